@@ -1,0 +1,216 @@
+#include "analyzers/heap/class_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace leakloop::heap {
+namespace {
+
+using hprof::Damage;
+using hprof::Type;
+
+constexpr size_t kMostDepth = 1000;
+constexpr size_t kMostSlots = 50'000'000;
+
+Strength strength_named(std::string_view name, Strength inherited) {
+  if (name == "java.lang.ref.SoftReference") return Strength::kSoft;
+  if (name == "java.lang.ref.WeakReference") return Strength::kWeak;
+  if (name == "java.lang.ref.FinalReference") return Strength::kFinal;
+  if (name == "java.lang.ref.PhantomReference") return Strength::kPhantom;
+  return inherited;
+}
+
+}  // namespace
+
+std::string source_name(std::string_view jvm_name) {
+  const size_t dimensions = std::min(jvm_name.find_first_not_of('['), jvm_name.size());
+  std::string_view element = jvm_name.substr(dimensions);
+  if (dimensions > 0 && element.starts_with('L') && element.ends_with(';')) {
+    element = element.substr(1, element.size() - 2);
+  } else if (dimensions > 0 && element.size() == 1) {
+    const size_t code = std::string_view("ZCFDBSIJ").find(element.front());
+    if (code != std::string_view::npos) element = name_of(static_cast<Type>(code + 4));
+  }
+  std::string name(element);
+  std::ranges::replace(name, '/', '.');
+  for (size_t i = 0; i < dimensions; ++i) name += "[]";
+  return name;
+}
+
+ClassTable::ClassTable(const hprof::Catalog& catalog, bool partial)
+    : catalog_(catalog), partial_(partial) {
+  classes_.reserve(catalog.classes.size() + hprof::kTypeCount);
+  for (const hprof::ClassRecord& record : catalog.classes) {
+    // Old versions of HotSpot write array classes twice.
+    if (!by_address_.emplace(record.address, ClassId(classes_.size())).second) continue;
+    const auto name = catalog.class_names.find(record.address);
+    if (name == catalog.class_names.end() || !catalog.strings.contains(name->second)) {
+      if (!partial) throw Damage(record.offset, "a class has no name");
+      classes_.push_back({.name = "?", .record = record});
+    } else {
+      classes_.push_back({.name = source_name(catalog.name(name->second)), .record = record});
+    }
+  }
+  measure_jvm_layout();
+  lay_out_all();
+
+  for (auto code = static_cast<size_t>(Type::kBoolean); code < hprof::kTypeCount; ++code) {
+    const std::string name = fmt::format("{}[]", name_of(static_cast<Type>(code)));
+    ClassId id = first_named(name);
+    if (id == kNoClass) id = add_stand_in(name, Kind::kPrimitiveArray);
+    classes_[index_of(id)].kind = Kind::kPrimitiveArray;
+    classes_[index_of(id)].element_size = size_in_jvm(static_cast<Type>(code));
+    primitive_arrays_.at(code) = id;
+  }
+  class_objects_ = add_stand_in("java.lang.Class", Kind::kClassObject);
+  unknown_instances_ = add_stand_in("?", Kind::kInstance);
+  unknown_arrays_ = add_stand_in("?[]", Kind::kObjectArray);
+}
+
+ClassId ClassTable::add_stand_in(std::string name, Kind kind) {
+  const bool of_references = kind == Kind::kObjectArray;
+  classes_.push_back({.name = std::move(name),
+                      .kind = kind,
+                      .element_size = of_references ? static_cast<uint32_t>(reference_size_) : 0,
+                      .base_size = header_size_ + 4});
+  return ClassId(classes_.size() - 1);
+}
+
+// A dump holds no object sizes, but Unsafe's constants tell how the JVM laid objects out.
+void ClassTable::measure_jvm_layout() {
+  if (catalog_.id_size == 4) header_size_ = 8;
+  for (const std::string_view name : {"sun.misc.Unsafe", "jdk.internal.misc.Unsafe"}) {
+    const ClassId unsafe = first_named(name);
+    if (unsafe == kNoClass) continue;
+    for (const Field& field : statics(unsafe)) {
+      if (field.name == "ARRAY_OBJECT_INDEX_SCALE" && field.value == 8) reference_size_ = 8;
+      if (field.name == "ARRAY_BYTE_BASE_OFFSET" && field.value >= 12 && field.value <= 24) {
+        header_size_ = std::min<size_t>(field.value - 4, 16);
+      }
+    }
+  }
+}
+
+// Lays out each class after its superclass.
+void ClassTable::lay_out_all() {
+  for (JavaClass& type : classes_) type.superclass = at_address(type.record.superclass);
+  std::vector<size_t> depths(classes_.size());  // Zero until the class is laid out.
+  std::vector<ClassId> waiting;
+  size_t slots = 0;
+  for (size_t index = 0; index < classes_.size(); ++index) {
+    const size_t offset = classes_[index].record.offset;
+    auto ancestor = ClassId(index);
+    while (ancestor != kNoClass && depths[index_of(ancestor)] == 0 && waiting.size() <= kMostDepth) {
+      waiting.push_back(ancestor);
+      ancestor = (*this)[ancestor].superclass;
+    }
+    size_t depth = ancestor == kNoClass ? 0 : depths[index_of(ancestor)];
+    if (depth + waiting.size() > kMostDepth) {
+      throw Damage(offset, fmt::format("the superclasses of {} form a cycle, or number over {}",
+                                       classes_[index].name, kMostDepth));
+    }
+    for (; !waiting.empty(); waiting.pop_back()) {
+      lay_out(waiting.back());
+      depths[index_of(waiting.back())] = ++depth;
+      slots += (*this)[waiting.back()].slots.size();
+      if (slots > kMostSlots) throw Damage(offset, "the classes have over 50 million fields");
+    }
+  }
+}
+
+void ClassTable::lay_out(ClassId id) {
+  JavaClass& type = classes_[index_of(id)];
+  if (type.name.ends_with("[]")) {
+    type.kind = Kind::kObjectArray;
+    type.element_size = reference_size_;
+    type.base_size = header_size_ + 4;
+    return;
+  }
+  const bool is_reference = type.name == "java.lang.ref.Reference";
+  type.base_size = header_size_;
+  for (hprof::Cursor fields = type.record.fields; !fields.done();) {
+    const hprof::Address name = fields.id();
+    const Type field_type = read_type(fields);
+    if (field_type == Type::kObject) {
+      if (is_reference && catalog_.name(name) == "referent") {
+        type.referent_slot = type.slots.size();
+        type.referent_strength = Strength::kWeak;
+      }
+      type.slots.push_back({static_cast<uint32_t>(type.record_bytes), id, name});
+    }
+    type.record_bytes += hprof::size_of(field_type, catalog_.id_size);
+    type.base_size += size_in_jvm(field_type);
+  }
+  if (type.name == "java.lang.ClassLoader") type.kind = Kind::kLoader;
+  if (type.superclass == kNoClass) return;
+
+  // A record holds the class's own fields first, then those of its superclass.
+  const JavaClass& base = (*this)[type.superclass];
+  if (base.kind == Kind::kLoader) type.kind = Kind::kLoader;
+  if (base.referent_slot != kNoSlot) {
+    type.referent_slot = type.slots.size() + base.referent_slot;
+    type.referent_strength = strength_named(type.name, base.referent_strength);
+  }
+  for (Slot slot : base.slots) {
+    slot.offset += type.record_bytes;
+    type.slots.push_back(slot);
+  }
+  type.record_bytes += base.record_bytes;
+  type.base_size += base.base_size - header_size_;
+}
+
+ClassId ClassTable::misfit(const hprof::ObjectRecord& object) const {
+  const bool is_array = object.tag == hprof::Tag::kObjectArray;
+  const ClassId id = at_address(object.class_address);
+  // An array can be read without its class, and JDK 5 names the element's class instead.
+  if (is_array) return unknown_arrays_;
+  if (partial_) return unknown_instances_;
+  if (id == kNoClass) throw Damage(object.offset, "an object's class is not in the dump");
+  throw Damage(object.offset, fmt::format("an instance of {} has {} bytes instead of {}",
+                                          (*this)[id].name, object.data.left(),
+                                          (*this)[id].record_bytes));
+}
+
+ClassId ClassTable::at_address(hprof::Address address) const {
+  const auto found = by_address_.find(address);
+  return found == by_address_.end() ? kNoClass : found->second;
+}
+
+ClassId ClassTable::first_named(std::string_view name) const {
+  const auto found = std::ranges::find(classes_, name, &JavaClass::name);
+  return found == classes_.end() ? kNoClass : ClassId(found - classes_.begin());
+}
+
+uint64_t ClassTable::class_object_size(ClassId id) const {
+  constexpr uint64_t kTypicalMirrorBytes = 96;
+  uint64_t size = kTypicalMirrorBytes;
+  for (const Field& field : statics(id)) size += size_in_jvm(field.type);
+  return (size + 7) / 8 * 8;
+}
+
+bool ClassTable::extends(ClassId id, std::string_view ancestor) const {
+  while (id != kNoClass && (*this)[id].name != ancestor) id = (*this)[id].superclass;
+  return id != kNoClass;
+}
+
+std::vector<Field> ClassTable::statics(ClassId id) const {
+  std::vector<Field> fields;
+  for (hprof::Cursor cursor = (*this)[id].record.statics; !cursor.done();) {
+    Field field{.name = catalog_.name(cursor.id()), .type = read_type(cursor)};
+    field.value = read_value(cursor, field.type);
+    fields.push_back(field);
+  }
+  return fields;
+}
+
+std::vector<Field> ClassTable::declared_fields(ClassId id) const {
+  std::vector<Field> fields;
+  for (hprof::Cursor cursor = (*this)[id].record.fields; !cursor.done();) {
+    fields.push_back({.name = catalog_.name(cursor.id()), .type = read_type(cursor)});
+  }
+  return fields;
+}
+
+}  // namespace leakloop::heap

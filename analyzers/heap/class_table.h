@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "analyzers/heap/ids.h"
+#include "analyzers/hprof/catalog.h"
+
+namespace leakloop::heap {
+
+enum class Kind : uint8_t { kInstance, kLoader, kObjectArray, kPrimitiveArray, kClassObject };
+
+// How firmly a reference holds. Only the referent of a java.lang.ref.Reference is not strong.
+enum class Strength : uint8_t { kStrong, kSoft, kWeak, kFinal, kPhantom };
+constexpr size_t kStrengthCount = 5;
+
+constexpr uint32_t kNoSlot = UINT32_MAX;
+
+struct Field {
+  std::string_view name;
+  hprof::Type type = hprof::Type::kObject;
+  uint64_t value = 0;  // Of a static field.
+};
+
+// An instance field that holds a reference, which may be inherited.
+struct Slot {
+  uint32_t offset = 0;  // In the instance's record.
+  ClassId declared_by = kNoClass;
+  hprof::Address name = 0;
+};
+
+struct JavaClass {
+  std::string name;  // As in Java source: "java.lang.String", "int[]".
+  hprof::ClassRecord record;
+  ClassId superclass = kNoClass;
+  Kind kind = Kind::kInstance;  // Of its instances.
+  Strength referent_strength = Strength::kStrong;
+  uint32_t referent_slot = kNoSlot;
+  std::vector<Slot> slots;
+  size_t record_bytes = 0;    // Of an instance's fields in the dump.
+  uint32_t element_size = 0;  // Of an array's element in the JVM.
+  uint64_t base_size = 0;     // Of an instance, or of an empty array, in the JVM.
+
+  uint64_t shallow_size(uint32_t length) const {
+    return (base_size + uint64_t{length} * element_size + 7) / 8 * 8;
+  }
+};
+
+// The classes of a dump, with the layout of their instances.
+class ClassTable {
+ public:
+  ClassTable(const hprof::Catalog& catalog, bool partial);
+
+  size_t size() const { return classes_.size(); }
+  const JavaClass& operator[](ClassId id) const { return classes_[index_of(id)]; }
+  std::span<const JavaClass> all() const { return classes_; }
+
+  // kNoClass if there is none.
+  ClassId at_address(hprof::Address address) const;
+  ClassId first_named(std::string_view name) const;
+
+  // Throws Damage if the record does not fit its class.
+  ClassId of(const hprof::ObjectRecord& object) const {
+    if (object.tag == hprof::Tag::kPrimitiveArray) {
+      return primitive_arrays_[static_cast<size_t>(object.element_type)];
+    }
+    const auto found = by_address_.find(object.class_address);
+    if (found == by_address_.end()) [[unlikely]] return misfit(object);
+    const JavaClass& type = (*this)[found->second];
+    const bool fits = object.tag == hprof::Tag::kObjectArray
+                          ? type.kind == Kind::kObjectArray
+                          : type.kind <= Kind::kLoader && type.record_bytes == object.data.left();
+    return fits ? found->second : misfit(object);
+  }
+
+  // Stands in as the class of all class objects.
+  ClassId class_objects() const { return class_objects_; }
+  uint64_t class_object_size(ClassId id) const;
+
+  bool extends(ClassId id, std::string_view ancestor) const;
+  std::vector<Field> statics(ClassId id) const;
+  std::vector<Field> declared_fields(ClassId id) const;
+
+ private:
+  ClassId add_stand_in(std::string name, Kind kind);
+  void measure_jvm_layout();
+  void lay_out_all();
+  void lay_out(ClassId id);
+  size_t size_in_jvm(hprof::Type type) const { return hprof::size_of(type, reference_size_); }
+  ClassId misfit(const hprof::ObjectRecord& object) const;
+
+  const hprof::Catalog& catalog_;
+  bool partial_;
+  std::vector<JavaClass> classes_;
+  boost::unordered_flat_map<hprof::Address, ClassId> by_address_;
+  std::array<ClassId, hprof::kTypeCount> primitive_arrays_{};
+  ClassId class_objects_ = kNoClass;
+  ClassId unknown_instances_ = kNoClass;
+  ClassId unknown_arrays_ = kNoClass;
+  size_t reference_size_ = 4;
+  size_t header_size_ = 12;
+};
+
+// "[Ljava/lang/String;" becomes "java.lang.String[]".
+std::string source_name(std::string_view jvm_name);
+
+}  // namespace leakloop::heap

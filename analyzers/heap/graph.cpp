@@ -1,0 +1,34 @@
+#include "analyzers/heap/graph.h"
+
+#include <algorithm>
+
+namespace leakloop::heap {
+
+ClassId Graph::class_at(NodeId node) const {
+  const auto found = classes_by_node_.find(node);
+  return found == classes_by_node_.end() ? kNoClass : found->second;
+}
+
+uint64_t Graph::shallow_size(NodeId node) const {
+  const JavaClass& type = type_of(node);
+  if (type.kind == Kind::kClassObject) return classes().class_object_size(class_at(node));
+  return type.shallow_size(type.element_size == 0 ? 0 : row(node)[1]);
+}
+
+// Rows lie in the order of the file, so a row's place tells the chunk that holds the record.
+hprof::ObjectRecord Graph::record(NodeId node) const {
+  const auto after = std::ranges::upper_bound(chunk_starts_, size_t{row_starts_[node]});
+  const auto chunk = static_cast<size_t>(after - chunk_starts_.begin()) - 1;
+  hprof::ObjectRecord found;
+  hprof::for_each_object(dump_.catalog().chunks.at(chunk), [&](const hprof::ObjectRecord& object) {
+    if (found.address == 0 && find(object.address) == node) found = object;
+  });
+  return found;
+}
+
+hprof::Address Graph::address_of(NodeId node) const {
+  const ClassId represented = class_at(node);
+  return represented == kNoClass ? record(node).address : classes()[represented].record.address;
+}
+
+}  // namespace leakloop::heap

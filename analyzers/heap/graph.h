@@ -1,0 +1,131 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "analyzers/heap/address_index.h"
+#include "analyzers/heap/dump.h"
+#include "analyzers/support/flat_array.h"
+
+namespace leakloop::heap {
+
+// The part of a class that searches need, packed to stay in the cache.
+struct Shape {
+  NodeId class_object = kNull;
+  LoaderId loader = kBootLoader;
+  uint32_t slot_count = 0;
+  uint32_t referent_slot = kNoSlot;
+  Kind kind = Kind::kInstance;
+  Strength referent_strength = Strength::kStrong;
+};
+
+struct Loader {
+  NodeId node = kNull;  // Null for the boot loader, and for one whose record is missing.
+  std::vector<ClassId> classes;
+};
+
+struct Root {
+  NodeId node = kNull;
+  hprof::RootRecord record;
+};
+
+// The first slots of a class object; its static reference fields follow.
+enum ClassSlot : uint8_t {
+  kSuperclassSlot,
+  kLoaderSlot,
+  kSignersSlot,
+  kProtectionDomainSlot,
+  kFirstStaticSlot,
+};
+
+// The objects of a dump and the references between them, in two flat arrays.
+//
+// Each node has a row of 32-bit words: its class; then its length, unless it is a plain instance;
+// then one slot for each reference, null or not. A loader's slots are its fields, and then the
+// classes that it defined. A node also refers to its class's object, which takes no slot.
+class Graph {
+ public:
+  // `dump` must outlive the graph.
+  explicit Graph(const Dump& dump);
+
+  const Dump& dump() const { return dump_; }
+  const ClassTable& classes() const { return dump_.classes(); }
+  const std::vector<Root>& roots() const { return roots_; }
+  const std::vector<Loader>& loaders() const { return loaders_; }
+  const Loader& loader(LoaderId id) const { return loaders_[index_of(id)]; }
+
+  // One more than the highest node.
+  size_t node_limit() const { return row_starts_.size(); }
+  NodeId find(hprof::Address address) const { return addresses_.find(address); }
+
+  ClassId class_of(NodeId node) const { return ClassId{*row(node)}; }
+  const JavaClass& type_of(NodeId node) const { return classes()[class_of(node)]; }
+  const Shape& shape(ClassId id) const { return shapes_[index_of(id)]; }
+  const Shape& shape_of(NodeId node) const { return shape(class_of(node)); }
+
+  std::span<const NodeId> slots(NodeId node) const {
+    const uint32_t* words = row(node);
+    const Shape& shape = shapes_[words[0]];
+    if (shape.kind == Kind::kInstance) return {words + 1, shape.slot_count};
+    return {words + 2, shape.kind == Kind::kPrimitiveArray ? 0 : words[1]};
+  }
+
+  // Visits what the node holds strongly, its class included. Some targets are kNull.
+  template <class Visit>
+  void for_each_strong(NodeId node, Visit visit) const {
+    const Shape& shape = shape_of(node);
+    const std::span<const NodeId> targets = slots(node);
+    for (size_t slot = 0; slot < targets.size(); ++slot) {
+      if (slot != shape.referent_slot) visit(targets[slot]);
+    }
+    visit(shape.class_object);
+  }
+
+  // kNull unless the node is a java.lang.ref.Reference that is not cleared.
+  NodeId referent(NodeId node) const {
+    const uint32_t slot = shape_of(node).referent_slot;
+    return slot == kNoSlot ? kNull : slots(node)[slot];
+  }
+
+  // The loader whose world the node is part of: a loader, its classes and their instances.
+  LoaderId owner(NodeId node) const {
+    const Shape& shape = shape_of(node);
+    if (shape.kind == Kind::kLoader) return loaders_by_node_.at(node);
+    return shape.kind == Kind::kClassObject ? this->shape(class_at(node)).loader : shape.loader;
+  }
+
+  // The class that a class object stands for; kNoClass for any other node.
+  ClassId class_at(NodeId node) const;
+
+  // The node's size in the JVM, as far as a dump lets one estimate it.
+  uint64_t shallow_size(NodeId node) const;
+
+  // The record of an instance or an array.
+  hprof::ObjectRecord record(NodeId node) const;
+  hprof::Address address_of(NodeId node) const;
+
+  // Ask for the first a while before the second, and for that a while before the slots.
+  void prefetch_start(NodeId node) const { row_starts_.prefetch(node); }
+  void prefetch_row(NodeId node) const { rows_.prefetch(row_starts_[node]); }
+
+ private:
+  friend class GraphBuilder;
+
+  const uint32_t* row(NodeId node) const { return &rows_[row_starts_[node]]; }
+
+  const Dump& dump_;
+  AddressIndex addresses_;
+  FlatArray<uint32_t> row_starts_;
+  FlatArray<uint32_t> rows_;            // In the order of the file, and the classes last.
+  std::vector<size_t> chunk_starts_;  // Where each chunk's rows start.
+  std::vector<Shape> shapes_;
+  std::vector<Root> roots_;
+  std::vector<Loader> loaders_;
+  boost::unordered_flat_map<NodeId, LoaderId> loaders_by_node_;
+  boost::unordered_flat_map<NodeId, ClassId> classes_by_node_;
+};
+
+}  // namespace leakloop::heap

@@ -1,0 +1,140 @@
+#include "analyzers/heap/objects.h"
+
+#include <algorithm>
+#include <array>
+
+#include <boost/nowide/utf/convert.hpp>
+#include <fmt/core.h>
+
+namespace leakloop::heap {
+namespace {
+
+constexpr size_t kMostCharacters = 1000;
+
+NodeId follow_field(const Graph& graph, NodeId node, std::string_view name) {
+  if (node == kNull) return kNull;
+  const std::vector<Slot>& slots = graph.type_of(node).slots;
+  // From the top of the hierarchy down: a subclass may reuse a name such as `name` or `parent`.
+  for (size_t slot = slots.size(); slot-- > 0;) {
+    if (graph.dump().catalog().name(slots[slot].name) == name) return graph.slots(node)[slot];
+  }
+  return kNull;
+}
+
+std::string_view static_slot_name(const Graph& graph, ClassId id, uint32_t slot) {
+  std::vector<Field> fields = graph.classes().statics(id);
+  std::erase_if(fields, [](const Field& field) { return field.type != hprof::Type::kObject; });
+  return fields.at(slot - kFirstStaticSlot).name;
+}
+
+}  // namespace
+
+NodeId follow_fields(const Graph& graph, NodeId node, std::string_view dotted_names) {
+  while (!dotted_names.empty()) {
+    const std::string_view name = dotted_names.substr(0, dotted_names.find('.'));
+    node = follow_field(graph, node, name);
+    dotted_names.remove_prefix(std::min(name.size() + 1, dotted_names.size()));
+  }
+  return node;
+}
+
+std::vector<Field> instance_fields(const Graph& graph, NodeId node) {
+  std::vector<Field> fields;
+  if (node == kNull || graph.shape_of(node).kind > Kind::kLoader) return fields;
+  hprof::Cursor data = graph.record(node).data;
+  for (ClassId id = graph.class_of(node); id != kNoClass; id = graph.classes()[id].superclass) {
+    if (graph.classes()[id].element_size != 0) break;
+    for (Field field : graph.classes().declared_fields(id)) {
+      field.value = read_value(data, field.type);
+      fields.push_back(field);
+    }
+  }
+  return fields;
+}
+
+std::optional<int64_t> read_integer(const Graph& graph, NodeId node,
+                                    std::string_view dotted_names) {
+  const size_t dot = dotted_names.rfind('.');
+  if (dot != std::string_view::npos) {
+    node = follow_fields(graph, node, dotted_names.substr(0, dot));
+    dotted_names.remove_prefix(dot + 1);
+  }
+  for (const Field& field : instance_fields(graph, node)) {
+    if (field.name != dotted_names || field.type == hprof::Type::kObject) continue;
+    const size_t unused_bits = 64 - 8 * hprof::size_of(field.type, 0);
+    return static_cast<int64_t>(field.value << unused_bits) >> unused_bits;
+  }
+  return std::nullopt;
+}
+
+std::string read_string(const Graph& graph, NodeId node) {
+  if (node == kNull) return {};
+  const bool is_array = graph.shape_of(node).kind == Kind::kPrimitiveArray;
+  const NodeId array = is_array ? node : follow_field(graph, node, "value");
+  if (array == kNull || graph.shape_of(array).kind != Kind::kPrimitiveArray) return {};
+
+  hprof::ObjectRecord record = graph.record(array);
+  const bool is_chars = record.element_type == hprof::Type::kChar;
+  const bool is_wide = is_chars || read_integer(graph, node, "coder") == 1;
+  std::u16string units;
+  while (record.data.left() >= (is_wide ? 2 : 1)) {
+    uint16_t unit = is_wide ? record.data.u16() : record.data.u8();
+    // From JDK 9 on, wide text is a byte[] in the machine's order, which is little-endian.
+    if (is_wide && !is_chars) unit = boost::endian::endian_reverse(unit);
+    units.push_back(static_cast<char16_t>(unit));
+  }
+  // Up to JDK 6, strings share their arrays.
+  const auto offset = static_cast<size_t>(read_integer(graph, node, "offset").value_or(0));
+  const auto count = static_cast<size_t>(read_integer(graph, node, "count").value_or(-1));
+  units = units.substr(std::min(offset, units.size()), std::min(count, kMostCharacters));
+  return boost::nowide::utf::convert_string<char>(units.data(), units.data() + units.size());
+}
+
+std::vector<NodeId> list_elements(const Graph& graph, NodeId list) {
+  std::vector<NodeId> elements;
+  if (const NodeId array = follow_field(graph, list, "elementData")) {
+    std::ranges::remove_copy(graph.slots(array), std::back_inserter(elements), kNull);
+  }
+  return elements;
+}
+
+std::string describe_node(const Graph& graph, NodeId node) {
+  const ClassId represented = graph.class_at(node);
+  return represented == kNoClass ? graph.type_of(node).name
+                                 : "class " + graph.classes()[represented].name;
+}
+
+ClassId slot_declarer(const Graph& graph, NodeId node, uint32_t slot) {
+  const JavaClass& type = graph.type_of(node);
+  if (slot < type.slots.size()) return type.slots[slot].declared_by;
+  const bool is_static = type.kind == Kind::kClassObject && slot >= kFirstStaticSlot;
+  return is_static && slot != kNoSlot ? graph.class_at(node) : kNoClass;
+}
+
+std::string slot_name(const Graph& graph, NodeId node, uint32_t slot) {
+  const JavaClass& type = graph.type_of(node);
+  if (const ClassId declarer = slot_declarer(graph, node, slot); declarer != kNoClass) {
+    return fmt::format("{}.{}", graph.classes()[declarer].name,
+                       type.kind == Kind::kClassObject
+                           ? static_slot_name(graph, declarer, slot)
+                           : graph.dump().catalog().name(type.slots[slot].name));
+  }
+  if (slot == kNoSlot) return "java.lang.Object.<class>";
+  if (type.kind == Kind::kLoader) return "java.lang.ClassLoader.classes";
+  if (type.kind != Kind::kClassObject) return "[element]";
+  constexpr std::array kNames{"<superclass>", "classLoader", "signers", "protectionDomain"};
+  return fmt::format("java.lang.Class.{}", kNames.at(slot));
+}
+
+uint32_t slot_of(const Graph& graph, Edge edge) {
+  const Shape& shape = graph.shape_of(edge.from);
+  if (shape.class_object == edge.to) return kNoSlot;
+  if (shape.kind == Kind::kObjectArray) return 0;
+  const std::span<const NodeId> slots = graph.slots(edge.from);
+  for (uint32_t slot = 0; slot < slots.size(); ++slot) {
+    if (slots[slot] == edge.to && slot != shape.referent_slot) return slot;
+  }
+  return shape.referent_slot;
+}
+
+}  // namespace leakloop::heap

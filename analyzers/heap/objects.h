@@ -1,0 +1,43 @@
+#pragma once
+
+// Reads single objects by the names of their fields. What is missing reads as null or empty, so
+// that one reader serves all JDKs.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzers/heap/graph.h"
+
+namespace leakloop::heap {
+
+// Follows reference fields, as in "ucp.path".
+NodeId follow_fields(const Graph& graph, NodeId node, std::string_view dotted_names);
+
+// All fields of an instance, inherited ones last, with their raw values.
+std::vector<Field> instance_fields(const Graph& graph, NodeId node);
+
+// An integer or boolean field at the end of a chain such as "ucp.closed".
+std::optional<int64_t> read_integer(const Graph& graph, NodeId node, std::string_view dotted_names);
+
+// A String or char[], as UTF-8, cut after 1,000 characters.
+std::string read_string(const Graph& graph, NodeId node);
+
+// The elements of an ArrayList or a Vector, without nulls.
+std::vector<NodeId> list_elements(const Graph& graph, NodeId list);
+
+// "java.util.ArrayList", or "class com.acme.Host" for a class object.
+std::string describe_node(const Graph& graph, NodeId node);
+
+// What a slot is called: "com.acme.Host.listeners", "[element]". kNoSlot is the edge to the class.
+std::string slot_name(const Graph& graph, NodeId node, uint32_t slot);
+
+// The class that declares the slot's field; kNoClass for an edge that is no field.
+ClassId slot_declarer(const Graph& graph, NodeId node, uint32_t slot);
+
+// The slot through which `edge.from` refers to `edge.to`, a strong one if there is one.
+// It is zero for any element of an array.
+uint32_t slot_of(const Graph& graph, Edge edge);
+
+}  // namespace leakloop::heap

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "analyzers/heap/graph.h"
+#include "analyzers/support/bitmap.h"
+
+namespace leakloop::heap {
+
+// A breadth-first search that can be continued: from more roots, over weaker references, or into
+// a loader's world that was gated. The result is the same for any number of threads.
+class Search {
+ public:
+  explicit Search(const Graph& graph);
+
+  // Starts with `passed` behind it; those nodes get no parent.
+  Search(const Graph& graph, Bitmap passed);
+
+  // The search reaches the nodes of this loader's world, but parks there until it is opened.
+  void gate(LoaderId loader) { gated_[index_of(loader)] = 1; }
+  bool is_gated(LoaderId loader) const { return gated_[index_of(loader)] != 0; }
+  void open(std::span<const LoaderId> loaders);
+
+  void explore(std::span<const Edge> starts);
+
+  // From now on, and for the references already passed, referents of this strength count too.
+  void follow(Strength strength);
+
+  bool reached(NodeId node) const { return reached_.test(node); }
+
+  // The nodes reached and not parked.
+  Bitmap passed() const;
+  const std::map<LoaderId, std::vector<NodeId>>& parked() const { return parked_; }
+
+  // The node before this one on a shortest path; kNull for a root.
+  NodeId parent(NodeId node) const { return parents_[node] == node ? kNull : parents_[node]; }
+
+ private:
+  // What expanding a part of one level yields.
+  struct Harvest {
+    std::vector<NodeId> next;
+    std::vector<NodeId> parked;
+    std::vector<NodeId> references;  // Whose referent was not followed.
+  };
+
+  void run(std::vector<NodeId> level);
+  void expand(std::span<const NodeId> nodes, Harvest& harvest);
+  void claim(Edge edge, Harvest& harvest);
+  void collect(Harvest& harvest, std::vector<NodeId>& level);
+
+  const Graph& graph_;
+  Bitmap reached_;
+  FlatArray<NodeId> parents_;
+  std::vector<uint8_t> gated_;
+  std::array<bool, kStrengthCount> followed_{true};
+  std::map<LoaderId, std::vector<NodeId>> parked_;
+  std::array<std::vector<NodeId>, kStrengthCount> references_;
+  size_t reached_count_ = 0;
+};
+
+// Every strong edge from a node in `sources` to one in `targets`, in the order of the sources.
+std::vector<Edge> edges_between(const Graph& graph, const Bitmap& sources, const Bitmap& targets);
+
+// A bitmap in which every node is set.
+Bitmap all_nodes(const Graph& graph);
+
+}  // namespace leakloop::heap

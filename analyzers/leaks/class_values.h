@@ -1,0 +1,25 @@
+#pragma once
+
+// HotSpot does not dump the instance fields of class objects, so every ClassValueMap looks
+// unreferenced, whether it belongs to a class that lives on or to one that is garbage.
+
+#include <functional>
+#include <vector>
+
+#include "analyzers/leaks/families.h"
+#include "analyzers/support/bitmap.h"
+
+namespace leakloop::leaks {
+
+struct ClassValueEvidence {
+  const Bitmap& outside;    // Strongly reachable without entering a suspect's world.
+  const Bitmap& explained;  // Reachable over strong, soft and finalizer references.
+  std::function<bool(heap::LoaderId)> is_suspect;
+};
+
+// The maps that must belong to a class that lives on, and that hold a suspect.
+std::vector<heap::NodeId> infer_class_value_roots(const heap::Graph& graph,
+                                                  const Families& families,
+                                                  const ClassValueEvidence& evidence);
+
+}  // namespace leakloop::leaks

@@ -1,0 +1,205 @@
+#include "analyzers/leaks/diagnosis.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "analyzers/heap/objects.h"
+#include "analyzers/leaks/names.h"
+
+namespace leakloop::leaks {
+namespace {
+
+using namespace heap;
+
+// The ThreadLocal under which the trail's value is stored; kNull if there is none.
+NodeId thread_local_of(const Graph& graph, const Trail& trail) {
+  NodeId key = kNull;
+  for (const Hop& hop : trail.hops) {
+    if (hop.link->cause != nullptr && hop.link->cause->blame == Blame::kThreadLocalHolder) {
+      key = graph.referent(hop.edge.from);
+    }
+  }
+  return key;
+}
+
+const Link* last_own_field(std::span<const Hop> hops) {
+  const Link* best = nullptr;
+  for (const Hop& hop : hops) {
+    if (hop.link->rank >= (best == nullptr ? Link::Rank::kGenerated : best->rank)) best = hop.link;
+  }
+  return best;
+}
+
+}  // namespace
+
+Diagnostician::Diagnostician(const Graph& graph, const Families& families, TrailFinder& trails,
+                             std::function<bool(LoaderId)> is_suspect)
+    : graph_(graph), families_(families), trails_(trails), is_suspect_(std::move(is_suspect)) {}
+
+std::vector<Diagnosis> Diagnostician::diagnose(std::span<const Edge> entries,
+                                               std::span<const Origin> root_entries) {
+  std::vector<Diagnosis> diagnoses;
+  using Story = std::tuple<LoaderId, NodeId, Origin::Kind, const StackFrame*, NodeId,
+                           std::vector<const Link*>>;
+  std::set<Story> told;
+  const auto add = [&](Trail trail) {
+    const LoaderId loader = graph_.owner(end_of(trail));
+    std::vector<const Link*> links;
+    links.reserve(trail.hops.size());
+    for (const Hop& hop : trail.hops) links.push_back(hop.link);
+    const Origin& origin = trail.origin;
+    const NodeId key = thread_local_of(graph_, trail);
+    if (told.emplace(loader, origin.node, origin.kind, origin.frame, key, links).second) {
+      diagnoses.push_back({.loader = loader, .trail = std::move(trail)});
+    }
+  };
+  for (const Edge& entry : entries) add(trails_.trail_over(entry));
+  for (const Origin& origin : root_entries) add({origin, {}});
+
+  find_thread_local_holders(diagnoses);
+  for (Diagnosis& diagnosis : diagnoses) explain(diagnosis);
+  return diagnoses;
+}
+
+// What comes before the last static field, or before the last other loader that is a suspect or
+// of this family, only says how that one is held.
+size_t Diagnostician::start_of_story(const Diagnosis& diagnosis) const {
+  const std::vector<Hop>& hops = diagnosis.trail.hops;
+  for (size_t index = hops.size(); index-- > 0;) {
+    const NodeId from = hops[index].edge.from;
+    const LoaderId owner = graph_.owner(from);
+    const bool is_static = graph_.class_at(from) != kNoClass && hops[index].link->declarer != kNoClass;
+    if (is_static || is_suspect_(owner) || families_.of(owner) == families_.of(diagnosis.loader)) {
+      return index;
+    }
+  }
+  return 0;
+}
+
+bool Diagnostician::runs_code_of(const Thread& thread, LoaderId loader) const {
+  const auto is_its = [&](NodeId node) { return node != kNull && graph_.owner(node) == loader; };
+  return is_its(thread.node) || std::ranges::any_of(thread.frames, [&](const StackFrame& frame) {
+           return frame.declarer != kNoClass && graph_.shape(frame.declarer).loader == loader;
+         });
+}
+
+std::vector<std::string> Diagnostician::marks_beside_fields(const Diagnosis& diagnosis,
+                                                            size_t start) const {
+  const Trail& trail = diagnosis.trail;
+  std::vector<std::string> marks{std::string(mark::kAnyPath)};
+  const auto add_if = [&](bool holds, std::string_view mark) {
+    if (holds) marks.emplace_back(mark);
+  };
+  for (const Hop& hop : std::span(trail.hops).subspan(start)) {
+    if (hop.link->name != "java.util.WeakHashMap$Entry.value") continue;
+    const NodeId key = graph_.referent(hop.edge.from);
+    add_if(key != kNull && graph_.owner(key) == diagnosis.loader, mark::kValueReachesKey);
+  }
+  if (start < trail.hops.size()) {
+    const NodeId first = trail.hops[start].edge.from;
+    add_if(families_.of(graph_.owner(first)) == families_.of(diagnosis.loader),
+           mark::kThroughSuccessor);
+    add_if(is_suspect_(graph_.owner(first)), mark::kThroughOtherSuspect);
+    add_if(graph_.class_at(first) != kNoClass, mark::kFromStatic);
+  }
+  if (start > 0) return marks;
+
+  const Origin& origin = trail.origin;
+  add_if(origin.kind == Origin::Kind::kClassValueMap, mark::kFromClassValueMap);
+  add_if(origin.kind == Origin::Kind::kJniGlobal, mark::kFromJniGlobal);
+  add_if(origin.kind == Origin::Kind::kStack, mark::kFromStack);
+  add_if(origin.thread != nullptr && runs_code_of(*origin.thread, diagnosis.loader),
+         mark::kRunsLoaderCode);
+  if (origin.frame != nullptr) marks.push_back(origin.frame->method);
+  return marks;
+}
+
+void Diagnostician::find_thread_local_holders(const std::vector<Diagnosis>& diagnoses) {
+  Bitmap wanted(graph_.node_limit());
+  std::set<NodeId> missing;
+  for (const Diagnosis& diagnosis : diagnoses) {
+    const NodeId key = thread_local_of(graph_, diagnosis.trail);
+    if (key == kNull || !thread_local_holders_.try_emplace(key).second) continue;
+    wanted.set(key);
+    missing.insert(key);
+  }
+  const auto look_in = [&](const Bitmap& sources) {
+    for (const Edge& edge : edges_between(graph_, sources, wanted)) {
+      const Link& link = trails_.link_of(edge);
+      const Link*& best = thread_local_holders_[edge.to];
+      if (link.rank > (best == nullptr ? Link::Rank::kInternal : best->rank)) best = &link;
+      if (best != nullptr && best->rank == Link::Rank::kOwn) missing.erase(edge.to);
+    }
+  };
+  if (missing.empty()) return;
+  // Most are in static fields, which spares a look at every object.
+  Bitmap class_objects(graph_.node_limit());
+  for (uint32_t index = 0; index < graph_.classes().size(); ++index) {
+    class_objects.set(graph_.shape(ClassId{index}).class_object);
+  }
+  class_objects.reset(kNull);
+  look_in(class_objects);
+  if (!missing.empty()) look_in(all_nodes(graph_));
+}
+
+void Diagnostician::name_suspect(Diagnosis& diagnosis, size_t start, Match match) const {
+  const std::span<const Hop> hops = diagnosis.trail.hops;
+  const Cause& cause = *match.cause;
+  const Link* field = nullptr;
+  if (cause.blame == Blame::kThreadLocalHolder) {
+    const auto holder = thread_local_holders_.find(thread_local_of(graph_, diagnosis.trail));
+    if (holder != thread_local_holders_.end()) field = holder->second;
+  } else {
+    field = last_own_field(hops.subspan(cause.blame == Blame::kLastOwnField ? start : match.hop));
+  }
+  if (field == nullptr && cause.jdk_field.empty()) {
+    const StackFrame* frame = diagnosis.trail.origin.frame;
+    if (match.hop < hops.size()) {
+      field = hops[match.hop].link;
+    } else if (frame != nullptr && start == 0) {
+      diagnosis.suspect = without_generated_numbers(frame->method);
+      diagnosis.suspect_class = frame->declarer;
+      return;
+    } else if (start < hops.size()) {
+      field = hops[start].link;
+    }
+  }
+  if (field == nullptr) {
+    diagnosis.suspect = cause.jdk_field.empty() ? "a GC root" : cause.jdk_field;
+  } else {
+    diagnosis.suspect = field->name;
+    diagnosis.suspect_class = field->declarer;
+  }
+}
+
+void Diagnostician::explain(Diagnosis& diagnosis) const {
+  const std::vector<Hop>& hops = diagnosis.trail.hops;
+  const size_t start = start_of_story(diagnosis);
+  Match best{&causes().back(), hops.size()};
+  const auto consider = [&](const Cause* cause, size_t hop) {
+    if (cause != nullptr && cause <= best.cause) best = {cause, hop};
+  };
+  for (const std::string& mark : marks_beside_fields(diagnosis, start)) {
+    consider(cause_marked_by(mark), hops.size());
+  }
+  for (size_t hop = start; hop < hops.size(); ++hop) consider(hops[hop].link->cause, hop);
+  diagnosis.cause = best.cause;
+  name_suspect(diagnosis, start, best);
+
+  // Two lists of the same kind of entry share their suspect, but are two pins. A field that
+  // leads to its own kind only says how far along a list the trail ends.
+  std::set<std::string_view> fields;
+  for (size_t hop = start; hop < hops.size() && best.cause->blame == Blame::kLastOwnField; ++hop) {
+    const auto [from, to] = hops[hop].edge;
+    const bool recurs = graph_.type_of(from).name == graph_.type_of(to).name &&
+                        graph_.class_at(from) == kNoClass;
+    if (hops[hop].link->rank == Link::Rank::kOwn && !recurs) fields.insert(hops[hop].link->name);
+  }
+  fields.erase(diagnosis.suspect);
+  diagnosis.route = std::string(best.cause->id) + " " + diagnosis.suspect;
+  for (const std::string_view field : fields) diagnosis.route.append(" ").append(field);
+}
+
+}  // namespace leakloop::leaks

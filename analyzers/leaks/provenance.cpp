@@ -1,0 +1,111 @@
+#include "analyzers/leaks/provenance.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "analyzers/heap/objects.h"
+#include "analyzers/heap/roots.h"
+#include "analyzers/leaks/names.h"
+
+namespace leakloop::leaks {
+namespace {
+
+using namespace heap;
+
+struct StaleMark {
+  std::string_view loader_class;
+  std::string_view field;
+  int64_t value;
+};
+
+constexpr std::array kStaleMarks{
+    StaleMark{"java.net.URLClassLoader", "ucp.closed", 1},
+    StaleMark{"org.apache.felix.framework.BundleWiringImpl$BundleClassLoader",
+              "m_wiring.m_isDisposed", 1},
+    StaleMark{"org.eclipse.osgi.internal.loader.EquinoxClassLoader", "delegate.wiring.isValid", 0},
+    StaleMark{"io.quarkus.bootstrap.classloading.QuarkusClassLoader", "status", -1},
+    StaleMark{"io.quarkus.bootstrap.classloading.QuarkusClassLoader", "closed", 1},
+};
+
+// The last part of a URL's path, or the web app that the path lies in.
+std::string short_name(const Graph& graph, NodeId url) {
+  std::string path = read_string(graph, follow_fields(graph, url, "path"));
+  path = path.substr(0, path.find("/WEB-INF/"));
+  path.erase(path.find_last_not_of("/!*") + 1);
+  return path.substr(path.rfind('/') + 1);
+}
+
+// The class that the loader defined first: the same in each generation, as a rule.
+ClassId first_class(const Graph& graph, const Loader& loader) {
+  const std::vector<NodeId> in_order =
+      list_elements(graph, follow_fields(graph, loader.node, "classes"));
+  if (!in_order.empty() && graph.class_at(in_order.front()) != kNoClass) {
+    return graph.class_at(in_order.front());
+  }
+  const auto name_of = [&](ClassId id) -> const std::string& { return graph.classes()[id].name; };
+  return loader.classes.empty() ? kNoClass : std::ranges::min(loader.classes, {}, name_of);
+}
+
+std::string contents_of(const Graph& graph, const Loader& loader) {
+  constexpr size_t kMostJars = 2;
+  const std::vector<NodeId> urls =
+      list_elements(graph, follow_fields(graph, loader.node, "ucp.path"));
+  std::vector<std::string> jars;
+  for (size_t index = 0; index < std::min(urls.size(), kMostJars); ++index) {
+    jars.push_back(short_name(graph, urls[index]));
+  }
+  if (urls.size() > kMostJars) jars.push_back(fmt::format("{} more", urls.size() - kMostJars));
+  if (!jars.empty()) return fmt::to_string(fmt::join(jars, ", "));
+
+  const ClassId first = first_class(graph, loader);
+  if (first == kNoClass) return {};
+  if (std::string source = source_of(graph, first); !source.empty()) return source;
+  const std::string& name = graph.classes()[first].name;
+  return package_of(name).empty() ? name : fmt::format("{}.*", package_of(name));
+}
+
+}  // namespace
+
+bool is_jdk_class(const Graph& graph, ClassId id) {
+  constexpr std::array<std::string_view, 8> kPrefixes{
+      "java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf."};
+  const std::string& name = graph.classes()[id].name;
+  const LoaderId loader = graph.shape(id).loader;
+  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); }) &&
+         is_permanent(graph, loader) &&
+         (loader == kBootLoader ||
+          !graph.type_of(graph.loader(loader).node).name.ends_with("AppClassLoader"));
+}
+
+std::string source_of(const Graph& graph, ClassId id) {
+  if (is_jdk_class(graph, id)) return "JDK";
+  const NodeId domain = graph.find(graph.classes()[id].record.protection_domain);
+  return short_name(graph, follow_fields(graph, domain, "codesource.location"));
+}
+
+std::string label_of(const Graph& graph, LoaderId id) {
+  constexpr size_t kMostNameLength = 100;
+  const Loader& loader = graph.loader(id);
+  std::string name = read_string(graph, follow_fields(graph, loader.node, "name"));
+  if (name.size() > kMostNameLength) name = "..." + name.substr(name.size() - kMostNameLength);
+  const std::string contents = contents_of(graph, loader);
+  return name.empty() || contents.empty() ? name + contents : name + ": " + contents;
+}
+
+bool is_marked_stale(const Graph& graph, LoaderId loader) {
+  const NodeId node = graph.loader(loader).node;
+  if (node == kNull) return false;
+  const ClassId type = graph.class_of(node);
+  if (graph.classes().extends(type, "org.apache.catalina.loader.WebappClassLoaderBase")) {
+    const std::string state = read_string(graph, follow_fields(graph, node, "state.name"));
+    if (state == "STOPPED" || state == "DESTROYED") return true;
+  }
+  return std::ranges::any_of(kStaleMarks, [&](const StaleMark& mark) {
+    return graph.classes().extends(type, mark.loader_class) &&
+           read_integer(graph, node, mark.field) == mark.value;
+  });
+}
+
+}  // namespace leakloop::leaks

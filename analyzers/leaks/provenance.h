@@ -1,0 +1,22 @@
+#pragma once
+
+// Where classes and loaders come from.
+
+#include <string>
+
+#include "analyzers/heap/graph.h"
+
+namespace leakloop::leaks {
+
+bool is_jdk_class(const heap::Graph& graph, heap::ClassId id);
+
+// The name of the jar, folder or web app; "JDK"; or empty.
+std::string source_of(const heap::Graph& graph, heap::ClassId id);
+
+// What the loader loaded: its name, its jars or, failing both, a package.
+std::string label_of(const heap::Graph& graph, heap::LoaderId loader);
+
+// Whether its host has closed, stopped or disposed of the loader. False proves nothing.
+bool is_marked_stale(const heap::Graph& graph, heap::LoaderId loader);
+
+}  // namespace leakloop::leaks

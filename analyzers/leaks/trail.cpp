@@ -1,0 +1,172 @@
+#include "analyzers/leaks/trail.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "analyzers/heap/objects.h"
+#include "analyzers/leaks/names.h"
+#include "analyzers/leaks/provenance.h"
+#include "analyzers/support/text.h"
+
+namespace leakloop::leaks {
+namespace {
+
+using namespace heap;
+
+bool is_collection(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kLibraries{
+      "com.google.common.collect.",
+      "com.google.common.cache.",
+      "com.github.benmanes.caffeine.",
+      "it.unimi.dsi.fastutil.",
+      "org.apache.commons.collections",
+      "scala.collection.",
+      "kotlin.",
+      "gnu.trove.",
+      "org.eclipse.collections.",
+  };
+  const std::string_view package = package_of(name);
+  if (package == "java.util" || package == "java.util.concurrent") {
+    constexpr std::array kWords{"Map", "List", "Set", "Queue", "Deque", "Vector", "Hashtable",
+                                "Collections", "Properties"};
+    return std::ranges::any_of(kWords, [&](const char* word) { return contains(name, word); });
+  }
+  return std::ranges::any_of(kLibraries, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
+Link::Rank rank_of(const Graph& graph, const Link& link) {
+  using enum Link::Rank;
+  if (link.declarer == kNoClass) return link.name == "[element]" ? kInternal : kJdk;
+  if (is_collection(graph.classes()[link.declarer].name)) {
+    const bool tells_cause = link.cause != nullptr || link.name.ends_with("WeakHashMap$Entry.value");
+    return tells_cause ? kJdk : kInternal;
+  }
+  if (is_jdk_class(graph, link.declarer)) return kJdk;
+  constexpr std::array kGeneratedParts{"$$Lambda", "$Proxy", ".this$", ".val$", ".<"};
+  const auto has_part = [&](const char* part) { return contains(link.name, part); };
+  return std::ranges::any_of(kGeneratedParts, has_part) ? kGenerated : kOwn;
+}
+
+}  // namespace
+
+TrailFinder::TrailFinder(const Graph& graph, const Roots& roots, const Search& search,
+                         std::function<bool(LoaderId)> is_settled)
+    : graph_(graph), roots_(roots), search_(search), is_settled_(std::move(is_settled)) {}
+
+bool TrailFinder::starts_trail(NodeId node) const {
+  return search_.parent(node) == kNull ||
+         (graph_.shape_of(node).kind == Kind::kClassObject && is_settled_(graph_.owner(node)));
+}
+
+Trail TrailFinder::trail_to(NodeId node) {
+  std::vector<NodeId> below;
+  for (; !starts_trail(node) && !remembered_.contains(node); node = search_.parent(node)) {
+    below.push_back(node);
+  }
+  Trail trail;
+  if (const auto known = remembered_.find(node); known != remembered_.end()) {
+    trail = known->second;
+  } else {
+    const bool is_root = search_.parent(node) == kNull;
+    trail.origin = is_root ? roots_.at(node) : Origin{Origin::Kind::kClass, node};
+  }
+  // Remembering some trails keeps the work linear when a long list has a pin at every link.
+  constexpr size_t kLongWalk = 16;
+  constexpr size_t kRememberEvery = 1024;
+  const bool remembers = below.size() > kLongWalk;
+  while (!below.empty()) {
+    append(trail, {node, below.back()});
+    node = below.back();
+    below.pop_back();
+    if (remembers && below.size() % kRememberEvery == 0) remembered_.emplace(node, trail);
+  }
+  return trail;
+}
+
+Trail TrailFinder::trail_over(Edge edge) {
+  if (edge.from == kNull || roots_.thread_at(edge.to) != nullptr) return {roots_.at(edge.to), {}};
+  Trail trail = trail_to(edge.from);
+  append(trail, edge);
+  return trail;
+}
+
+void TrailFinder::extend_to_loader(Trail& trail) {
+  for (NodeId node = end_of(trail); graph_.shape_of(node).kind != Kind::kLoader;) {
+    const Shape& shape = graph_.shape_of(node);
+    const bool is_class = shape.kind == Kind::kClassObject;
+    const NodeId next = is_class ? graph_.slots(node)[kLoaderSlot] : shape.class_object;
+    if (next == kNull) return;
+    trail.hops.push_back({{node, next}, &link_of({node, next})});
+    if (is_class) return;
+    node = next;
+  }
+}
+
+void TrailFinder::append(Trail& trail, Edge edge) {
+  const Link& link = link_of(edge);
+  Hop hop{edge, &link};
+  // A link that was taken before closes a loop, unless something more telling lies in between.
+  const auto weight = [](const Link& other) { return std::min(other.rank, Link::Rank::kGenerated); };
+  for (size_t index = trail.hops.size(); index-- > 0;) {
+    const Hop& earlier = trail.hops[index];
+    if (weight(*earlier.link) > weight(link)) break;
+    if (earlier.link != &link) continue;
+    hop.repeats += earlier.repeats;
+    trail.hops.resize(index);
+    break;
+  }
+  trail.hops.push_back(hop);
+}
+
+const Link& TrailFinder::link_of(Edge edge) {
+  const uint32_t slot = slot_of(graph_, edge);
+  const bool is_class = graph_.shape_of(edge.from).kind == Kind::kClassObject;
+  const ClassId holder = is_class ? graph_.class_at(edge.from) : graph_.class_of(edge.from);
+  const Link*& known = links_by_slot_[(uint64_t{index_of(holder)} << 33) |
+                                      (uint64_t{is_class ? 1U : 0U} << 32) | slot];
+  if (known != nullptr) return *known;
+
+  const std::string name = without_generated_numbers(slot_name(graph_, edge.from, slot));
+  const auto [entry, added] = links_.try_emplace(name);
+  Link& link = entry->second;
+  if (added) {
+    link = {.name = name,
+            .declarer = slot_declarer(graph_, edge.from, slot),
+            .cause = cause_marked_by(name)};
+    link.rank = rank_of(graph_, link);
+  }
+  known = &link;
+  return link;
+}
+
+NodeId end_of(const Trail& trail) {
+  return trail.hops.empty() ? trail.origin.node : trail.hops.back().edge.to;
+}
+
+std::vector<PathStep> steps_of(const Graph& graph, const Trail& trail) {
+  const auto name_of = [&](NodeId node) {
+    return without_generated_numbers(describe_node(graph, node));
+  };
+  std::vector<PathStep> steps;
+  if (trail.origin.kind == Origin::Kind::kClassValueMap) {
+    steps.push_back({"java.lang.Class.classValueMap", name_of(trail.origin.node)});
+  } else if (trail.origin.kind > Origin::Kind::kThread) {
+    const bool is_local = trail.origin.kind == Origin::Kind::kStack;
+    steps.push_back({is_local ? "<local variable>" : "<root>", name_of(trail.origin.node)});
+  }
+  bool in_collection = false;
+  for (const Hop& hop : trail.hops) {
+    const bool is_internal = hop.link->rank == Link::Rank::kInternal;
+    const bool is_element = hop.link->declarer == kNoClass && is_internal;
+    if (!steps.empty() && (is_element || (is_internal && in_collection))) {
+      steps.back().to = name_of(hop.edge.to);
+    } else {
+      steps.push_back({hop.link->name, name_of(hop.edge.to), is_internal ? 1 : hop.repeats});
+      in_collection = is_internal;
+    }
+  }
+  return steps;
+}
+
+}  // namespace leakloop::leaks

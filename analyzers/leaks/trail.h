@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyzers/heap/roots.h"
+#include "analyzers/heap/search.h"
+#include "analyzers/leaks/causes.h"
+#include "analyzers/model/findings.h"
+
+namespace leakloop::leaks {
+
+// A field or another kind of edge. Equal names are one link, whichever loader defined the class.
+struct Link {
+  enum class Rank : uint8_t {
+    kInternal,   // Part of a collection.
+    kJdk,        // Or no field at all.
+    kGenerated,  // A variable that a lambda, an inner class or a proxy captured.
+    kOwn,        // A person declared it outside the JDK.
+  };
+
+  std::string name;
+  Rank rank = Rank::kJdk;
+  heap::ClassId declarer = heap::kNoClass;
+  const Cause* cause = nullptr;  // The one that this link marks.
+};
+
+struct Hop {
+  heap::Edge edge;
+  const Link* link = nullptr;
+  int64_t repeats = 1;
+};
+
+// A path from a root with its loops cut out, so that it is short however long the path is.
+struct Trail {
+  heap::Origin origin;
+  std::vector<Hop> hops;
+};
+
+// Reads trails off a search.
+class TrailFinder {
+ public:
+  // A trail starts at the last class of a loader that `is_settled`: what holds such a loader is
+  // beside the point.
+  TrailFinder(const heap::Graph& graph, const heap::Roots& roots, const heap::Search& search,
+              std::function<bool(heap::LoaderId)> is_settled);
+
+  Trail trail_to(heap::NodeId node);
+
+  // The trail to `edge.from`, and on over the edge.
+  Trail trail_over(heap::Edge edge);
+
+  // Goes on from an object to its class, and from a class to its loader.
+  void extend_to_loader(Trail& trail);
+
+  const Link& link_of(heap::Edge edge);
+
+ private:
+  bool starts_trail(heap::NodeId node) const;
+  void append(Trail& trail, heap::Edge edge);
+
+  const heap::Graph& graph_;
+  const heap::Roots& roots_;
+  const heap::Search& search_;
+  std::function<bool(heap::LoaderId)> is_settled_;
+  std::map<std::string, Link> links_;
+  boost::unordered_flat_map<uint64_t, const Link*> links_by_slot_;
+  boost::unordered_flat_map<heap::NodeId, Trail> remembered_;
+};
+
+heap::NodeId end_of(const Trail& trail);
+
+// The trail as reports show it, with each collection's internals as one step.
+std::vector<PathStep> steps_of(const heap::Graph& graph, const Trail& trail);
+
+}  // namespace leakloop::leaks

@@ -1,0 +1,97 @@
+#include "analyzers/model/result.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "analyzers/model/loader_types.h"
+#include "analyzers/support/text.h"
+
+namespace leakloop {
+namespace {
+
+constexpr std::array<std::string_view, 6> kVerdictNames{"pass", "inconclusive", "failed",
+                                                        "leak", "running",      "interrupted"};
+
+}  // namespace
+
+std::string_view name_of(Verdict verdict) { return kVerdictNames.at(static_cast<size_t>(verdict)); }
+
+std::optional<Verdict> verdict_named(std::string_view name) {
+  const auto* found = std::ranges::find(kVerdictNames, name);
+  if (found == kVerdictNames.end()) return std::nullopt;
+  return static_cast<Verdict>(found - kVerdictNames.begin());
+}
+
+int total_loaders(const LoaderCounts& counts) {
+  int total = 0;
+  for (const auto& [type, count] : counts) total += can_leak(type) ? count.loaders : 0;
+  return total;
+}
+
+Leak leak_of(const Family& family) {
+  return {.type = family.type,
+          .family = family.name,
+          .loaders = family.suspects,
+          .in_use = family.strong - family.suspects,
+          .stale = family.stale,
+          .freed_loaders = family.freed_loaders,
+          .freed_classes = family.freed_classes,
+          .retained_bytes = family.freed_bytes,
+          .pins = family.pins,
+          .duplicates = family.duplicates};
+}
+
+Note soft_only_note(const Family& family) {
+  constexpr size_t kMostPaths = 2;
+  Note note{.kind = "soft-only",
+            .text = fmt::format("{}: {} held only through soft references, which is no leak. But "
+                                "those are cleared when the heap runs short, not when metaspace "
+                                "nears a cap, so they can still end a daemon that has one.",
+                                family.name, count_of(family.soft, "loader")),
+            .pins = family.soft_holders};
+  note.pins.resize(std::min(note.pins.size(), kMostPaths));
+  return note;
+}
+
+bool matches_any(std::span<const std::string> globs, const std::string& type,
+                 const std::string& family) {
+  const std::string simple_name = type.substr(type.find_last_of(".$") + 1);
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return matches_glob(glob, type) || matches_glob(glob, family) || glob == simple_name;
+  });
+}
+
+Verdict outcome_of(const RunResult& run) {
+  if (run.expect != Verdict::kLeak) return run.verdict;
+  if (run.verdict == Verdict::kLeak) return Verdict::kPass;
+  return run.verdict == Verdict::kPass ? Verdict::kLeak : run.verdict;
+}
+
+Verdict outcome_of(const Batch& batch) {
+  Verdict worst = Verdict::kPass;
+  for (const Cell& cell : batch.cells) worst = std::max(worst, outcome_of(cell.run));
+  return worst;
+}
+
+std::string reason_of(const Batch& batch) {
+  std::map<std::string, int> counts;
+  for (const Cell& cell : batch.cells) {
+    const bool is_control = cell.run.expect == Verdict::kLeak;
+    ++counts[fmt::format("{}{}", name_of(cell.run.verdict), is_control ? " (leak expected)" : "")];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
+  return fmt::format("{}: {}.", count_of(std::ssize(batch.cells), "run"), fmt::join(parts, ", "));
+}
+
+std::string title_of(const RunResult& run) {
+  std::vector<std::string> values;
+  values.reserve(run.matrix.size());
+  for (const auto& [key, value] : run.matrix) values.push_back(fmt::format("{}={}", key, value));
+  return values.empty() ? run.name : fmt::format("{} ({})", run.name, fmt::join(values, ", "));
+}
+
+}  // namespace leakloop

@@ -1,0 +1,134 @@
+#pragma once
+
+// What a command concludes. Every report renders these values, and decides nothing.
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzers/model/findings.h"
+#include "analyzers/model/sample.h"
+
+namespace leakloop {
+
+constexpr int kResultFormat = 1;
+
+// From best to worst.
+enum class Verdict : uint8_t { kPass, kInconclusive, kFailed, kLeak, kRunning, kInterrupted };
+
+std::string_view name_of(Verdict verdict);
+std::optional<Verdict> verdict_named(std::string_view name);
+
+struct Note {
+  std::string kind;
+  std::string text;
+  std::string target;
+  std::vector<Pin> pins;  // The paths that the text speaks of.
+};
+
+struct Leak {
+  std::string target;
+  std::string type;
+  std::string family;
+  int loaders = 0;  // Strongly held, and not in use.
+  int in_use = 0;
+  int stale = 0;
+  std::optional<double> per_iteration;
+  // What cutting all pins would free.
+  int freed_loaders = 0;
+  int64_t freed_classes = 0;
+  int64_t retained_bytes = 0;
+  std::optional<int64_t> metaspace_bytes;
+  std::vector<Pin> pins;
+  std::vector<DuplicateClass> duplicates;
+};
+
+Leak leak_of(const Family& family);
+Note soft_only_note(const Family& family);
+
+// Whether any glob fits the type, its simple name or the family.
+bool matches_any(std::span<const std::string> globs, const std::string& type,
+                 const std::string& family);
+
+// The result of `analyze`.
+struct Analysis {
+  std::string file;
+  RecordCounts counts;
+  bool partial = false;
+  std::vector<Leak> leaks;
+  std::vector<Note> notes;
+};
+
+struct DumpRecord {
+  int iteration = 0;
+  std::string file;  // Relative to the run folder; empty once it is deleted.
+};
+
+// Tells a process from a later one with the same pid.
+struct ProcessIdentity {
+  int pid = 0;
+  std::string started;
+
+  bool operator==(const ProcessIdentity&) const = default;
+};
+
+struct TargetResult {
+  std::string name;
+  ProcessIdentity process;
+  std::string java_version;
+  std::string collector;
+  std::string unload_source;   // "log" or "counters".
+  int64_t max_metaspace = 0;   // Zero if there is no cap.
+  int first_iteration = 0;     // Of the series that is judged.
+  Verdict verdict = Verdict::kRunning;
+  double loaders_per_iteration = 0;
+  double metaspace_per_iteration = 0;
+  double heap_per_iteration = 0;
+  std::optional<int> forecast;  // The iteration at which metaspace will run out.
+  std::vector<DumpRecord> dumps;
+  std::vector<Sample> samples;  // Stored apart from the rest.
+};
+
+// The result of `run`, for one scenario or one cell of a matrix.
+struct RunResult {
+  std::string name;
+  std::string id;  // Marks the processes that the run starts.
+  std::map<std::string, std::string> matrix;
+  Verdict verdict = Verdict::kRunning;
+  Verdict expect = Verdict::kPass;
+  std::string reason;
+  std::string log_tail;  // Of the command or target that failed.
+  std::string command;   // Repeats the run.
+  std::string started_at;
+  double seconds = 0;
+  int iterations = 0;
+  int warmup = 0;
+  std::vector<Note> notes;
+  std::vector<TargetResult> targets;
+  std::vector<Leak> leaks;
+};
+
+// The verdict as a gate sees it: for a positive control, a leak is the good outcome.
+Verdict outcome_of(const RunResult& run);
+
+struct Cell {
+  std::string folder;  // Relative to the batch's.
+  RunResult run;
+};
+
+// A matrix or a suite.
+struct Batch {
+  std::string name;
+  std::vector<Cell> cells;
+};
+
+Verdict outcome_of(const Batch& batch);
+std::string reason_of(const Batch& batch);
+
+// "ksp (KSP_VERSION=1.0.25)"
+std::string title_of(const RunResult& run);
+
+}  // namespace leakloop

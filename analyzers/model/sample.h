@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace leakloop {
+
+// The loaders of one type, as the JVM counts them.
+struct LoaderCount {
+  int loaders = 0;
+  int64_t classes = 0;
+  int64_t bytes = 0;  // Of metaspace.
+};
+
+using LoaderCounts = std::map<std::string, LoaderCount>;
+
+// One target after one iteration, with unloading forced. Iteration 0 comes before the first.
+struct Sample {
+  std::string target;
+  int pid = 0;
+  int iteration = 0;
+  double seconds = 0;          // Since the run began.
+  double command_seconds = 0;  // That the iteration's commands took.
+  bool failed = false;         // The commands failed, and that was tolerated.
+  bool served = false;         // A daemon logged this iteration's build.
+  LoaderCounts families;
+  int64_t classes = 0;
+  int64_t loaded = 0;  // Classes, since the sample before; so is `unloaded`.
+  int64_t unloaded = 0;
+  int64_t metaspace_used = 0;
+  int64_t metaspace_committed = 0;
+  int64_t heap_used = 0;
+  int collections = 0;  // That leakloop asked for.
+};
+
+inline int loaders_of(const LoaderCounts& counts, const std::string& type) {
+  const auto found = counts.find(type);
+  return found == counts.end() ? 0 : found->second.loaders;
+}
+
+// Of the types that can leak.
+int total_loaders(const LoaderCounts& counts);
+
+}  // namespace leakloop

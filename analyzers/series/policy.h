@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace leakloop::series {
+
+enum class Mode : uint8_t { kTrend, kStrict };
+enum class DumpWhen : uint8_t { kLeak, kAlways, kNever };
+
+// The part of a scenario that the verdict depends on. Times are in seconds.
+struct Policy {
+  int iterations = 30;
+  std::optional<double> duration;
+  int warmup = 3;
+  double settle = 5;
+  bool stop_on_leak = false;
+
+  Mode mode = Mode::kTrend;
+  int tolerance = 0;
+  std::vector<std::string> ignore;
+  std::optional<int64_t> metaspace_budget;  // Bytes an iteration; so is the next.
+  std::optional<int64_t> heap_budget;
+  std::map<std::string, std::string> known;  // Fingerprint to reason.
+  bool allow_idle = false;
+  DumpWhen dump_when = DumpWhen::kLeak;
+};
+
+}  // namespace leakloop::series

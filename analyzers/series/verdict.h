@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analyzers/series/evidence.h"
+#include "analyzers/series/policy.h"
+
+namespace leakloop::series {
+
+struct Judgement {
+  Verdict verdict = Verdict::kInconclusive;
+  std::string reason;
+  std::vector<Note> notes;
+  std::vector<Leak> leaks;
+};
+
+// Counts raise a suspicion, only dumps convict, and nothing passes without evidence.
+Judgement judge(const Evidence& evidence, const Policy& policy);
+
+// The worst verdict over the targets, with all their notes and leaks.
+Judgement judge_all(std::span<const Evidence* const> targets, const Policy& policy);
+
+// Fills in the slopes and, for a leak, the forecast.
+void describe_series(const Evidence& evidence, const Policy& policy, TargetResult& target);
+
+}  // namespace leakloop::series

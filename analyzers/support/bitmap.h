@@ -1,0 +1,46 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace leakloop {
+
+class Bitmap {
+ public:
+  Bitmap() = default;
+  explicit Bitmap(size_t size) : words_((size + 63) / 64) {}
+
+  bool test(size_t index) const { return ((words_[index / 64] >> (index % 64)) & 1U) != 0; }
+  void set(size_t index) { words_[index / 64] |= uint64_t{1} << (index % 64); }
+  void reset(size_t index) { words_[index / 64] &= ~(uint64_t{1} << (index % 64)); }
+  void prefetch(size_t index) const { __builtin_prefetch(&words_[index / 64]); }
+
+  Bitmap without(const Bitmap& other) const {
+    Bitmap rest = *this;
+    for (size_t word = 0; word < words_.size(); ++word) rest.words_[word] &= ~other.words_[word];
+    return rest;
+  }
+
+  // Visits the set bits in rising order. `begin` is a multiple of 64, as is `end` unless it is
+  // the size.
+  template <class Visit>
+  void for_each(size_t begin, size_t end, Visit visit) const {
+    for (size_t word = begin / 64; word * 64 < end; ++word) {
+      for (uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
+        visit(static_cast<uint32_t>(word * 64 + static_cast<size_t>(std::countr_zero(bits))));
+      }
+    }
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for_each(0, words_.size() * 64, visit);
+  }
+
+ private:
+  std::vector<uint64_t> words_;
+};
+
+}  // namespace leakloop

@@ -1,0 +1,41 @@
+#include "analyzers/support/flat_array.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+
+namespace leakloop {
+namespace {
+
+size_t half_of_memory() {
+  return static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 2;
+}
+
+std::atomic<size_t> budget = 0;
+std::atomic<size_t> in_use = 0;
+
+}  // namespace
+
+void set_memory_budget(size_t bytes) { budget = bytes; }
+
+Pages::Pages(size_t bytes) {
+  if (bytes == 0) return;
+  if (in_use + bytes <= (budget == 0 ? half_of_memory() : budget.load())) {
+    mapping_ = Mapping(bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    madvise(mapping_.data(), bytes, MADV_HUGEPAGE);  // Random access is bound by TLB misses.
+    charged_ = bytes;
+    in_use += bytes;
+    return;
+  }
+  const Descriptor file = open_scratch_file();
+  // Reserved now, since a full disk would otherwise show as SIGBUS at some later store.
+  errno = posix_fallocate(file.get(), 0, static_cast<off_t>(bytes));
+  if (errno != 0) throw WriteError(fs::temp_directory_path());
+  mapping_ = Mapping(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get());
+}
+
+Pages::~Pages() { in_use -= charged_; }
+
+}  // namespace leakloop

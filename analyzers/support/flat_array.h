@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <type_traits>
+
+#include "analyzers/support/file.h"
+
+namespace leakloop {
+
+// For the whole process: how much anonymous memory flat arrays may take together. The ones
+// beyond it are backed by scratch files. The default is half of the machine's memory.
+void set_memory_budget(size_t bytes);
+
+// Zeroed memory that is charged to the budget, or backed by a file.
+class Pages {
+ public:
+  Pages() = default;
+  explicit Pages(size_t bytes);
+  Pages(Pages&& other) noexcept { *this = std::move(other); }
+  Pages& operator=(Pages&& other) noexcept {
+    std::swap(mapping_, other.mapping_);
+    std::swap(charged_, other.charged_);
+    return *this;
+  }
+  ~Pages();
+
+  void* data() const { return mapping_.data(); }
+  size_t size() const { return mapping_.size(); }
+
+ private:
+  Mapping mapping_;
+  size_t charged_ = 0;
+};
+
+// A zeroed array of fixed size, for data that has an entry for each object of a heap.
+template <class T>
+class FlatArray {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  FlatArray() = default;
+  explicit FlatArray(size_t size) : pages_(size * sizeof(T)) {}
+
+  size_t size() const { return pages_.size() / sizeof(T); }
+  T* data() { return static_cast<T*>(pages_.data()); }
+  const T* data() const { return static_cast<const T*>(pages_.data()); }
+  T& operator[](size_t index) { return data()[index]; }
+  const T& operator[](size_t index) const { return data()[index]; }
+  std::span<T> span() { return {data(), size()}; }
+  std::span<const T> span() const { return {data(), size()}; }
+
+  void prefetch(size_t index) const { __builtin_prefetch(data() + index); }
+
+ private:
+  Pages pages_;
+};
+
+}  // namespace leakloop

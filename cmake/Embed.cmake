@@ -1,0 +1,17 @@
+# Compiles the text files of a folder into a target, as `std::string_view
+# leakloop::embedded::FOLDER(std::string_view name)`, so that the program is one file.
+function(leakloop_embed target folder)
+  get_filename_component(function ${folder} NAME)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+  set(code "#include <string_view>\nnamespace leakloop::embedded {\n")
+  string(APPEND code "std::string_view ${function}(std::string_view name) {\n")
+  foreach(name IN LISTS files)
+    file(READ ${folder}/${name} text)
+    string(APPEND code "if (name == \"${name}\") return R\"embedded(${text})embedded\";\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+  endforeach()
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp)
+  file(WRITE ${source}.new "${code}return {};\n}\n}\n")
+  configure_file(${source}.new ${source} COPYONLY)
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -1,0 +1,74 @@
+#pragma once
+
+// One function for each command. Each returns the exit code, or throws an InputError.
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace leakloop::cli {
+
+struct RunOptions {
+  std::vector<std::string> scenarios;  // Files and folders.
+  std::vector<std::string> command;    // What came after "--".
+  std::string out;
+  std::vector<std::string> set;
+  std::vector<std::string> only;
+  bool resume = false;
+  bool bisect = false;
+  bool json = false;
+};
+
+struct DumpOptions {
+  std::string file;
+  bool partial = false;
+  bool json = false;
+  unsigned threads = 0;
+  std::string max_memory;
+};
+
+struct AnalyzeOptions {
+  DumpOptions dump;
+  std::vector<std::string> loaders;
+  std::string html;
+};
+
+struct InspectOptions {
+  DumpOptions dump;
+  std::string view;
+  std::string class_name;
+  std::string by = "class";
+  bool shallow = false;
+  std::vector<std::string> follow;
+  int top = -1;  // Unset: a screenful for people, and for JSON all but the dominator tree.
+  size_t depth = 3;
+};
+
+struct CompareOptions {
+  std::string before;
+  std::string after;
+  bool json = false;
+  std::string html;
+};
+
+struct ReportOptions {
+  std::vector<std::string> folders;
+  std::string out;
+  bool accept = false;
+  std::string reason = "Accepted with `leakloop report --accept`; say why here.";
+  std::string known;
+  bool json = false;
+};
+
+int run(const RunOptions& options);
+int check(const std::string& file, const std::vector<std::string>& set);
+int demo(const std::string& out);
+int init(const std::string& file);
+int jvms();
+int analyze(const AnalyzeOptions& options);
+int inspect(const InspectOptions& options);
+int compare(const CompareOptions& options);
+int report(const ReportOptions& options);
+int restore(const std::string& folder);
+
+}  // namespace leakloop::cli

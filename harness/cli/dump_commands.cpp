@@ -1,0 +1,95 @@
+// `analyze` and `inspect`.
+
+#include <map>
+
+#include "analyzers/leaks/examine.h"
+#include "analyzers/support/error.h"
+#include "analyzers/support/parallel.h"
+#include "analyzers/views/views.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/loop/progress.h"
+#include "harness/scenario/units.h"
+
+namespace leakloop::cli {
+namespace {
+
+std::unique_ptr<heap::Dump> open_dump(const DumpOptions& options) {
+  set_thread_count(options.threads);
+  if (!options.max_memory.empty()) {
+    set_memory_budget(static_cast<size_t>(std::max<int64_t>(1, parse_bytes(options.max_memory))));
+  }
+  show_analysis_progress();
+  return heap::Dump::open(options.file, options.partial);
+}
+
+std::vector<heap::Strength> strengths_of(const std::vector<std::string>& names) {
+  using enum heap::Strength;
+  const std::map<std::string, heap::Strength> strengths{
+      {"soft", kSoft}, {"weak", kWeak}, {"final", kFinal}, {"phantom", kPhantom}};
+  std::vector<heap::Strength> chosen;
+  for (const auto& [name, strength] : strengths) {
+    if (std::ranges::count(names, name) + std::ranges::count(names, "all") > 0) chosen.push_back(strength);
+  }
+  return chosen;
+}
+
+size_t row_limit(const InspectOptions& options) {
+  constexpr size_t kScreenful = 25;
+  if (options.top < 0) return options.dump.json && options.view != "dominators" ? SIZE_MAX : kScreenful;
+  return options.top == 0 ? SIZE_MAX : static_cast<size_t>(options.top);
+}
+
+views::Tables make_view(const heap::Dump& dump, const InspectOptions& options) {
+  const std::string& view = options.view;
+  const size_t top = row_limit(options);
+  views::Grouping grouping = views::Grouping::kClass;
+  if (options.by == "package") grouping = views::Grouping::kPackage;
+  if (options.by == "loader") grouping = views::Grouping::kLoader;
+  if (view == "summary") return views::summary(dump);
+  if (view == "histogram" && options.shallow) return views::shallow_histogram(dump, grouping, top);
+
+  const heap::Graph graph(dump);
+  if (view == "duplicates") return views::duplicates(graph, top);
+  const heap::Roots roots(graph);
+  if (view == "paths") {
+    return views::paths(graph, roots, options.class_name, strengths_of(options.follow), top);
+  }
+  const heap::DominatorTree tree(graph, roots.nodes());
+  if (view == "loaders") return views::loaders(graph, tree, top);
+  if (view == "histogram") return views::histogram(graph, tree, grouping, top);
+  return views::dominators(graph, roots, tree, top, options.depth);
+}
+
+}  // namespace
+
+int analyze(const AnalyzeOptions& options) {
+  if (!options.html.empty()) check_writable(options.html);
+  const std::unique_ptr<heap::Dump> dump = open_dump(options.dump);
+  const Analysis analysis = leaks::analyze(heap::Graph(*dump), options.loaders);
+  print_result(analysis, options.dump.json);
+  if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
+  if (!analysis.leaks.empty()) return exit_code(Verdict::kLeak);
+  return exit_code(analysis.partial ? Verdict::kInconclusive : Verdict::kPass);
+}
+
+int inspect(const InspectOptions& options) {
+  if ((options.view == "paths") == options.class_name.empty()) {
+    throw InputError("a class name goes with the view \"paths\", and only with it");
+  }
+  const std::unique_ptr<heap::Dump> dump = open_dump(options.dump);
+  const hprof::Catalog& catalog = dump->catalog();
+  const views::Tables tables = make_view(*dump, options);
+  if (catalog.dumps_in_file > 1) {
+    tell(fmt::format("The file holds {} dumps; this is the last.", catalog.dumps_in_file));
+  }
+  if (!catalog.damage.empty()) tell("This view is partial: the dump is damaged " + catalog.damage);
+  if (options.view == "summary" && options.dump.json) {
+    print(reports::json(catalog.counts));
+  } else {
+    print_result(std::span<const Table>(tables), options.dump.json);
+  }
+  return 0;
+}
+
+}  // namespace leakloop::cli

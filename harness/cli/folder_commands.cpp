@@ -1,0 +1,130 @@
+// `report`, `compare` and `restore`: the commands that work on stored runs.
+
+#include <map>
+
+#include "analyzers/support/error.h"
+#include "analyzers/support/text.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/loop/batch.h"
+#include "harness/loop/edits.h"
+#include "harness/loop/run_folder.h"
+#include "harness/scenario/known_leaks.h"
+
+namespace leakloop::cli {
+namespace {
+
+RunResult read_one_run(const fs::path& folder) {
+  std::variant<RunResult, Batch> stored = read_folder(folder);
+  if (auto* run = std::get_if<RunResult>(&stored)) return std::move(*run);
+  const std::vector<Cell>& cells = std::get<Batch>(stored).cells;
+  throw InputError("{}: holds several runs; give the folder of one, such as {}", folder.string(),
+                   (folder / (cells.empty() ? "" : cells.front().folder)).string());
+}
+
+// Each with the path of its folder.
+std::vector<Cell> read_runs(const std::vector<std::string>& folders) {
+  std::vector<Cell> runs;
+  for (const fs::path folder : folders) {
+    std::variant<RunResult, Batch> stored = read_folder(folder);
+    if (auto* run = std::get_if<RunResult>(&stored)) {
+      runs.push_back({folder, std::move(*run)});
+      continue;
+    }
+    for (Cell& cell : std::get<Batch>(stored).cells) {
+      runs.push_back({folder / cell.folder, std::move(cell.run)});
+    }
+  }
+  return runs;
+}
+
+int accept(const ReportOptions& options) {
+  int accepted = 0;
+  for (const auto& [folder, run] : read_runs(options.folders)) {
+    if (run.leaks.empty()) continue;
+    fs::path file = options.known;
+    bool is_named = true;
+    if (file.empty()) {
+      const Scenario scenario = load_scenario(fs::path(folder) / "scenario.yaml", {});
+      is_named = !scenario.known_file.empty();
+      file = is_named ? scenario.known_file : scenario.dir / "known-leaks.yaml";
+    }
+    check_writable(file);
+    const int added = accept_leaks(file, run.leaks, options.reason);
+    accepted += added;
+    print(printable(fmt::format("{}: added {}.", file.string(), count_of(added, "fingerprint"))) + "\n");
+    if (!is_named) print("Add `assert: {known: known-leaks.yaml}` to the scenario to use it.\n");
+  }
+  if (accepted == 0) print("There is no new pin to accept.\n");
+  return 0;
+}
+
+// The runs are copied without logs and dumps, so that the merged folder stands alone.
+Batch merge(const ReportOptions& options) {
+  const std::vector<Cell> runs = read_runs(options.folders);
+  const fs::path out = options.out.empty() ? "leakloop-merged" : options.out;
+  const FolderLock lock(out, /*resumes=*/false);
+  Batch batch{runs.empty() || runs.front().run.name != runs.back().run.name ? "suite" : runs.front().run.name};
+  for (const auto& [folder, run] : runs) {
+    batch.cells.push_back({new_cell_folder(batch, run), run});
+    if (!fs::exists(fs::path(folder) / "samples.jsonl")) continue;
+    const fs::path copy = out / batch.cells.back().folder;
+    fs::create_directories(copy);
+    for (const char* name : {"samples.jsonl", "scenario.yaml"}) {
+      if (fs::exists(fs::path(folder) / name)) fs::copy_file(fs::path(folder) / name, copy / name);
+    }
+    write_reports(copy, run);
+  }
+  write_reports(out, batch);
+  tell("Report: " + (out / "report.html").string());
+  return batch;
+}
+
+template <class Result>
+int show(const Result& result, bool as_json) {
+  print_result(result, as_json);
+  return exit_code(outcome_of(result));
+}
+
+}  // namespace
+
+int report(const ReportOptions& options) {
+  if (options.accept) return accept(options);
+  if (options.folders.size() > 1 || !options.out.empty()) return show(merge(options), options.json);
+  const fs::path folder = options.folders.front();
+  const std::variant<RunResult, Batch> stored = read_folder(folder);
+  if (!is_in_use(folder)) {  // Or its run keeps the reports fresh itself.
+    std::visit([&](const auto& result) { write_reports(folder, result); }, stored);
+  }
+  if (Edits(folder).has_originals() && !is_in_use(folder)) {
+    tell(fmt::format("Files are still edited: `leakloop restore {}` puts them back.",
+                     shell_quoted(folder.string())));
+  }
+  std::visit([&](const auto& result) { print_result(result, options.json); }, stored);
+  return 0;
+}
+
+int compare(const CompareOptions& options) {
+  if (!options.html.empty()) check_writable(options.html);
+  const Comparison comparison =
+      leakloop::compare(read_one_run(options.before), read_one_run(options.after));
+  print_result(comparison, options.json);
+  if (!options.html.empty()) replace_file(options.html, reports::html(comparison));
+  return exit_code(verdict_of(comparison));
+}
+
+int restore(const std::string& folder) {
+  const std::vector<Cell> runs = read_runs({folder});
+  const FolderLock lock(folder, /*resumes=*/true);
+  int count = 0;
+  for (const Cell& cell : runs) {
+    for (const fs::path& file : Edits(cell.folder).restore()) {
+      print(printable("Restored " + file.string()) + "\n");
+      ++count;
+    }
+  }
+  if (count == 0) print("No file is left edited.\n");
+  return 0;
+}
+
+}  // namespace leakloop::cli

@@ -1,0 +1,167 @@
+// `run`, `check` and `demo`: from the command line to a list of runs.
+
+#include <algorithm>
+#include <climits>
+#include <set>
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include "analyzers/support/error.h"
+#include "analyzers/support/text.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/loop/batch.h"
+#include "harness/loop/run_folder.h"
+#include "harness/process/linux.h"
+#include "harness/process/waiting.h"
+#include "harness/scenario/document.h"
+
+namespace leakloop::cli {
+namespace {
+
+// A folder may hold other YAML too, such as a list of known leaks.
+std::vector<fs::path> scenario_files(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::vector<fs::path> files;
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(path), {})) {
+    if (file.extension() != ".yaml" && file.extension() != ".yml") continue;
+    const Document document = Document::read(file);
+    const Value root = document.root();
+    if (root.is_map() && (root.find("target") || root.find("loop"))) {
+      files.push_back(file);
+    } else {
+      tell(fmt::format("{}: left out, as it has neither \"target\" nor \"loop\"", file.string()));
+    }
+  }
+  if (files.empty()) throw InputError("{}: the folder holds no scenario", path.string());
+  return files;
+}
+
+// "KEY=VALUE[,KEY=VALUE]", or the cell's number.
+bool selects(const std::string& selector, const Environment& cell, size_t number) {
+  if (selector == std::to_string(number)) return true;
+  for (const auto& [key, value] : cell) {
+    const std::string pair = fmt::format("{}={}", key, value);
+    if (selector == pair) return true;
+    if (selector.starts_with(pair + ",")) return selects(selector.substr(pair.size() + 1), cell, number);
+  }
+  return false;
+}
+
+std::string repeat_command(const std::string& file, const Environment& cell, const RunOptions& options) {
+  std::string command = "leakloop run";
+  if (!file.empty()) command += " " + shell_quoted(file);
+  for (const std::string& assignment : options.set) command += " --set " + shell_quoted(assignment);
+  for (const auto& [key, value] : cell) command += " --only " + shell_quoted(fmt::format("{}={}", key, value));
+  if (!options.command.empty()) command += " --";
+  for (const std::string& word : options.command) command += " " + shell_quoted(word);
+  return command;
+}
+
+void add_runs(std::vector<RunRequest>& runs, const Scenario& scenario, const std::string& file,
+              const RunOptions& options) {
+  size_t number = 0;
+  for (const Environment& cell : cells_of(scenario)) {
+    ++number;
+    const auto fits = [&](const std::string& selector) { return selects(selector, cell, number); };
+    if (!std::ranges::all_of(options.only, fits)) continue;
+    runs.push_back({scenario, cell, {}, options.resume, repeat_command(file, cell, options)});
+  }
+}
+
+// Every scenario is read before the first runs.
+std::vector<RunRequest> plan_runs(const RunOptions& options) {
+  if (options.scenarios.empty() == options.command.empty()) {
+    throw InputError("give either a scenario, or -- and a command; see `leakloop run --help`");
+  }
+  std::vector<RunRequest> runs;
+  if (!options.command.empty()) add_runs(runs, scenario_for_command(options.command, options.set), "", options);
+  for (const std::string& path : options.scenarios) {
+    for (const fs::path& file : scenario_files(path)) {
+      add_runs(runs, load_scenario(file, options.set), file, options);
+    }
+  }
+  if (runs.empty()) {
+    throw InputError("--only {}: fits no cell of the matrix; `leakloop check` lists them",
+                     fmt::join(options.only, " "));
+  }
+  return runs;
+}
+
+fs::path new_folder(const std::string& name) {
+  const std::string stem = fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name),
+                                       fmt::localtime(std::time(nullptr)));
+  fs::path folder = stem;
+  for (int number = 2; fs::exists(folder); ++number) folder = fmt::format("{}-{}", stem, number);
+  return folder;
+}
+
+fs::path folder_for(const RunOptions& options, const std::string& name) {
+  if (options.resume && (options.out.empty() || !fs::exists(fs::path(options.out) / "result.json"))) {
+    throw InputError("--resume needs --out with the folder of the run to go on with");
+  }
+  if (options.out.empty()) return new_folder(name);
+  // One command line serves every step of a bisection.
+  fs::path folder = options.out;
+  for (int step = 2; options.bisect && fs::exists(folder / "result.json"); ++step) {
+    folder = fs::path(options.out) / fmt::format("step-{}", step);
+  }
+  return folder;
+}
+
+template <class Result>
+Verdict conclude(const Result& result, const fs::path& folder, bool as_json) {
+  print_result(result, as_json);
+  tell("Report: " + (folder / "report.html").string());
+  return outcome_of(result);
+}
+
+}  // namespace
+
+int run(const RunOptions& options) {
+  std::vector<RunRequest> runs = plan_runs(options);
+  const bool is_suite = runs.front().scenario.name != runs.back().scenario.name;
+  const std::string name = is_suite ? "suite" : runs.front().scenario.name;
+  const fs::path folder = folder_for(options, name);
+  catch_interrupts();
+  runs.front().folder = folder;
+  const Verdict outcome =
+      runs.size() == 1 ? conclude(run_scenario(runs.front()), folder, options.json)
+                       : conclude(run_batch(name, runs, folder), folder, options.json);
+  return options.bisect ? bisect_exit_code(outcome) : exit_code(outcome);
+}
+
+int check(const std::string& file, const std::vector<std::string>& set) {
+  for (const fs::path& each : scenario_files(file)) {
+    const Scenario scenario = load_scenario(each, set);
+    const series::Policy& policy = scenario.policy;
+    std::vector<std::string> limits;
+    if (policy.iterations != INT_MAX) limits.push_back(count_of(policy.iterations, "iteration"));
+    if (policy.duration) limits.push_back(format_duration(*policy.duration));
+    print(printable(fmt::format("{} is valid: \"{}\", {}, {}", each.string(), scenario.name,
+                                count_of(std::ssize(scenario.targets), "target"),
+                                fmt::join(limits, " or "))) + "\n");
+    size_t number = 0;
+    for (const Environment& cell : scenario.matrix.empty() ? std::vector<Environment>() : cells_of(scenario)) {
+      const std::string title = title_of({.name = scenario.name, .matrix = cell});
+      print(printable(fmt::format("  cell {}: {}", ++number, title)) + "\n");
+    }
+  }
+  return 0;
+}
+
+int demo(const std::string& out) {
+  // In a build folder, the scenarios are linked beside the program.
+  fs::path scenarios = own_program().parent_path() / "scenarios";
+  if (!fs::exists(scenarios)) scenarios = own_program().parent_path() / "../share/leakloop/scenarios";
+  const fs::path folder = fs::weakly_canonical(scenarios / "plugin-host");
+  RunOptions options{.scenarios = {folder / "leak.yaml", folder / "fixed.yaml"}};
+  std::vector<RunRequest> runs = plan_runs(options);
+  runs.front().scenario.expect = Verdict::kLeak;
+  const fs::path destination = out.empty() ? new_folder("demo") : fs::path(out);
+  catch_interrupts();
+  return exit_code(conclude(run_batch("demo", runs, destination), destination, false));
+}
+
+}  // namespace leakloop::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "analyzers/series/evidence.h"
+
+namespace leakloop {
+
+// Counts what the lines of -Xlog:class+load,class+unload or -XX:+TraceClassUnloading say.
+class ClassTally {
+ public:
+  void add_line(std::string_view line);
+
+  // Since the last call.
+  int64_t take_loaded() { return std::exchange(loaded_, 0); }
+  int64_t take_unloaded() { return std::exchange(unloaded_, 0); }
+
+  void forget_names() { numbered_.clear(); }
+
+  // The largest groups of numbered classes that were loaded and not unloaded.
+  std::vector<series::ClassSeries> multiplying() const;
+
+ private:
+  int64_t loaded_ = 0;
+  int64_t unloaded_ = 0;
+  std::map<std::string, series::ClassSeries> numbered_;
+};
+
+}  // namespace leakloop

@@ -1,0 +1,54 @@
+#include "harness/jvm/exchange.h"
+
+#include <fcntl.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "analyzers/support/error.h"
+
+namespace leakloop {
+
+Exchange::Exchange(const JvmProcess& jvm, const fs::path& preferred)
+    : inside_(preferred), outside_(preferred) {
+  // Diagnostic commands cannot quote these characters, and expand "%p".
+  const bool can_be_named = preferred.string().size() < 700 &&
+                            preferred.string().find_first_of("\"'%\\\n") == std::string::npos;
+  if (can_be_named && jvm.status.uid == geteuid() && shares_file_system(jvm.pid())) return;
+
+  tmp_ = try_open(path_inside(jvm.pid(), "/tmp"), O_PATH | O_DIRECTORY);
+  std::string name = path_of(tmp_) / "leakloop-XXXXXX";
+  const ActingAs owner(jvm.status.uid, jvm.status.gid);
+  if (mkdtemp(name.data()) == nullptr) throw WriteError("the target's /tmp");
+  folder_ = try_open(name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+  inside_ = "/tmp" / fs::path(name).filename();
+  outside_ = path_of(folder_);
+}
+
+Exchange::~Exchange() {
+  if (!folder_) return;
+  // Not remove_all: another user owns this folder, and could plant links in it.
+  std::error_code gone;
+  for (fs::directory_iterator entry(outside_, gone); !gone && entry != fs::directory_iterator();
+       entry.increment(gone)) {
+    unlinkat(folder_.get(), entry->path().filename().c_str(), 0);
+  }
+  unlinkat(tmp_.get(), inside_.filename().c_str(), AT_REMOVEDIR);
+}
+
+void Exchange::fetch(const std::string& name, const fs::path& destination) const {
+  if (!folder_) {
+    fs::rename(for_us(name), destination);
+    return;
+  }
+  const Descriptor source = try_open(for_us(name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  const Descriptor copy = try_open(destination, O_WRONLY | O_CREAT | O_EXCL, 0600);
+  if (!source || !copy) throw WriteError(destination);
+  ssize_t sent = 1;
+  while (sent > 0) sent = sendfile(copy.get(), source.get(), nullptr, size_t{1} << 30);
+  if (sent < 0) throw WriteError(destination);
+  fs::remove(for_us(name));
+}
+
+}  // namespace leakloop

@@ -1,0 +1,252 @@
+#include "harness/jvm/hotspot.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include <re2/re2.h>
+
+#include "analyzers/model/loader_types.h"
+#include "analyzers/support/text.h"
+#include "harness/jvm/replies.h"
+#include "harness/process/waiting.h"
+
+namespace leakloop {
+namespace {
+
+constexpr int kMostRounds = 5;
+constexpr double kFinalizerSeconds = 0.02;
+
+std::string class_log_name(int pid) { return fmt::format("classes-{}.log", pid); }
+std::string out_of_memory_name(int pid) { return fmt::format("out-of-memory-{}.part", pid); }
+
+bool any_above(const LoaderCounts& counts, const LoaderCounts& expected) {
+  return std::ranges::any_of(counts, [&](const auto& entry) {
+    return can_leak(entry.first) && entry.second.loaders > loaders_of(expected, entry.first);
+  });
+}
+
+template <class T>
+T require(std::optional<T> parsed, std::string_view command, std::string_view reply) {
+  if (!parsed) throw AttachError("{} answered \"{}\"", command, trimmed(reply.substr(0, 200)));
+  return *std::move(parsed);
+}
+
+}  // namespace
+
+HotSpot::HotSpot(JvmProcess process, double timeout, const fs::path& logs, const fs::path& dumps,
+                 const fs::path& output)
+    : attach_(std::move(process), timeout),
+      logs_(attach_.process(), logs),
+      dumps_(attach_.process(), dumps) {
+  RE2::PartialMatch(attach_.command("VM.version"), R"(JDK (\S+))", &version_);
+  if (std::string full = attach_.process().counters().text("java.property.java.version");
+      !full.empty()) {
+    version_ = std::move(full);
+  }
+  if (attach_.try_command("VM.classloader_stats").status != 0) {
+    throw InputError("the JVM with pid {} ({}) has no VM.classloader_stats; leakloop needs "
+                     "HotSpot 8u40 or later",
+                     identity().pid, version_);
+  }
+  has_metaspace_command_ = attach_.try_command("VM.metaspace basic").status == 0;
+  learn_flags();
+  open_class_log();
+  if (!class_log_ && !output.empty() && attach_.flag("TraceClassUnloading") == "true") {
+    class_log_.emplace(output, LogFollower::From::kEnd);
+  }
+}
+
+HotSpot::~HotSpot() {
+  const CleanupScope cleanup;
+  try {
+    const std::optional<ProcessStatus> status = status_of(identity().pid);
+    if (status && status->identity == identity() && !status->is_stopped) close_class_log();
+  } catch (const std::exception&) {
+    return;  // It died meanwhile, and its logging with it.
+  }
+}
+
+void HotSpot::learn_flags() {
+  const auto is_on = [&](const std::string& flag) { return attach_.flag(flag) == "true"; };
+  constexpr std::array<std::pair<const char*, const char*>, 7> kCollectors{{
+      {"UseG1GC", "G1"},
+      {"UseParallelGC", "Parallel"},
+      {"UseZGC", "ZGC"},
+      {"UseShenandoahGC", "Shenandoah"},
+      {"UseConcMarkSweepGC", "CMS"},
+      {"UseEpsilonGC", "Epsilon"},
+      {"UseSerialGC", "Serial"},
+  }};
+  const auto* used = std::ranges::find_if(kCollectors, [&](auto entry) { return is_on(entry.first); });
+  collector_ = used == kCollectors.end() ? "Serial" : used->second;
+
+  constexpr uint64_t kNoCap = uint64_t{1} << 50;
+  uint64_t cap = 0;
+  RE2::FullMatch(attach_.flag("MaxMetaspaceSize"), R"((\d+))", &cap);
+  max_metaspace_ = cap < kNoCap ? static_cast<int64_t>(cap) : 0;
+
+  const bool ignores_requests = is_on("DisableExplicitGC");
+  needs_histogram_ =
+      ignores_requests || (is_on("ExplicitGCInvokesConcurrent") && collector_ != "Shenandoah");
+  if (!is_on("ClassUnloading")) {
+    obstacle_ = "This JVM never unloads classes (-Xnoclassgc, -XX:-ClassUnloading, or ZGC on JDK "
+                "11), so a leak cannot be told from garbage. Run it with unloading on.";
+  } else if (collector_ == "Epsilon") {
+    obstacle_ = "Epsilon never collects, so a leak cannot be told from garbage. Use another GC.";
+  } else if (collector_ == "Shenandoah" && ignores_requests) {
+    obstacle_ = "Shenandoah cannot be made to unload classes under -XX:+DisableExplicitGC. Drop "
+                "that flag, or use another collector.";
+  }
+}
+
+// Success is an empty reply. Only this output is ever touched: "VM.log disable" would also end
+// the user's own logs.
+void HotSpot::open_class_log() {
+  const std::string name = class_log_name(identity().pid);
+  const AttachReply reply = attach_.try_command(
+      fmt::format(R"(VM.log output="file={}" output_options="filecount=0" )"
+                  R"(what="class+unload=info,class+load=info" decorators="uptimemillis")",
+                  logs_.for_jvm(name).string()));
+  owns_class_log_ = reply.status == 0 && trimmed(reply.text).empty();
+  if (owns_class_log_) class_log_.emplace(logs_.for_us(name), LogFollower::From::kEnd);
+}
+
+void HotSpot::close_class_log() {
+  if (!std::exchange(owns_class_log_, false)) return;
+  attach_.try_command(fmt::format(R"(VM.log output="file={}" what="all=off")",
+                                  logs_.for_jvm(class_log_name(identity().pid)).string()));
+}
+
+void HotSpot::limit_class_log(size_t most_bytes) {
+  if (!owns_class_log_ || !class_log_ || class_log_->offset() <= most_bytes) return;
+  close_class_log();
+  fs::remove(logs_.for_us(class_log_name(identity().pid)));
+  open_class_log();
+}
+
+// GC.run alone does not unload in every set-up, and the histogram's collection covers the rest.
+void HotSpot::collect(bool thoroughly) {
+  attach_.command("GC.run");
+  ++collections_;
+  if (!thoroughly) return;
+  attach_.command("GC.class_histogram");
+  ++collections_;
+}
+
+LoaderCounts HotSpot::count_loaders() const {
+  const std::string reply = attach_.command("VM.classloader_stats");
+  return require(parse_loader_stats(reply), "VM.classloader_stats", reply);
+}
+
+LoaderCounts HotSpot::unload(const LoaderCounts& expected) {
+  collect(needs_histogram_);
+  LoaderCounts counts = count_loaders();
+  for (int round = 2; round <= kMostRounds && any_above(counts, expected); ++round) {
+    // A finalizable object goes only in the collection after its finalizer ran.
+    pause_for(kFinalizerSeconds);
+    collect(needs_histogram_);
+    const int before = total_loaders(counts);
+    counts = count_loaders();
+    if (total_loaders(counts) >= before) break;
+  }
+  return counts;
+}
+
+void HotSpot::count_classes(Sample& sample) {
+  for (const auto& [type, count] : sample.families) sample.classes += count.classes;
+  const PerfData counters = attach_.process().counters();
+  const Sample totals{.classes = sample.classes,
+                      .loaded = counters.number("java.cls.loadedClasses") +
+                                counters.number("java.cls.sharedLoadedClasses"),
+                      .unloaded = counters.number("java.cls.unloadedClasses") +
+                                  counters.number("java.cls.sharedUnloadedClasses")};
+  const Sample before = std::exchange(totals_, totals).value_or(totals);
+  if (class_log_) class_log_->read_lines([&](std::string_view line) { tally_.add_line(line); });
+  const int64_t logged_loads = tally_.take_loaded();
+  const int64_t logged_unloads = tally_.take_unloaded();
+  // JDK 8 buffers its log, and an asynchronous one lags; the counters are never behind.
+  if (!counters.empty()) {
+    sample.loaded = totals.loaded - before.loaded;
+    sample.unloaded = totals.unloaded - before.unloaded;
+  } else {
+    sample.unloaded = logged_unloads;
+    sample.loaded = std::max(logged_loads, totals.classes - before.classes + logged_unloads);
+  }
+}
+
+Sample HotSpot::sample(const LoaderCounts& expected) {
+  collections_ = 0;
+  Sample sample{.pid = identity().pid, .families = unload(expected), .collections = collections_};
+  const std::string heap = attach_.command("GC.heap_info");
+  const std::string metaspace =
+      has_metaspace_command_ ? attach_.command("VM.metaspace basic scale=1") : heap;
+  const MetaspaceUse use = require(parse_metaspace(metaspace), "VM.metaspace", metaspace);
+  sample.metaspace_used = use.used;
+  sample.metaspace_committed = use.committed;
+  sample.heap_used = parse_heap_used(heap).value_or(0);
+  count_classes(sample);
+
+  // Some releases, such as 17, print the loaders' sizes in words.
+  int64_t printed = 0;
+  for (const auto& [type, count] : sample.families) printed += count.bytes;
+  if (4 * printed < use.used) {
+    for (auto& [type, count] : sample.families) count.bytes *= 8;
+  }
+  return sample;
+}
+
+void HotSpot::check_room(const fs::path& destination) const {
+  // Ids and record headers make a dump up to twice the size of the heap.
+  constexpr int64_t kClassesAndSymbols = int64_t{16} << 20;
+  const int64_t needed =
+      2 * parse_heap_used(attach_.command("GC.heap_info")).value_or(0) + kClassesAndSymbols;
+  for (const fs::path& folder : {destination.parent_path(), dumps_.for_us(".")}) {
+    std::error_code unknown;
+    const uintmax_t available = fs::space(folder, unknown).available;
+    if (unknown || std::cmp_greater_equal(available, needed)) continue;
+    throw DumpError("the disk is too full: a dump may need {}, and {} has {} of free space",
+                    format_bytes(static_cast<double>(needed)),
+                    folder == destination.parent_path() ? folder.string() : "the target's /tmp",
+                    format_bytes(static_cast<double>(available)));
+  }
+}
+
+void HotSpot::dump(const fs::path& destination) {
+  collect(false);  // Under ZGC on 17 and Shenandoah, the dump's own collection unloads nothing.
+  check_room(destination);
+  const std::string name = fmt::format("writing-{}.part", identity().pid);
+  std::error_code missing;
+  fs::remove(dumps_.for_us(name), missing);
+  // A dump that failed has status 0 too.
+  const AttachReply reply = attach_.request("dumpheap", {dumps_.for_jvm(name), "-live"});
+  if (!contains(reply.text, "Heap dump file created")) {
+    fs::remove(dumps_.for_us(name), missing);
+    const std::vector<std::string_view> lines = lines_of(trimmed(reply.text));
+    throw DumpError("the target could not write its dump: {}", lines.empty() ? "" : lines.back());
+  }
+  dumps_.fetch(name, destination);
+}
+
+void HotSpot::dump_on_out_of_memory() {
+  attach_.request("setflag", {"HeapDumpPath", dumps_.for_jvm(out_of_memory_name(identity().pid))});
+  attach_.request("setflag", {"HeapDumpOnOutOfMemoryError", "1"});
+}
+
+bool HotSpot::has_out_of_memory_dump() const {
+  std::error_code missing;
+  return fs::exists(dumps_.for_us(out_of_memory_name(identity().pid)), missing);
+}
+
+void HotSpot::fetch_out_of_memory_dump(const fs::path& destination) {
+  const std::string name = out_of_memory_name(identity().pid);
+  const auto is_closed = [&] {
+    const auto is_the_dump = [&](const fs::path& file) { return file.filename() == name; };
+    return std::ranges::none_of(open_files_of(identity().pid), is_the_dump);
+  };
+  constexpr double kLongestDumpSeconds = 600;
+  wait_until(is_closed, kLongestDumpSeconds);
+  dumps_.fetch(name, destination);
+}
+
+}  // namespace leakloop

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analyzers/model/sample.h"
+#include "harness/jvm/attach.h"
+#include "harness/jvm/class_log.h"
+#include "harness/jvm/exchange.h"
+#include "harness/process/logs.h"
+
+namespace leakloop {
+
+// A dump could not be had, though the JVM lives.
+class DumpError : public Error {
+ public:
+  using Error::Error;
+};
+
+// Measures one HotSpot JVM. It asks the JVM what it can do rather than which version it is.
+class HotSpot {
+ public:
+  // `output` is the log of the JVM's standard output, if leakloop has it.
+  HotSpot(JvmProcess process, double timeout, const fs::path& logs, const fs::path& dumps,
+          const fs::path& output);
+  HotSpot(const HotSpot&) = delete;
+  HotSpot& operator=(const HotSpot&) = delete;
+  ~HotSpot();  // Leaves the JVM's logging as it was.
+
+  const Attach& attach() const { return attach_; }
+  const ProcessIdentity& identity() const { return attach_.process().status.identity; }
+  const std::string& version() const { return version_; }
+  const std::string& collector() const { return collector_; }
+  int64_t max_metaspace() const { return max_metaspace_; }
+  bool has_class_log() const { return class_log_.has_value(); }
+  ClassTally& tally() { return tally_; }
+
+  // Why the JVM cannot be made to unload classes; empty if it can.
+  const std::string& obstacle() const { return obstacle_; }
+
+  // Collects in rounds, until no type has more loaders than `expected` or a round frees nothing.
+  LoaderCounts unload(const LoaderCounts& expected);
+
+  // Forces unloading, and measures.
+  Sample sample(const LoaderCounts& expected);
+
+  // A live dump. Checks first that there is room for it.
+  void dump(const fs::path& destination);
+
+  void dump_on_out_of_memory();
+  bool has_out_of_memory_dump() const;
+  void fetch_out_of_memory_dump(const fs::path& destination);
+
+  // Starts the class log afresh once it is over this size.
+  void limit_class_log(size_t most_bytes);
+
+ private:
+  void learn_flags();
+  void open_class_log();
+  void close_class_log();
+  void collect(bool thoroughly);
+  LoaderCounts count_loaders() const;
+  void count_classes(Sample& sample);
+  void check_room(const fs::path& destination) const;
+
+  Attach attach_;
+  Exchange logs_;
+  Exchange dumps_;
+  std::string version_;
+  std::string collector_;
+  std::string obstacle_;
+  int64_t max_metaspace_ = 0;
+  bool needs_histogram_ = false;
+  bool has_metaspace_command_ = false;
+  bool owns_class_log_ = false;
+  std::optional<LogFollower> class_log_;
+  ClassTally tally_;
+  int collections_ = 0;
+  std::optional<Sample> totals_;  // At the last sample, with `loaded` and `unloaded` cumulative.
+};
+
+}  // namespace leakloop

@@ -1,0 +1,68 @@
+#include "harness/jvm/replies.h"
+
+#include <string>
+
+#include <re2/re2.h>
+
+#include "analyzers/support/text.h"
+
+namespace leakloop {
+
+std::optional<LoaderCounts> parse_loader_stats(std::string_view text) {
+  static const RE2 kLoader(R"((?:0x[0-9a-f]+ +){3}(\d{1,12}) +\d+ +(\d{1,12}) +(\S.*?) *)");
+  static const RE2 kHidden(R"( +(\d{1,12}) +\d+ +(\d{1,12}) +\+ .*)");
+  LoaderCounts counts;
+  LoaderCount* above = nullptr;
+  for (const std::string_view line : lines_of(text)) {
+    if (line.starts_with("Total = ")) return counts;
+    int64_t classes = 0;
+    int64_t bytes = 0;
+    std::string type;
+    if (RE2::FullMatch(line, kLoader, &classes, &bytes, &type)) {
+      above = &counts[type];
+      ++above->loaders;
+    } else if (above == nullptr || !RE2::FullMatch(line, kHidden, &classes, &bytes)) {
+      continue;
+    }
+    above->classes += classes;
+    above->bytes += bytes;
+  }
+  return std::nullopt;
+}
+
+std::optional<MetaspaceUse> parse_metaspace(std::string_view text) {
+  // The lines "Both" are missing without compressed class pointers, so the parts are added up.
+  static const RE2 kUsed(R"((?m)^ *(?:Non-class:|Class:)?(?: +\d+ bytes capacity,)? +(\d{1,15}) bytes (?:\([^)]*\) )?used)");
+  static const RE2 kCommitted(
+      R"((?m)^ *(?:Non-class space:|Class space:)? +\d+ bytes reserved, +(\d{1,15}) bytes (?:\([^)]*\) )?committed)");
+  static const RE2 kSummary(R"(Metaspace +used (\d{1,12})K,.* committed (\d{1,12})K)");
+  const auto sum = [&](const RE2& pattern) {
+    int64_t total = 0;
+    re2::StringPiece rest(text.data(), text.size());
+    for (int64_t bytes = 0; RE2::FindAndConsume(&rest, pattern, &bytes);) total += bytes;
+    return total;
+  };
+  MetaspaceUse use{sum(kUsed), sum(kCommitted)};
+  if (use.used > 0 && use.committed > 0) return use;
+  if (!RE2::PartialMatch(text, kSummary, &use.used, &use.committed)) return std::nullopt;
+  return MetaspaceUse{use.used * 1024, use.committed * 1024};
+}
+
+std::optional<int64_t> parse_heap_used(std::string_view text) {
+  // Each generation has a line; Shenandoah puts the number first.
+  static const RE2 kUsed(R"((?:used (\d{1,9})([BKMG])|committed, (\d{1,9})([BKMG]) used))");
+  std::optional<int64_t> total;
+  for (const std::string_view line : lines_of(text)) {
+    if (contains(line, "Metaspace") || contains(line, "class space")) continue;
+    std::string number;
+    std::string unit;
+    std::string leading_number;
+    std::string leading_unit;
+    if (!RE2::PartialMatch(line, kUsed, &number, &unit, &leading_number, &leading_unit)) continue;
+    const size_t power = std::string_view("BKMG").find(unit + leading_unit);
+    total = total.value_or(0) + (std::stoll(number + leading_number) << (10 * power));
+  }
+  return total;
+}
+
+}  // namespace leakloop

@@ -1,0 +1,27 @@
+#pragma once
+
+// Reads what diagnostic commands print. Each function gives nothing for a text that is not whole.
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "analyzers/model/sample.h"
+
+namespace leakloop {
+
+// VM.classloader_stats, with sizes as printed.
+std::optional<LoaderCounts> parse_loader_stats(std::string_view text);
+
+struct MetaspaceUse {
+  int64_t used = 0;
+  int64_t committed = 0;
+};
+
+// "VM.metaspace basic scale=1" or, from JDK 8, GC.heap_info.
+std::optional<MetaspaceUse> parse_metaspace(std::string_view text);
+
+// GC.heap_info, of any collector.
+std::optional<int64_t> parse_heap_used(std::string_view text);
+
+}  // namespace leakloop

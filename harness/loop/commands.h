@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <string>
+
+#include "harness/loop/edits.h"
+#include "harness/loop/loop.h"
+#include "harness/loop/run_folder.h"
+#include "harness/process/child.h"
+#include "harness/scenario/scenario.h"
+
+namespace leakloop {
+
+// Runs a scenario's commands, each with a time-out and a log, and keeps the logs to their budget.
+class Commands : public Workload {
+ public:
+  // `seconds_before` is how long an earlier process ran this run.
+  Commands(const Scenario& scenario, const RunFolder& folder, std::string run_id,
+           double seconds_before);
+
+  void iterate(int iteration) override;
+  double seconds() const override;
+  void pause(double seconds) override;
+
+  // Throws Failure. `title` names the command in messages.
+  void run(const std::string& text, const std::string& title, const std::string& log_name);
+
+  // Leaves the command running. Its log counts against the budget for good.
+  Child start(const std::string& text, const fs::path& log, const Environment& extra);
+  void keep_in_budget(const fs::path& log) { lasting_logs_.push_back(log); }
+
+  // Once this process is gone, a command that goes on waiting for it is not waited for.
+  void depend_on(const ProcessIdentity& process) { needed_.push_back(process); }
+  void depend_on_nothing() { needed_.clear(); }
+
+  // For every later command.
+  Environment& environment() { return environment_; }
+
+  // The name of the variable that marks every process which this run causes to start.
+  std::string marker() const { return "LEAKLOOP_RUN_" + run_id_; }
+
+  Edits& edits() { return edits_; }
+  size_t most_bytes_of_one_log() const;
+  const fs::path& last_log() const { return last_log_; }
+
+ private:
+  void perform(const std::vector<Action>& actions, const std::string& phase, int iteration);
+  void trim_logs(const fs::path& current) const;
+  void retire(const fs::path& log);
+
+  const Scenario& scenario_;
+  const RunFolder& folder_;
+  std::string run_id_;
+  double start_;
+  Environment environment_;
+  Edits edits_;
+  fs::path last_log_;
+  std::vector<ProcessIdentity> needed_;
+  std::vector<fs::path> lasting_logs_;
+  std::deque<std::pair<std::string, size_t>> old_logs_;  // With their sizes.
+  size_t old_log_bytes_ = 0;
+};
+
+}  // namespace leakloop

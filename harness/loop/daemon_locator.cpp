@@ -1,0 +1,88 @@
+// target.daemon: among the user's daemons, the one whose log shows this run's builds.
+
+#include <algorithm>
+#include <map>
+
+#include "analyzers/support/text.h"
+#include "harness/jvm/daemon_kinds.h"
+#include "harness/loop/locator.h"
+#include "harness/process/logs.h"
+
+namespace leakloop {
+namespace {
+
+bool is_daemon(int pid, const DaemonKind& kind) {
+  return std::ranges::count(arguments_of(pid), kind.main_class) > 0;
+}
+
+class DaemonLocator : public Locator {
+ public:
+  explicit DaemonLocator(const LocatorContext& context)
+      : context_(context),
+        kind_(daemon_kind(context.spec.value)),
+        sign_(kind_.sign == DaemonKind::Sign::kVariableName ? context.commands.marker()
+                                                            : context.scenario.dir.string() + "/") {}
+
+  std::optional<JvmProcess> start(const ProcessIdentity& earlier) override {
+    watch_new_daemons(LogFollower::From::kEnd);
+    return is_alive(earlier) ? find_jvm(earlier.pid) : std::nullopt;
+  }
+
+  Sighting look(int known) override {
+    watch_new_daemons(LogFollower::From::kStart);
+    Sighting sighting{known};
+    for (auto& [pid, daemon] : daemons_) {
+      bool served = false;
+      daemon.log.read_lines([&](std::string_view line) { served = served || contains(line, sign_); });
+      const bool is_first_choice = sighting.pid == 0 && daemon.was_started_by_us;
+      if (served && (pid == known || !sighting.served)) sighting = {pid, true};
+      if (!served && is_first_choice && status_of(pid)) sighting = {pid, false};
+    }
+    if (known == 0) log_ = sighting.pid == 0 ? fs::path() : daemons_.at(sighting.pid).log_path;
+    return sighting;
+  }
+
+  fs::path log() const override { return log_; }
+
+  // Also those of other kinds: a Gradle build starts a Kotlin daemon.
+  void stop() override {
+    end_processes([&](const ProcessStatus& process) {
+      const int pid = process.identity.pid;
+      const auto is_of = [&](const DaemonKind& kind) { return is_daemon(pid, kind); };
+      return has_variable(pid, context_.commands.marker()) && std::ranges::any_of(daemon_kinds(), is_of);
+    });
+  }
+
+ private:
+  struct Daemon {
+    fs::path log_path;
+    LogFollower log;
+    bool was_started_by_us;
+  };
+
+  void watch_new_daemons(LogFollower::From from) {
+    for (const int pid : all_pids()) {
+      if (daemons_.contains(pid) || !is_daemon(pid, kind_)) continue;
+      for (const fs::path& file : open_files_of(pid)) {
+        if (!matches_glob(std::string(kind_.log_glob), file)) continue;
+        const bool is_new = from == LogFollower::From::kStart;
+        daemons_.try_emplace(pid, Daemon{file, LogFollower(file, from),
+                                         is_new && has_variable(pid, context_.commands.marker())});
+      }
+    }
+  }
+
+  LocatorContext context_;
+  const DaemonKind& kind_;
+  std::string sign_;
+  std::map<int, Daemon> daemons_;
+  fs::path log_;
+};
+
+}  // namespace
+
+std::unique_ptr<Locator> make_daemon_locator(const LocatorContext& context) {
+  return std::make_unique<DaemonLocator>(context);
+}
+
+}  // namespace leakloop

@@ -1,0 +1,84 @@
+#include "harness/loop/daemon_options.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "analyzers/support/text.h"
+#include "harness/jvm/daemon_kinds.h"
+#include "harness/loop/locator.h"
+
+namespace leakloop {
+namespace {
+
+// Gradle looks upward for the settings file.
+fs::path root_of_build(const fs::path& dir) {
+  for (fs::path folder = dir; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (fs::exists(folder / "settings.gradle") || fs::exists(folder / "settings.gradle.kts")) {
+      return folder;
+    }
+  }
+  return dir;
+}
+
+// Looked for in the order in which Gradle lets them win.
+std::string own_flags(const DaemonKind& kind, const fs::path& dir, const Environment& environment) {
+  const std::string option = RE2::QuoteMeta(kind.flags_option);
+  const RE2 given(fmt::format(R"re("{0}=([^"]*)"|'{0}=([^']*)'|{0}=(?:"([^"]*)"|'([^']*)'|(\S*)))re", option));
+  std::array<std::string, 5> forms;
+  if (RE2::PartialMatch(variable_of(environment, std::string(kind.options_variable)), given,
+                        forms.data(), &forms[1], &forms[2], &forms[3], &forms[4])) {
+    return fmt::to_string(fmt::join(forms, ""));
+  }
+  fs::path home = variable_of(environment, "GRADLE_USER_HOME");
+  if (home.empty()) home = variable_of(environment, "HOME") + "/.gradle";
+  for (const fs::path& folder : {dir / home, root_of_build(dir)}) {
+    const std::string text = try_read(folder / "gradle.properties").value_or("");
+    if (const auto value = find_property(text, kind.flags_property)) return *value;
+  }
+  return std::string(kind.default_flags);
+}
+
+}  // namespace
+
+std::optional<std::string> find_property(std::string_view text, std::string_view key) {
+  std::string joined(text);
+  RE2::GlobalReplace(&joined, RE2(R"((?m)^[ \t]*[#!].*)", RE2::Latin1), "");
+  RE2::GlobalReplace(&joined, RE2(R"(\\\r?\n[ \t]*)", RE2::Latin1), "");
+  const RE2 entry(R"([ \t]*)" + RE2::QuoteMeta(key) + R"((?:[ \t]*[=:]|[ \t])[ \t]*(.*))", RE2::Latin1);
+  std::optional<std::string> found;
+  for (const std::string_view line : lines_of(joined)) {
+    if (std::string value; RE2::FullMatch(line, entry, &value)) {
+      RE2::GlobalReplace(&value, RE2(R"(\\(.))", RE2::Latin1), "\\1");
+      found = trimmed(value);
+    }
+  }
+  return found;
+}
+
+void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
+                        Environment& environment) {
+  const auto needs_own_daemon = [&](const TargetSpec& target) {
+    return target.kind == TargetSpec::Kind::kDaemon &&
+           (target.sets_flags() || !scenario.matrix.empty());
+  };
+  if (std::ranges::none_of(scenario.targets, needs_own_daemon)) return;
+  const auto add = [&](const DaemonKind& kind, const std::string& option) {
+    const std::string variable(kind.options_variable);
+    environment[variable] = variable_of(environment, variable) + " " + shell_quoted(option);
+  };
+  for (const DaemonKind& kind : daemon_kinds()) {
+    const fs::path registry = run_folder / "daemons" / kind.name;
+    add(kind, fmt::format(fmt::runtime(kind.private_registry), registry.string()));
+  }
+  for (const TargetSpec& target : scenario.targets) {
+    if (target.kind != TargetSpec::Kind::kDaemon || !target.sets_flags()) continue;
+    const DaemonKind& kind = daemon_kind(target.value);
+    const std::string flags = fmt::format("{} {}", own_flags(kind, scenario.dir, environment),
+                                          fmt::join(flags_of(target), " "));
+    add(kind, fmt::format("{}={}", kind.flags_option, trimmed(flags)));
+  }
+}
+
+}  // namespace leakloop

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "harness/scenario/scenario.h"
+
+namespace leakloop {
+
+// Makes the scenario's builds start daemons of their own, with its flags, where they must: for a
+// cell of a matrix, and when flags are given, since a daemon that runs already would lack them.
+void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
+                        Environment& environment);
+
+// The last value of a key in the text of a .properties file.
+std::optional<std::string> find_property(std::string_view text, std::string_view key);
+
+}  // namespace leakloop

@@ -1,0 +1,250 @@
+#include "harness/loop/jvm_target.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "analyzers/leaks/examine.h"
+#include "analyzers/support/text.h"
+#include "harness/jvm/daemon_kinds.h"
+#include "harness/process/waiting.h"
+
+namespace leakloop {
+namespace {
+
+using Kind = TargetSpec::Kind;
+
+constexpr double kLeastAttachTimeout = 60;  // A short loop.timeout must still allow a dump.
+
+std::unique_ptr<Locator> make_locator(const LocatorContext& context) {
+  if (context.spec.kind == Kind::kLaunch) return make_launcher(context);
+  return context.spec.kind == Kind::kDaemon ? make_daemon_locator(context) : make_finder(context);
+}
+
+double expiry_of(const TargetSpec& spec) {
+  return spec.kind == Kind::kDaemon ? daemon_kind(spec.value).expires_at : 0;
+}
+
+}  // namespace
+
+JvmTarget::JvmTarget(const LocatorContext& context, TargetResult earlier)
+    : context_(context), locator_(make_locator(context)), facts_(std::move(earlier)) {
+  facts_.name = context.spec.name;
+  facts_.samples.clear();
+}
+
+void JvmTarget::lose(const std::string& how) {
+  loss_ = fmt::format("The target \"{}\" (pid {}) {}.", facts_.name, facts_.process.pid, how);
+  throw Failure(loss_, tail_of(locator_->log()));
+}
+
+template <class Work>
+auto JvmTarget::with_jvm(Work work) {
+  try {
+    return work();
+  } catch (const AttachError& error) {
+    const bool died = wait_until([&] { return !is_alive(facts_.process); }, 0.5);
+    lose(died ? "died" : fmt::format("does not answer: {}", error.what()));
+  } catch (const DumpError& error) {
+    throw Obstacle("A heap dump is needed, but {}.", error.what());
+  }
+}
+
+bool JvmTarget::start() {
+  const ProcessIdentity earlier = std::exchange(facts_.process, {});
+  if (const std::optional<JvmProcess> jvm = locator_->start(earlier)) attach(*jvm);
+  return jvm_ != nullptr && facts_.process == earlier;
+}
+
+void JvmTarget::stop() {
+  jvm_.reset();
+  locator_->stop();
+}
+
+void JvmTarget::attach(const JvmProcess& jvm) {
+  facts_.process = jvm.status.identity;
+  const bool is_launched = context_.spec.kind == Kind::kLaunch;
+  with_jvm([&] {
+    try {
+      jvm_ = std::make_unique<HotSpot>(
+          jvm, std::max(context_.scenario.timeout, kLeastAttachTimeout), context_.folder.logs(),
+          context_.folder.dumps(), is_launched ? locator_->log() : fs::path());
+    } catch (const InputError&) {
+      if (!is_alive(facts_.process)) lose("died");
+      throw;
+    }
+    check_flags();
+    const bool is_ours = is_launched || has_variable(jvm.pid(), context_.commands.marker());
+    const bool may_dump = context_.scenario.policy.dump_when != series::DumpWhen::kNever;
+    if (is_ours && may_dump && jvm_->max_metaspace() > 0) jvm_->dump_on_out_of_memory();
+  });
+  context_.commands.depend_on(facts_.process);
+  facts_.java_version = jvm_->version();
+  facts_.collector = jvm_->collector();
+  facts_.unload_source = jvm_->has_class_log() ? "log" : "counters";
+  context_.commands.environment().emplace("LEAKLOOP_PID", std::to_string(jvm.pid()));
+}
+
+void JvmTarget::check_flags() const {
+  const TargetSpec& spec = context_.spec;
+  if (!spec.sets_flags()) return;
+  const auto refuse = [&](const std::string& flag) {
+    throw InputError("{} did not reach the JVM of \"{}\": its command overrides the flag or "
+                     "clears the environment. Give the flag in that command instead",
+                     flag, spec.name);
+  };
+  constexpr int64_t kRounding = int64_t{2} << 20;
+  if (spec.max_metaspace > 0 && std::abs(jvm_->max_metaspace() - spec.max_metaspace) > kRounding) {
+    refuse("max_metaspace (-XX:MaxMetaspaceSize)");
+  }
+  const std::string command_line = jvm_->attach().command("VM.command_line");
+  for (const std::string& flag : spec.jvm_args) {
+    if (!contains(command_line, flag)) refuse("jvm_args " + flag);
+  }
+}
+
+// Returns whether the daemon has appeared.
+bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
+  if (const std::optional<JvmProcess> jvm = sighting.pid == 0 ? std::nullopt : find_jvm(sighting.pid)) {
+    attach(*jvm);
+    return true;
+  }
+  if (++looks_ <= std::max(1, context_.scenario.policy.warmup)) return false;
+  throw Obstacle("No {} daemon served the builds up to iteration {}. Check that the command uses "
+                 "one and leaves it running (no --no-daemon), and that it has work to do.",
+                 context_.spec.value, iteration);
+}
+
+std::optional<Sample> JvmTarget::sample(int iteration) {
+  const Sighting sighting = locator_->look(facts_.process.pid);
+  if (!jvm_ && !find_daemon(iteration, sighting)) return std::nullopt;
+  if (!jvm_->obstacle().empty()) throw Obstacle("{}", jvm_->obstacle());
+  if (sighting.pid != facts_.process.pid) lose(fmt::format("was replaced by pid {}", sighting.pid));
+  if (!is_alive(facts_.process)) lose("died");
+  if (jvm_->has_out_of_memory_dump()) lose("threw an OutOfMemoryError");
+  last_ = with_jvm([&] {
+    Sample sample = jvm_->sample(last_.families);
+    jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
+    return sample;
+  });
+  last_.served = sighting.served;
+  if (iteration == context_.scenario.policy.warmup) jvm_->tally().forget_names();
+  return last_;
+}
+
+LoaderCounts JvmTarget::recount() {
+  return with_jvm([&] { return jvm_->unload({}); });
+}
+
+fs::path JvmTarget::name_dump(int iteration, std::string_view suffix) {
+  const auto index = &context_.spec - context_.scenario.targets.data();
+  const std::string name = file_name_for(facts_.name);
+  const std::string file = fmt::format("dumps/{}{}-{:04}{}.hprof", name,
+                                       name == facts_.name ? "" : std::to_string(index), iteration, suffix);
+  std::erase_if(facts_.dumps, [&](const DumpRecord& dump) { return dump.file == file; });
+  facts_.dumps.push_back({iteration, file});
+  fs::remove(context_.folder.path() / file);
+  return context_.folder.path() / file;
+}
+
+fs::path JvmTarget::take_dump(int iteration) {
+  fs::path file = name_dump(iteration, "");
+  try {
+    with_jvm([&] { jvm_->dump(file); });
+  } catch (const std::exception&) {
+    facts_.dumps.pop_back();
+    throw;
+  }
+  return file;
+}
+
+// The newest are kept, as far as their number and size allow.
+void JvmTarget::prune_dumps() {
+  const Scenario& scenario = context_.scenario;
+  int kept = 0;
+  auto room = static_cast<uintmax_t>(scenario.dump_budget) / scenario.targets.size();
+  for (auto dump = facts_.dumps.rbegin(); dump != facts_.dumps.rend(); ++dump) {
+    if (dump->file.empty()) continue;
+    const fs::path file = context_.folder.dumps() / fs::path(dump->file).filename();
+    std::error_code missing;
+    const uintmax_t size = fs::file_size(file, missing);
+    if (++kept <= scenario.dumps_kept && size <= room) {
+      room -= size;
+    } else {
+      fs::remove(file, missing);
+      dump->file.clear();
+    }
+  }
+}
+
+std::vector<Family> JvmTarget::examine_file(const fs::path& file, std::span<const std::string> types,
+                                            std::span<const Family> earlier) {
+  try {
+    const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
+    std::vector<Family> families = leaks::examine(heap::Graph(*dump), types, earlier);
+    prune_dumps();
+    return families;
+  } catch (const InputError& error) {
+    throw Obstacle("The heap dump cannot be read: {}.", error.what());
+  }
+}
+
+std::vector<Family> JvmTarget::examine(int iteration, std::span<const std::string> types,
+                                       std::span<const Family> earlier) {
+  return examine_file(take_dump(iteration), types, earlier);
+}
+
+void JvmTarget::keep_dump(int iteration) {
+  if (!jvm_ || (!facts_.dumps.empty() && facts_.dumps.back().iteration == iteration)) return;
+  take_dump(iteration);
+  prune_dumps();
+}
+
+bool JvmTarget::ran_out_of_metaspace(const std::string& log_tail) const {
+  const auto cap = static_cast<double>(jvm_->max_metaspace());
+  // The command's log may speak of another JVM.
+  const bool is_plausible = static_cast<double>(last_.metaspace_committed) > 0.6 * cap;
+  constexpr std::array kPhrases{"OutOfMemoryError: Metaspace",
+                                "OutOfMemoryError: Compressed class space", "JVM Metaspace"};
+  return std::ranges::any_of(kPhrases, [&](std::string_view phrase) {
+    return log_mentions(locator_->log(), phrase) ||
+           (cap > 0 && is_plausible &&
+            (contains(log_tail, phrase) || log_mentions(context_.commands.last_log(), phrase)));
+  });
+}
+
+std::optional<series::Mishap> JvmTarget::diagnose(const std::string& log_tail) {
+  if (!jvm_) return std::nullopt;
+  // A JVM that is on its way out takes a moment to go.
+  const bool died = wait_until([&] { return !is_alive(facts_.process); }, loss_.empty() ? 0.3 : 0);
+  const std::string who = fmt::format("The target \"{}\" (pid {})", facts_.name, facts_.process.pid);
+  if (ran_out_of_metaspace(log_tail)) return series::Mishap{who + " ran out of metaspace.", true};
+  if (!loss_.empty()) return series::Mishap{loss_};
+  if (jvm_->has_out_of_memory_dump()) return series::Mishap{who + " threw an OutOfMemoryError."};
+  if (died) return series::Mishap{who + " died."};
+  return std::nullopt;
+}
+
+std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
+                                                          std::span<const std::string> types) {
+  if (jvm_->has_out_of_memory_dump()) {
+    const fs::path file = name_dump(iteration, "-oom");
+    jvm_->fetch_out_of_memory_dump(file);
+    return examine_file(file, types, {});
+  }
+  const bool may_dump = context_.scenario.policy.dump_when != series::DumpWhen::kNever;
+  if (!may_dump || types.empty() || !ran_out_of_metaspace("")) return std::nullopt;
+  try {
+    return examine(iteration, types, {});  // A JVM that caught the error lives on.
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
+}
+
+void JvmTarget::describe(series::Evidence& evidence) {
+  if (!jvm_) return;
+  evidence.max_metaspace = jvm_->max_metaspace();
+  evidence.expires_at = expiry_of(context_.spec);
+  evidence.multiplying = jvm_->tally().multiplying();
+}
+
+}  // namespace leakloop

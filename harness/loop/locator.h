@@ -1,0 +1,58 @@
+#pragma once
+
+// The ways to start or find a target's JVM.
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "harness/jvm/discovery.h"
+#include "harness/loop/commands.h"
+
+namespace leakloop {
+
+struct Sighting {
+  int pid = 0;          // Of the JVM that now plays the target's part; zero if none is seen.
+  bool served = false;  // It logged the last iteration's build.
+};
+
+class Locator {
+ public:
+  virtual ~Locator() = default;
+
+  // Starts or finds the JVM. It may be `earlier`, from before the run was killed. A daemon shows
+  // only after a build.
+  virtual std::optional<JvmProcess> start(const ProcessIdentity& earlier) = 0;
+
+  // After an iteration. `known` is the JVM so far, if any.
+  virtual Sighting look(int known) { return {known}; }
+
+  // The log that may say why the JVM ended; empty if there is none.
+  virtual fs::path log() const { return {}; }
+
+  // Ends what this has caused to start.
+  virtual void stop() {}
+};
+
+struct LocatorContext {
+  const Scenario& scenario;
+  const TargetSpec& spec;
+  const RunFolder& folder;
+  Commands& commands;
+};
+
+std::unique_ptr<Locator> make_launcher(const LocatorContext& context);
+std::unique_ptr<Locator> make_finder(const LocatorContext& context);  // pid, pid_file, match
+std::unique_ptr<Locator> make_daemon_locator(const LocatorContext& context);
+
+// The scenario's JVM flags for a target.
+std::vector<std::string> flags_of(const TargetSpec& spec);
+
+// The value that commands see: the scenario's, or else leakloop's own.
+std::string variable_of(const Environment& environment, const std::string& name);
+
+// Waits for `ready`, if the target has one. `check` may throw to end the wait.
+void await_readiness(const LocatorContext& context, const fs::path& log,
+                     const std::function<void()>& check);
+
+}  // namespace leakloop

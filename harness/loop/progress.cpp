@@ -1,0 +1,120 @@
+#include "harness/loop/progress.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <iostream>
+
+#include <boost/nowide/convert.hpp>
+#include <fmt/core.h>
+
+#include "analyzers/support/progress.h"
+#include "analyzers/support/text.h"
+#include "harness/process/waiting.h"
+
+namespace leakloop {
+namespace {
+
+constexpr std::string_view kClearLine = "\r\x1B[K";
+
+// A line that wraps cannot be redrawn.
+void draw(const std::string& line) {
+  winsize size{};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  const size_t columns = size.ws_col > 1 ? size.ws_col : 80;
+  std::cerr << kClearLine << boost::nowide::narrow(boost::nowide::widen(line).substr(0, columns - 1));
+}
+
+}  // namespace
+
+bool is_capable_terminal(int descriptor) {
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) == 1 && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+std::string sparkline(const std::vector<int64_t>& values, size_t width) {
+  constexpr std::array kBars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  std::vector<int64_t> picked(std::min(width, values.size()));
+  for (size_t index = 0; index < picked.size(); ++index) {
+    picked[index] = values[(index + 1) * values.size() / picked.size() - 1];
+  }
+  std::string line;
+  for (const int64_t value : picked) {
+    const auto [low, high] = std::ranges::minmax(picked);
+    // A wobble of under two percent stays flat.
+    const int64_t range = std::max({high - low, high / 50, int64_t{1}});
+    line += kBars.at(static_cast<size_t>((value - low) * 7 / range));
+  }
+  return line;
+}
+
+void clear_progress_line() {
+  if (is_capable_terminal(STDERR_FILENO)) std::cerr << kClearLine;
+}
+
+void show_analysis_progress() {
+  if (!is_capable_terminal(STDERR_FILENO)) return;
+  set_progress_listener([next = monotonic_seconds() + 0.3](std::string_view stage, double done) mutable {
+    if (monotonic_seconds() < next) return;
+    next = monotonic_seconds() + 0.1;
+    const auto filled = static_cast<size_t>(std::clamp(done, 0.0, 1.0) * 30);
+    draw(fmt::format("{:<10} [{:<30}] {:3.0f}%", stage, std::string(filled, '#'), done * 100));
+  });
+}
+
+Progress::Progress(const series::Policy& policy, int first_iteration)
+    : policy_(policy),
+      planned_(policy.iterations == INT_MAX ? 0 : first_iteration + policy.iterations) {}
+
+Progress::~Progress() { clear_progress_line(); }
+
+std::string Progress::position(const Sample& sample) const {
+  if (sample.iteration > planned_) return std::to_string(sample.iteration);
+  return fmt::format("{}/{}", sample.iteration, planned_);
+}
+
+std::string Progress::time_left(const Sample& sample) {
+  constexpr size_t kRecent = 10;
+  recent_seconds_[sample.iteration] = sample.seconds;
+  if (recent_seconds_.size() > kRecent) recent_seconds_.erase(recent_seconds_.begin());
+  const auto [first, first_seconds] = *recent_seconds_.begin();
+  if (policy_.duration) return format_duration(std::max(0.0, *policy_.duration - sample.seconds)) + " left";
+  if (sample.iteration > planned_) return "confirming";
+  if (sample.iteration == first) return "starting";
+  const double pace = (sample.seconds - first_seconds) / (sample.iteration - first);
+  return format_duration(pace * (planned_ - sample.iteration)) + " left";
+}
+
+void Progress::show(const Sample& sample) {
+  const std::string name = printable(sample.target);
+  const std::string loaders = count_of(total_loaders(sample.families), "loader");
+  const std::string metaspace = format_bytes(static_cast<double>(sample.metaspace_used));
+  const bool is_barren = sample.iteration > 0 && sample.unloaded == 0;
+  const std::string unloaded =
+      is_barren ? "nothing unloaded" : fmt::format("{} unloaded", sample.unloaded);
+  if (!is_capable_terminal(STDERR_FILENO)) {
+    std::cerr << fmt::format("iteration {} {}: {}, {}, {}, metaspace {}, heap {}\n",
+                             position(sample), name, loaders, count_of(sample.classes, "class"),
+                             unloaded, metaspace, format_bytes(static_cast<double>(sample.heap_used)));
+    return;
+  }
+  std::vector<int64_t>& history = metaspace_[name];
+  history.push_back(sample.metaspace_used);
+  latest_[name] = fmt::format("{}{}  {} {}  {}", latest_.size() > 1 ? name + ": " : "", loaders,
+                              sparkline(history, 14), metaspace, unloaded);
+  live_line_ = fmt::format("{}  {}", position(sample), time_left(sample));
+  for (const auto& [target, text] : latest_) live_line_ += "  " + text;
+  draw(live_line_);
+}
+
+void Progress::say(const std::string& line) {
+  clear_progress_line();
+  std::cerr << printable(line) << '\n';
+  if (!live_line_.empty()) draw(live_line_);
+}
+
+}  // namespace leakloop

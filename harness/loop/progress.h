@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyzers/model/sample.h"
+#include "analyzers/series/policy.h"
+
+namespace leakloop {
+
+// Shows on standard error how a run goes: one line that is redrawn on a terminal, and plain
+// lines otherwise.
+class Progress {
+ public:
+  Progress(const series::Policy& policy, int first_iteration);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void show(const Sample& sample);
+  void say(const std::string& line);
+
+ private:
+  std::string position(const Sample& sample) const;
+  std::string time_left(const Sample& sample);
+
+  const series::Policy& policy_;
+  int planned_;
+  std::map<std::string, std::vector<int64_t>> metaspace_;
+  std::map<std::string, std::string> latest_;
+  std::map<int, double> recent_seconds_;
+  std::string live_line_;
+};
+
+// Draws a bar for the analyzer's long stages, if standard error is a terminal.
+void show_analysis_progress();
+void clear_progress_line();
+
+// Each character stands for an equal share of the values.
+std::string sparkline(const std::vector<int64_t>& values, size_t width);
+
+// Whether to use colour and cursor movement there.
+bool is_capable_terminal(int descriptor);
+
+}  // namespace leakloop

@@ -1,0 +1,263 @@
+#include "harness/loop/run.h"
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <random>
+
+#include <fmt/chrono.h>
+
+#include "analyzers/series/verdict.h"
+#include "analyzers/support/text.h"
+#include "harness/loop/daemon_options.h"
+#include "harness/loop/jvm_target.h"
+#include "harness/loop/progress.h"
+#include "harness/process/waiting.h"
+
+namespace leakloop {
+namespace {
+
+RunResult new_result(const RunRequest& request) {
+  std::random_device random;
+  return {.name = request.scenario.name,
+          .id = fmt::format("{:08x}{:08x}", random(), random()),
+          .matrix = request.cell,
+          .expect = request.scenario.expect,
+          .command = request.command,
+          .started_at = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          .warmup = request.scenario.policy.warmup};
+}
+
+bool is_full(const fs::path& folder) {
+  std::error_code unknown;
+  return fs::space(folder, unknown).available < 65536;
+}
+
+class Run : public LoopListener {
+ public:
+  Run(const Scenario& scenario, RunFolder& folder, RunResult earlier)
+      : scenario_(scenario),
+        folder_(folder),
+        result_(std::move(earlier)),
+        commands_(scenario, folder, result_.id, result_.seconds),
+        is_resumed_(!result_.targets.empty()) {
+    add_daemon_options(scenario, folder.path(), commands_.environment());
+    for (const TargetSpec& spec : scenario.targets) {
+      const auto known = std::ranges::find(result_.targets, spec.name, &TargetResult::name);
+      const TargetResult before = known == result_.targets.end() ? TargetResult() : *known;
+      targets_.push_back(
+          std::make_unique<JvmTarget>(LocatorContext{scenario, spec, folder, commands_}, before));
+      subjects_.push_back({targets_.back().get(),
+                           {.target = spec.name, .origin = before.first_iteration, .samples = before.samples}});
+    }
+    progress_.emplace(scenario.policy, 0);
+  }
+
+  RunResult run() {
+    try {
+      start();
+      loop();
+    } catch (const Failure& failure) {
+      result_.log_tail = failure.log_tail;
+      for (Subject& subject : subjects_) subject.evidence.mishap = {failure.what()};
+    } catch (const Interrupted&) {
+      is_interrupted_ = true;
+    } catch (const InputError&) {
+      clean_up();
+      if (!is_resumed_ && result_.iterations == 0) forget();
+      throw;
+    } catch (const std::exception& error) {
+      trouble_ = fmt::format("leakloop could not go on: {}.", error.what());
+    }
+    if (!result_.log_tail.empty() && is_full(folder_.path())) {
+      trouble_ = fmt::format("The disk of {} is full.", folder_.path().string());
+    }
+    clean_up();
+    update_result(/*is_final=*/true);
+    try {
+      write_reports(folder_.path(), result_);
+    } catch (const WriteError& error) {
+      result_.notes.push_back({"unwritten", fmt::format("Reports are missing: {}.", error.what())});
+    }
+    return std::move(result_);
+  }
+
+  void sampled(const Sample& sample) override {
+    result_.iterations = sample.iteration;
+    // The folder must name the JVM before the journal holds a sample of it.
+    const auto listed = std::ranges::find(result_.targets, sample.target, &TargetResult::name);
+    if (listed == result_.targets.end() || listed->process.pid != sample.pid) refresh();
+    folder_.append(sample);
+    progress_->show(sample);
+    if (monotonic_seconds() >= next_refresh_) refresh();
+  }
+
+  void announce(const std::string& status) override { progress_->say(status); }
+
+ private:
+  void start() {
+    const bool has_survivor = std::ranges::any_of(
+        result_.targets, [](const TargetResult& target) { return is_alive(target.process); });
+    commands_.edits().restore();
+    replace_file(folder_.path() / "scenario.yaml", scenario_.text);
+    refresh();
+    announce(fmt::format("{}: running into {}", title_of(result_), folder_.path().string()));
+    if (!scenario_.setup.empty() && !has_survivor) commands_.run(scenario_.setup, "setup", "setup.log");
+    for (size_t index = 0; index < targets_.size(); ++index) {
+      // The strict mode's baseline is not stored, so its series cannot go on.
+      const bool goes_on = targets_[index]->start() && scenario_.policy.mode == series::Mode::kTrend;
+      series::Evidence& evidence = subjects_[index].evidence;
+      if (goes_on) {
+        targets_[index]->describe(evidence);
+      } else if (is_resumed_) {
+        start_new_series(evidence);
+      }
+    }
+    refresh();
+  }
+
+  // After a gap of one, so that no sample of the old series counts as one of the new.
+  void start_new_series(series::Evidence& evidence) {
+    evidence = {.target = evidence.target, .origin = result_.iterations + 1};
+    skips_iteration_ = true;
+    own_notes_.push_back({"new-series",
+                          fmt::format("The run was resumed with a different JVM, or in the strict "
+                                      "mode: a new series starts at iteration {}, and only it counts.",
+                                      evidence.origin),
+                          evidence.target});
+    announce(own_notes_.back().text);
+  }
+
+  void loop() {
+    const int iteration = result_.iterations + (skips_iteration_ ? 1 : 0);
+    progress_.emplace(scenario_.policy, subjects_.front().evidence.origin);
+    Loop loop(subjects_, commands_, *this,
+              {scenario_.policy, scenario_.max_failures, scenario_.dump_every}, iteration);
+    loop.run();
+    result_.iterations = loop.iteration();
+    result_.log_tail = loop.log_tail();
+    for (const std::string& failure : loop.tolerated_failures()) {
+      own_notes_.push_back({"flaky", failure + " It is left out of the slope."});
+    }
+  }
+
+  // Each step is taken whatever became of the one before.
+  void clean_up() {
+    folder_.release_reserve();
+    commands_.depend_on_nothing();
+    const auto attempt = [&](const auto& step) {
+      const CleanupScope cleanup;
+      try {
+        step();
+      } catch (const std::exception& error) {
+        own_notes_.push_back({"cleanup", fmt::format("While cleaning up: {}", error.what())});
+      }
+    };
+    attempt([&] { commands_.edits().restore(); });
+    for (const auto& target : targets_) attempt([&] { target->stop(); });
+    if (scenario_.teardown.empty()) return;
+    attempt([&] { commands_.run(scenario_.teardown, "teardown", "teardown.log"); });
+    // A daemon that teardown started is leakloop's too.
+    for (const auto& target : targets_) attempt([&] { target->stop(); });
+  }
+
+  // A run that was refused is no run, and must not block its folder.
+  void forget() const {
+    for (const char* name : {"result.json", "junit.xml", "summary.md", "report.html", "samples.csv",
+                             "samples.jsonl"}) {
+      fs::remove(folder_.path() / name);
+    }
+  }
+
+  // Rendering takes longer as the run grows, so it is done ever more rarely.
+  void refresh() {
+    const double start = monotonic_seconds();
+    update_result(/*is_final=*/false);
+    write_reports(folder_.path(), result_);
+    next_refresh_ = monotonic_seconds() + std::max(2.0, 50 * (monotonic_seconds() - start));
+  }
+
+  // An optional daemon counts only if it appeared, or if no target did.
+  bool counts(size_t index) const {
+    const auto appeared = [](const Subject& subject) { return !subject.evidence.samples.empty(); };
+    return !scenario_.targets[index].optional || appeared(subjects_[index]) ||
+           targets_[index]->facts().process.pid != 0 ||
+           (index == 0 && std::ranges::none_of(subjects_, appeared));
+  }
+
+  void update_result(bool is_final) {
+    std::vector<const series::Evidence*> evidence;
+    result_.targets.clear();
+    for (size_t index = 0; index < subjects_.size(); ++index) {
+      if (!counts(index)) continue;
+      evidence.push_back(&subjects_[index].evidence);
+      TargetResult& target = result_.targets.emplace_back(targets_[index]->facts());
+      target.verdict = series::judge(*evidence.back(), scenario_.policy).verdict;
+      series::describe_series(*evidence.back(), scenario_.policy, target);
+      target.samples = evidence.back()->samples;
+    }
+    series::Judgement judgement = series::judge_all(evidence, scenario_.policy);
+    const std::string so_far = count_of(result_.iterations, "iteration");
+    if (!is_final) {
+      overrule(judgement, Verdict::kRunning, fmt::format("Still running, after {}.", so_far));
+    } else if (is_interrupted_) {
+      overrule(judgement, Verdict::kInterrupted, fmt::format("Interrupted after {}.", so_far));
+    } else if (!trouble_.empty() && judgement.verdict != Verdict::kLeak) {
+      overrule(judgement, Verdict::kInconclusive, trouble_);
+    }
+    result_.verdict = judgement.verdict;
+    result_.reason = std::move(judgement.reason);
+    result_.leaks = std::move(judgement.leaks);
+    result_.notes = std::move(judgement.notes);
+    result_.notes.insert(result_.notes.end(), own_notes_.begin(), own_notes_.end());
+    result_.seconds = commands_.seconds();
+  }
+
+  void overrule(series::Judgement& judgement, Verdict verdict, std::string reason) {
+    if (judgement.verdict == Verdict::kLeak) reason += " " + judgement.reason;
+    judgement.verdict = verdict;
+    judgement.reason = std::move(reason);
+    for (TargetResult& target : result_.targets) {
+      if (target.verdict != Verdict::kLeak) target.verdict = verdict;
+    }
+  }
+
+  const Scenario& scenario_;
+  RunFolder& folder_;
+  RunResult result_;
+  Commands commands_;
+  bool is_resumed_;
+  bool skips_iteration_ = false;
+  std::vector<std::unique_ptr<JvmTarget>> targets_;
+  std::vector<Subject> subjects_;
+  std::optional<Progress> progress_;
+  std::vector<Note> own_notes_;
+  double next_refresh_ = 0;
+  bool is_interrupted_ = false;
+  std::string trouble_;
+};
+
+}  // namespace
+
+RunResult run_scenario(RunRequest request) {
+  Scenario& scenario = request.scenario;
+  for (const auto& [name, value] : request.cell) scenario.env[name] = value;
+  RunFolder folder(request.folder, request.resumes);
+  RunResult result = new_result(request);
+  if (request.resumes && fs::exists(folder.path() / "result.json")) {
+    std::variant<RunResult, Batch> stored = read_folder(folder.path());
+    auto* earlier = std::get_if<RunResult>(&stored);
+    if (earlier == nullptr || earlier->name != result.name || earlier->matrix != result.matrix) {
+      folder.release_reserve();
+      throw InputError("{}: holds a run of another scenario", request.folder.string());
+    }
+    result = std::move(*earlier);
+    if (result.verdict != Verdict::kRunning && result.verdict != Verdict::kInterrupted) {
+      folder.release_reserve();
+      return result;
+    }
+  }
+  return Run(scenario, folder, std::move(result)).run();
+}
+
+}  // namespace leakloop

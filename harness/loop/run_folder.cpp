@@ -1,0 +1,149 @@
+#include "harness/loop/run_folder.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include <re2/re2.h>
+
+#include "analyzers/support/error.h"
+#include "analyzers/support/text.h"
+#include "reports/reports.h"
+
+namespace leakloop {
+namespace {
+
+constexpr off_t kReserveBytes = off_t{512} << 10;
+constexpr size_t kMostResultBytes = size_t{64} << 20;
+
+// Up to the end of its last whole line: a crash may have cut the one after.
+std::string_view whole_lines(const Mapping& journal) {
+  return journal.bytes().substr(0, journal.bytes().rfind('\n') + 1);
+}
+
+void read_samples(const fs::path& folder, RunResult& run) {
+  const fs::path file = folder / "samples.jsonl";
+  const Mapping journal = map_for_reading(open_input(file));
+  int line_number = 0;
+  for (const std::string_view line : lines_of(whole_lines(journal))) {
+    Sample sample = reports::parse_sample(line, fmt::format("{}:{}", file.string(), ++line_number));
+    run.iterations = std::max(run.iterations, sample.iteration);
+    run.seconds = std::max(run.seconds, sample.seconds);
+    const auto target = std::ranges::find(run.targets, sample.target, &TargetResult::name);
+    if (target != run.targets.end() && sample.pid == target->process.pid &&
+        sample.iteration >= target->first_iteration) {
+      target->samples.push_back(std::move(sample));
+    }
+  }
+}
+
+std::variant<RunResult, Batch> read_result(const fs::path& folder) {
+  const fs::path file = folder / "result.json";
+  if (!fs::exists(file)) {
+    throw InputError("{}: is no run folder, as it has no result.json", folder.string());
+  }
+  return reports::parse_result(read_input(file, kMostResultBytes), file);
+}
+
+void complete(const fs::path& folder, RunResult& run) {
+  read_samples(folder, run);
+  if (run.verdict != Verdict::kRunning || is_in_use(folder)) return;
+  run.verdict = Verdict::kInterrupted;
+  run.reason = fmt::format("The run was killed after {}. `leakloop run --resume` goes on.",
+                           count_of(run.iterations, "iteration"));
+}
+
+}  // namespace
+
+FolderLock::FolderLock(const fs::path& folder, bool resumes) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  folder_ = try_open(folder, O_RDONLY | O_DIRECTORY);
+  if (!folder_ || access(folder.c_str(), W_OK) != 0) {
+    throw InputError("{}: cannot be the run folder: {}", folder.string(),
+                     error ? error.message() : errno_text());
+  }
+  if (flock(folder_.get(), LOCK_EX | LOCK_NB) != 0) {
+    throw InputError("{}: is in use by another run", folder.string());
+  }
+  if (!resumes && fs::exists(folder / "result.json")) {
+    throw InputError("{}: holds an earlier run; choose another --out, or go on with --resume",
+                     folder.string());
+  }
+}
+
+bool is_in_use(const fs::path& folder) {
+  return flock(try_open(folder, O_RDONLY | O_DIRECTORY).get(), LOCK_SH | LOCK_NB) != 0;
+}
+
+RunFolder::RunFolder(const fs::path& path, bool resumes)
+    : path_(fs::weakly_canonical(fs::absolute(path))), lock_(path, resumes) {
+  fs::create_directories(logs());
+  fs::create_directories(dumps());
+  fs::permissions(dumps(), fs::perms::owner_all);  // A dump holds secrets.
+  const fs::path file = path_ / "samples.jsonl";
+  journal_ = try_open(file, O_RDWR | O_CREAT | O_APPEND);
+  if (!resumes && size_of(journal_) > 0) {
+    throw InputError("{}: holds the samples of an earlier run", path.string());
+  }
+  if (!journal_ || ftruncate(journal_.get(), std::ssize(whole_lines(map_for_reading(journal_)))) != 0) {
+    throw WriteError(file);
+  }
+  posix_fallocate(try_open(path_ / ".reserve", O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
+}
+
+void RunFolder::append(const Sample& sample) {
+  write_all(journal_, reports::sample_line(sample), path_ / "samples.jsonl");
+  if (fdatasync(journal_.get()) != 0) throw WriteError(path_ / "samples.jsonl");
+}
+
+void RunFolder::release_reserve() { unlink((path_ / ".reserve").c_str()); }
+
+void write_reports(const fs::path& folder, const RunResult& run) {
+  replace_file(folder / "result.json", reports::json(run));
+  replace_file(folder / "junit.xml", reports::junit({run.name, {{"", run}}}));
+  replace_file(folder / "summary.md", reports::markdown(run));
+  replace_file(folder / "report.html", reports::html(run));
+  replace_file(folder / "samples.csv", reports::csv(run));
+}
+
+void write_reports(const fs::path& folder, const Batch& batch) {
+  replace_file(folder / "result.json", reports::json(batch));
+  replace_file(folder / "junit.xml", reports::junit(batch));
+  replace_file(folder / "summary.md", reports::markdown(batch));
+  replace_file(folder / "report.html", reports::html(batch));
+}
+
+std::variant<RunResult, Batch> read_folder(const fs::path& folder) {
+  std::variant<RunResult, Batch> stored = read_result(folder);
+  if (auto* run = std::get_if<RunResult>(&stored)) {
+    complete(folder, *run);
+    return stored;
+  }
+  for (Cell& cell : std::get<Batch>(stored).cells) {
+    if (!fs::exists(folder / cell.folder / "result.json")) {
+      if (cell.run.verdict != Verdict::kRunning || is_in_use(folder)) continue;
+      cell.run.verdict = Verdict::kInterrupted;
+      continue;
+    }
+    std::variant<RunResult, Batch> inner = read_result(folder / cell.folder);
+    if (auto* run = std::get_if<RunResult>(&inner)) cell.run = std::move(*run);
+    complete(folder / cell.folder, cell.run);
+  }
+  return stored;
+}
+
+std::string file_name_for(std::string_view name) {
+  constexpr size_t kMostLength = 60;
+  std::string text(name);
+  const auto is_awkward = [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '_'; };
+  std::ranges::replace_if(text, is_awkward, '-');
+  if (text.size() > kMostLength) text.erase(0, text.size() - kMostLength);
+  RE2::GlobalReplace(&text, "-+", "-");
+  RE2::GlobalReplace(&text, "^[-.]+|[-.]+$", "");
+  return text.empty() ? "run" : text;
+}
+
+}  // namespace leakloop

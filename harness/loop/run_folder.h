@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "analyzers/model/result.h"
+#include "analyzers/support/file.h"
+
+namespace leakloop {
+
+// Keeps other runs out of a folder, which it creates, for as long as it exists.
+class FolderLock {
+ public:
+  // Refuses a folder in use; and one that holds an earlier run, unless that is to be resumed.
+  FolderLock(const fs::path& folder, bool resumes);
+
+ private:
+  Descriptor folder_;
+};
+
+bool is_in_use(const fs::path& folder);
+
+// The folder of one run, while it runs.
+class RunFolder {
+ public:
+  RunFolder(const fs::path& path, bool resumes);
+
+  const fs::path& path() const { return path_; }
+  fs::path logs() const { return path_ / "logs"; }
+  fs::path dumps() const { return path_ / "dumps"; }
+
+  // On disk when this returns.
+  void append(const Sample& sample);
+
+  // Frees the space that was set aside, so that the last reports fit even on a full disk.
+  void release_reserve();
+
+ private:
+  fs::path path_;
+  FolderLock lock_;
+  Descriptor journal_;
+};
+
+// result.json and every report beside it.
+void write_reports(const fs::path& folder, const RunResult& run);
+void write_reports(const fs::path& folder, const Batch& batch);
+
+// With its samples. A run that says it is running but has been killed reads as interrupted.
+std::variant<RunResult, Batch> read_folder(const fs::path& folder);
+
+// For a name that must be one harmless part of a path.
+std::string file_name_for(std::string_view name);
+
+}  // namespace leakloop

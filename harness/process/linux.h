@@ -1,0 +1,76 @@
+#pragma once
+
+// Everything that needs /proc, or that signals a process. A process may end at any moment; what
+// can no longer be read comes back empty.
+
+#include <sys/types.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzers/model/result.h"
+#include "analyzers/support/file.h"
+
+namespace leakloop {
+
+struct ProcessStatus {
+  ProcessIdentity identity;
+  std::string name;
+  int parent = 0;
+  int session = 0;
+  int thread_group = 0;
+  int inner_pid = 0;  // As the process sees itself, from inside its container.
+  uid_t uid = 0;
+  gid_t gid = 0;
+  bool is_stopped = false;
+  bool catches_sigquit = false;
+};
+
+// Empty if there is no such process, or it has exited.
+std::optional<ProcessStatus> status_of(int pid);
+bool is_alive(const ProcessIdentity& process);
+
+fs::path own_program();
+std::vector<int> all_pids();
+std::vector<std::string> arguments_of(int pid);
+std::vector<std::string> environment_of(int pid);  // As it was at its start.
+std::vector<std::string> thread_names_of(int pid);
+std::vector<fs::path> open_files_of(int pid);
+std::vector<fs::path> mapped_files_of(int pid);
+
+// Whether the process started with this variable, or inherited it.
+bool has_variable(int pid, std::string_view name);
+
+// Where a path of the process's own is found from here.
+fs::path path_inside(int pid, const fs::path& path);
+bool shares_file_system(int pid);
+int64_t resident_bytes_of(int pid);
+
+// A path to an open folder, which is short enough for a socket and needs no rights on the way.
+fs::path path_of(const Descriptor& folder);
+
+// The pid at the other end of a Unix socket.
+int peer_of(const Descriptor& socket);
+
+// Does nothing if the pid now belongs to another process.
+void send_signal(const ProcessIdentity& process, int signal);
+
+// Asks the processes that `is_ours` picks to end, and kills those that do not.
+void end_processes(const std::function<bool(const ProcessStatus&)>& is_ours);
+
+// While one exists, root acts as the given user. It does nothing for anybody else.
+class ActingAs {
+ public:
+  ActingAs(uid_t uid, gid_t gid);
+  ActingAs(const ActingAs&) = delete;
+  ActingAs& operator=(const ActingAs&) = delete;
+  ~ActingAs();
+
+ private:
+  std::optional<gid_t> own_group_;
+};
+
+}  // namespace leakloop

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+namespace leakloop {
+
+// The keys of each section of a scenario. A test holds the JSON Schema and the manual to them.
+inline const std::map<std::string_view, std::vector<std::string_view>>& scenario_keys() {
+  static const std::map<std::string_view, std::vector<std::string_view>> kKeys{
+      {"",
+       {"name", "dir", "env", "matrix", "setup", "teardown", "target", "loop", "assert", "dump",
+        "logs", "expect"}},
+      {"target",
+       {"name", "launch", "pid", "pid_file", "match", "daemon", "optional", "ready",
+        "max_metaspace", "jvm_args"}},
+      {"target.ready", {"log", "port", "http", "command", "timeout"}},
+      {"loop",
+       {"run", "before", "after", "iterations", "duration", "warmup", "settle", "timeout",
+        "stop_on_leak", "on_failure", "max_failures"}},
+      {"loop.before", {"edit", "append"}},
+      {"assert", {"loaders", "metaspace", "heap", "known", "allow_idle"}},
+      {"assert.loaders", {"mode", "tolerance", "ignore"}},
+      {"assert.metaspace", {"per_iteration"}},
+      {"assert.heap", {"per_iteration"}},
+      {"dump", {"when", "keep", "every", "max_size"}},
+      {"logs", {"max_size"}},
+  };
+  return kKeys;
+}
+
+}  // namespace leakloop

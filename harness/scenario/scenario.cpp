@@ -1,0 +1,235 @@
+#include "harness/scenario/scenario.h"
+
+#include <array>
+#include <climits>
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "analyzers/support/text.h"
+#include "harness/jvm/daemon_kinds.h"
+#include "harness/loop/edits.h"
+#include "harness/scenario/document.h"
+#include "harness/scenario/keys.h"
+#include "harness/scenario/known_leaks.h"
+#include "harness/scenario/target_reader.h"
+
+namespace leakloop {
+namespace {
+
+constexpr size_t kMostCells = 256;
+constexpr size_t kMostItems = 200;
+constexpr size_t kMostEnvironmentBytes = size_t{1} << 20;
+constexpr int kUsualMaxFailures = 3;
+
+template <size_t Count>
+using Words = std::array<std::string_view, Count>;
+
+// A section whose keys are checked.
+std::optional<Value> section(const Value& parent, std::string_view key) {
+  std::optional<Value> value = parent.find(key);
+  if (value) value->expect_keys(scenario_keys().at(value->path()));
+  return value;
+}
+
+void check_variable_name(const std::string& name, const Value& value) {
+  if (!RE2::FullMatch(name, "[A-Za-z_][A-Za-z0-9_.-]*")) {
+    value.fail("is no valid name of an environment variable");
+  }
+}
+
+void read_environment(const Value& root, Scenario& scenario) {
+  size_t bytes = 0;  // Aliases can make this far more than the file's size.
+  const auto text_of = [&](const Value& value) {
+    std::string text = value.is_null() ? "" : value.text();
+    bytes += text.size();
+    if (bytes > kMostEnvironmentBytes) value.fail("env and matrix hold more than 1 MiB");
+    return text;
+  };
+  if (const auto env = root.find("env")) {
+    for (const auto& [name, value] : env->entries()) {
+      check_variable_name(name, value);
+      scenario.env[name] = text_of(value);
+    }
+  }
+  const auto matrix = root.find("matrix");
+  if (!matrix) return;
+  size_t cells = 1;
+  for (const auto& [name, list] : matrix->entries()) {
+    check_variable_name(name, list);
+    std::vector<std::string> values;
+    for (const Value& value : list.items(kMostCells)) values.push_back(text_of(value));
+    if (values.empty()) list.fail("needs at least one value");
+    cells *= values.size();
+    if (cells > kMostCells) list.fail(fmt::format("the matrix has over {} cells", kMostCells));
+    scenario.matrix.emplace_back(name, std::move(values));
+  }
+}
+
+std::vector<Action> read_actions(const std::optional<Value>& list, const fs::path& dir) {
+  std::vector<Action> actions;
+  if (!list) return actions;
+  for (const Value& item : list->items(kMostItems)) {
+    if (!item.is_map()) {
+      actions.push_back({.command = item.nonempty_text()});
+      continue;
+    }
+    item.expect_keys(scenario_keys().at("loop.before"));
+    const Value file = item.require("edit");
+    Action action{.edit = (dir / file.nonempty_text()).lexically_normal()};
+    const auto append = item.find("append");
+    action.append = append ? append->text() : std::string(usual_edit(action.edit));
+    if (!contains(action.append, "{n}")) {
+      (append ? *append : file).fail("needs an \"append\" text with {n}, so that each edit is new");
+    }
+    actions.push_back(std::move(action));
+  }
+  return actions;
+}
+
+double positive_seconds(const Value& value) {
+  if (value.seconds() <= 0) value.fail("must be more than zero");
+  return value.seconds();
+}
+
+void read_loop(const Value& loop, Scenario& scenario) {
+  loop.expect_keys(scenario_keys().at("loop"));
+  series::Policy& policy = scenario.policy;
+  if (const auto value = loop.find("duration")) {
+    policy.duration = positive_seconds(*value);
+    policy.iterations = INT_MAX;
+  }
+  if (const auto value = loop.find("iterations")) policy.iterations = value->count(1);
+  if (const auto value = loop.find("warmup")) policy.warmup = value->count();
+  if (const auto value = loop.find("settle")) policy.settle = value->seconds();
+  if (const auto value = loop.find("timeout")) scenario.timeout = positive_seconds(*value);
+  if (const auto value = loop.find("stop_on_leak")) policy.stop_on_leak = value->flag();
+
+  const auto on_failure = loop.find("on_failure");
+  const bool goes_on = on_failure && on_failure->choice(Words<2>{"stop", "continue"}) == 1;
+  scenario.max_failures = goes_on ? kUsualMaxFailures : 0;
+  if (const auto value = loop.find("max_failures")) {
+    if (!goes_on) value->fail("needs \"on_failure: continue\"");
+    scenario.max_failures = value->count();
+  }
+  scenario.before = read_actions(loop.find("before"), scenario.dir);
+  scenario.after = read_actions(loop.find("after"), scenario.dir);
+  scenario.run = loop.require("run").nonempty_text();
+}
+
+void read_assertions(const Value& assertions, Scenario& scenario) {
+  series::Policy& policy = scenario.policy;
+  if (const auto loaders = section(assertions, "loaders")) {
+    if (const auto value = loaders->find("mode")) {
+      policy.mode = static_cast<series::Mode>(value->choice(Words<2>{"trend", "strict"}));
+    }
+    if (const auto value = loaders->find("tolerance")) policy.tolerance = value->count();
+    if (const auto globs = loaders->find("ignore")) {
+      for (const Value& glob : globs->items(kMostItems)) policy.ignore.push_back(glob.text());
+    }
+  }
+  if (const auto budget = section(assertions, "metaspace")) {
+    policy.metaspace_budget = budget->require("per_iteration").bytes();
+  }
+  if (const auto budget = section(assertions, "heap")) {
+    policy.heap_budget = budget->require("per_iteration").bytes();
+  }
+  if (const auto value = assertions.find("allow_idle")) policy.allow_idle = value->flag();
+  if (const auto value = assertions.find("known")) {
+    scenario.known_file = (scenario.dir / value->nonempty_text()).lexically_normal();
+    policy.known = read_known_leaks(scenario.known_file);
+  }
+}
+
+void read_dump(const Value& dump, Scenario& scenario) {
+  if (const auto when = dump.find("when")) {
+    const auto chosen = static_cast<series::DumpWhen>(when->choice(Words<3>{"leak", "always", "never"}));
+    scenario.policy.dump_when = chosen;
+    if (chosen == series::DumpWhen::kNever && scenario.policy.mode == series::Mode::kStrict) {
+      when->fail("cannot be never in the strict mode, which compares two dumps");
+    }
+  }
+  if (const auto value = dump.find("keep")) scenario.dumps_kept = value->count();
+  if (const auto value = dump.find("max_size")) scenario.dump_budget = value->bytes();
+  if (const auto value = dump.find("every")) {
+    if (scenario.policy.dump_when == series::DumpWhen::kNever) value->fail("contradicts \"never\"");
+    scenario.dump_every = value->count(1);
+  }
+}
+
+Scenario read_scenario(Document& document, const std::vector<std::string>& overrides,
+                       const fs::path& folder, std::string name) {
+  document.root().entries();  // --set needs a map to work on.
+  for (const std::string& assignment : overrides) document.set(assignment);
+  // A length given on the command line replaces the file's, whichever way that is given.
+  if (document.was_set("loop.duration") != document.was_set("loop.iterations")) {
+    document.remove("loop", document.was_set("loop.duration") ? "iterations" : "duration");
+  }
+
+  const Value root = document.root();
+  if (root.is_null()) root.fail("the scenario is empty; `leakloop init` writes one");
+  root.expect_keys(scenario_keys().at(""));
+  Scenario scenario{.name = std::move(name), .dir = folder};
+  if (const auto value = root.find("name")) scenario.name = value->nonempty_text();
+  if (const auto value = root.find("dir")) {
+    scenario.dir = fs::weakly_canonical(folder / value->text());
+    if (!fs::is_directory(scenario.dir)) value->fail("there is no folder " + scenario.dir.string());
+  }
+  read_environment(root, scenario);
+  if (const auto value = root.find("setup")) scenario.setup = value->text();
+  if (const auto value = root.find("teardown")) scenario.teardown = value->text();
+  if (const auto value = root.find("expect")) {
+    scenario.expect = value->choice(Words<2>{"pass", "leak"}) == 0 ? Verdict::kPass : Verdict::kLeak;
+  }
+  scenario.targets = read_targets(root.require("target"), scenario.dir);
+  read_loop(root.require("loop"), scenario);
+  if (const auto value = section(root, "assert")) read_assertions(*value, scenario);
+  if (const auto value = section(root, "dump")) read_dump(*value, scenario);
+  if (const auto logs = section(root, "logs")) {
+    if (const auto value = logs->find("max_size")) scenario.log_budget = value->bytes();
+  }
+  // So that the stored copy runs from where it is stored.
+  document.set("dir=" + YAML::Dump(YAML::Node(scenario.dir.string())));
+  document.set("name=" + YAML::Dump(YAML::Node(scenario.name)));
+  scenario.text = document.text();
+  return scenario;
+}
+
+}  // namespace
+
+Scenario load_scenario(const fs::path& file, const std::vector<std::string>& overrides) {
+  Document document = Document::read(file);
+  return read_scenario(document, overrides, fs::canonical(fs::absolute(file).parent_path()),
+                       file.stem());
+}
+
+Scenario scenario_for_command(const std::vector<std::string>& command,
+                              const std::vector<std::string>& overrides) {
+  std::vector<std::string> words;
+  words.reserve(command.size());
+  for (const std::string& word : command) words.push_back(shell_quoted(word));
+  YAML::Node root;
+  for (const DaemonKind& kind : daemon_kinds()) {
+    YAML::Node target;
+    target["daemon"] = std::string(kind.name);
+    target["optional"] = true;
+    root["target"].push_back(target);
+  }
+  root["loop"]["run"] = fmt::to_string(fmt::join(words, " "));
+  Document document("the command", YAML::Dump(root));
+  return read_scenario(document, overrides, fs::current_path(), fs::current_path().filename());
+}
+
+std::vector<Environment> cells_of(const Scenario& scenario) {
+  std::vector<Environment> cells(1);
+  for (const auto& [name, values] : scenario.matrix) {
+    std::vector<Environment> extended;
+    for (const Environment& cell : cells) {
+      for (const std::string& value : values) extended.emplace_back(cell)[name] = value;
+    }
+    cells = std::move(extended);
+  }
+  return cells;
+}
+
+}  // namespace leakloop

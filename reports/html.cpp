@@ -1,0 +1,151 @@
+#include <fmt/core.h>
+
+#include "analyzers/support/text.h"
+#include "reports/reports.h"
+#include "reports/run_charts.h"
+#include "reports/wording.h"
+
+namespace leakloop::reports {
+namespace {
+
+// False, which hides a section, for an empty text.
+View unless_empty(std::string_view text) { return text.empty() ? View(false) : shown(text); }
+
+Views views_of(const std::vector<Chart>& charts) {
+  Views views;
+  for (const Chart& chart : charts) views.push_back(view_of(chart));
+  return views;
+}
+
+Views views_of(const std::vector<Pin>& pins) {
+  Views views;
+  for (const Pin& pin : pins) {
+    Views steps;
+    for (const PathStep& step : pin.path) {
+      steps.emplace_back(
+          Fields{{"via", shown(step.via)},
+                 {"to", shown(step.to)},
+                 {"repeats", unless_empty(step.repeats > 1 ? std::to_string(step.repeats) : "")},
+                 {"is_suspect", steps.size() == suspect_step(pin)}});
+    }
+    views.emplace_back(Fields{{"cause", shown(pin.cause)},
+                              {"suspect", shown(pin.suspect)},
+                              {"jar", unless_empty(pin.jar)},
+                              {"holds", shown(hold_line(pin))},
+                              {"fingerprint", shown(pin.fingerprint)},
+                              {"advice", shown(pin.advice)},
+                              {"root", shown(pin.root)},
+                              {"steps", steps}});
+  }
+  return views;
+}
+
+Fields findings_of(const std::vector<Leak>& leaks, const std::vector<Note>& notes) {
+  Views leak_views;
+  Table duplicates{.columns = {{"loaders", Column::Kind::kCount}, {"class"}}};
+  for (const Leak& leak : leaks) {
+    leak_views.emplace_back(Fields{{"family", shown(leak.family)},
+                                   {"target", unless_empty(leak.target)},
+                                   {"count", count_line(leak)},
+                                   {"cost", cost_line(leak)},
+                                   {"pins", views_of(leak.pins)}});
+    for (const DuplicateClass& each : leak.duplicates) {
+      duplicates.rows.push_back({int64_t{each.loaders}, each.name});
+    }
+  }
+  Views note_views;
+  for (const Note& note : notes) {
+    note_views.emplace_back(Fields{{"kind", shown(note.kind)},
+                                   {"text", shown(note.text)},
+                                   {"target", unless_empty(note.target)},
+                                   {"pins", views_of(note.pins)}});
+  }
+  return {{"leaks", leak_views},
+          {"duplicates", duplicates.rows.empty() ? View(false) : view_of(duplicates)},
+          {"has_notes", !notes.empty()},
+          {"notes", note_views}};
+}
+
+void add_verdict(Fields& fields, std::string_view word, Verdict tone, std::string_view name,
+                 std::string_view reason) {
+  fields.insert({{"verdict", std::string(word)},
+                 {"tone", std::string(name_of(tone))},
+                 {"name", shown(name)},
+                 {"reason", shown(reason)}});
+}
+
+View view_of(const RunResult& run) {
+  Fields fields = findings_of(run.leaks, run.notes);
+  add_verdict(fields, name_of(run.verdict), outcome_of(run), title_of(run),
+              run.reason + (run.expect == Verdict::kLeak ? " A leak is expected." : ""));
+  Views targets;
+  for (const TargetResult& target : run.targets) {
+    targets.emplace_back(Fields{{"target", shown(target.name)},
+                                {"jvm", shown(jvm_line(target))},
+                                {"slopes", slope_line(target)},
+                                {"forecast", unless_empty(forecast_line(target))},
+                                {"charts", views_of(charts_of(target, run.warmup))}});
+  }
+  Views log;
+  for (const std::string_view line : lines_of(run.log_tail)) log.push_back(shown(line));
+  fields.insert({{"targets", targets},
+                 {"has_log", !log.empty()},
+                 {"log", log},
+                 {"command", shown(run.command)},
+                 {"length", shown(fmt::format("{} in {}, from {}", count_of(run.iterations, "iteration"),
+                                              format_duration(run.seconds), run.started_at))}});
+  return fields;
+}
+
+}  // namespace
+
+std::string html(const RunResult& run) {
+  return render_page("run", fmt::format("{}: {}", name_of(run.verdict), title_of(run)), view_of(run));
+}
+
+std::string html(const Batch& batch) {
+  Views runs;
+  std::vector<std::pair<std::string, const RunResult*>> labelled;
+  for (const Cell& cell : batch.cells) {
+    runs.push_back(view_of(cell.run));
+    runs.back().set("is_open", outcome_of(cell.run) != Verdict::kPass);
+    labelled.emplace_back(title_of(cell.run), &cell.run);
+  }
+  Fields fields{{"table", view_of(matrix_table(batch))},
+                {"overview", views_of(charts_of(labelled))},
+                {"runs", runs}};
+  const Verdict outcome = outcome_of(batch);
+  add_verdict(fields, name_of(outcome), outcome, batch.name, reason_of(batch));
+  return render_page("batch", fmt::format("{}: {}", name_of(outcome), batch.name), fields);
+}
+
+std::string html(const Analysis& analysis) {
+  Fields fields = findings_of(analysis.leaks, analysis.notes);
+  const Verdict clean = analysis.partial ? Verdict::kInconclusive : Verdict::kPass;
+  const bool has_suspects = !analysis.leaks.empty();
+  add_verdict(fields, has_suspects ? "suspects" : "no suspects",
+              has_suspects ? Verdict::kLeak : clean, analysis.file, headline(analysis));
+  fields.emplace("command", shown("leakloop analyze " + shell_quoted(analysis.file)));
+  return render_page("analysis", analysis.file, fields);
+}
+
+std::string html(const Comparison& comparison) {
+  Views groups;
+  const auto add_group = [&](const char* label, const std::vector<Pin>& pins) {
+    if (!pins.empty()) groups.emplace_back(Fields{{"label", label}, {"pins", views_of(pins)}});
+  };
+  add_group("Pins that came", comparison.came);
+  add_group("Pins that stayed", comparison.stayed);
+  add_group("Pins that went", comparison.went);
+  Fields fields{
+      {"table", view_of(slope_table(comparison))},
+      {"overview", views_of(charts_of({{"before", &comparison.before}, {"after", &comparison.after}}))},
+      {"groups", groups},
+      {"commands", Views{shown(comparison.before.command), shown(comparison.after.command)}}};
+  add_verdict(fields, name_of(comparison.outcome), verdict_of(comparison),
+              fmt::format("{} against {}", title_of(comparison.after), title_of(comparison.before)),
+              comparison.reason);
+  return render_page("comparison", name_of(comparison.outcome), fields);
+}
+
+}  // namespace leakloop::reports

@@ -1,0 +1,198 @@
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "analyzers/support/error.h"
+#include "reports/json_fields.h"
+#include "reports/reports.h"
+
+namespace leakloop::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+concept Optional = requires(T value) { value.has_value(); };
+template <class T>
+concept Map = requires { typename T::mapped_type; };
+template <class T>
+concept Plain = std::is_arithmetic_v<T> || std::same_as<T, std::string>;
+
+template <class T>
+Json encode(const T& value) {
+  if constexpr (std::same_as<T, double>) {
+    return std::round(value * 1e4) / 1e4;
+  } else if constexpr (Plain<T>) {
+    return value;
+  } else if constexpr (std::same_as<T, Verdict>) {
+    return name_of(value);
+  } else if constexpr (Optional<T>) {
+    return value ? encode(*value) : Json();
+  } else if constexpr (Map<T>) {
+    Json object = Json::object();
+    for (const auto& [key, item] : value) object[key] = encode(item);
+    return object;
+  } else if constexpr (std::ranges::range<T>) {
+    Json array = Json::array();
+    for (const auto& item : value) array.push_back(encode(item));
+    return array;
+  } else {
+    Json object = Json::object();
+    fields(value, [&](const char* key, const auto& member) { object[key] = encode(member); });
+    return object;
+  }
+}
+
+// A missing key keeps its default, so that a later release can add keys.
+template <class T>
+void decode(const Json& json, T& value) {
+  if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
+    constexpr double kLargest = sizeof(T) < 8 ? 1e9 : 1e15;  // Sums of these cannot overflow.
+    if (!json.is_number() || std::abs(json.get<double>()) > kLargest) {
+      throw InputError("expected a number below {:g}", kLargest);
+    }
+    json.get_to(value);
+  } else if constexpr (Plain<T>) {
+    json.get_to(value);
+  } else if constexpr (std::same_as<T, Verdict>) {
+    const std::optional<Verdict> verdict = verdict_named(json.get<std::string>());
+    if (!verdict) throw InputError("unknown verdict");
+    value = *verdict;
+  } else if constexpr (Optional<T>) {
+    if (!json.is_null()) decode(json, value.emplace());
+  } else if constexpr (Map<T>) {
+    for (const auto& [key, item] : json.get_ref<const Json::object_t&>()) decode(item, value[key]);
+  } else if constexpr (std::ranges::range<T>) {
+    for (const Json& item : json.get_ref<const Json::array_t&>()) decode(item, value.emplace_back());
+  } else {
+    if (!json.is_object()) throw InputError("expected an object");
+    fields(value, [&](const char* key, auto& member) {
+      try {
+        if (json.contains(key)) decode(json.at(key), member);
+      } catch (const std::exception& error) {
+        throw InputError("{}: {}", key, error.what());
+      }
+    });
+  }
+}
+
+// Names from a dump need not be valid UTF-8.
+std::string text_of(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+}
+
+Json with_format(const Json& body) {
+  Json json{{"format", kResultFormat}};
+  json.update(body);
+  return json;
+}
+
+Json parse(std::string_view text) {
+  static constexpr int kMostDepth = 32;
+  return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+    if (depth > kMostDepth) throw InputError("nested more than {} levels deep", kMostDepth);
+    return true;
+  });
+}
+
+Json side_of(const RunResult& run) {
+  Json side = encode(run);
+  side["loaders_per_iteration"] = side["metaspace_per_iteration"] = 0.0;
+  for (const Json& target : encode(run.targets)) {
+    for (const char* key : {"loaders_per_iteration", "metaspace_per_iteration"}) {
+      side[key] = side[key].get<double>() + target[key].get<double>();
+    }
+  }
+  return side;
+}
+
+}  // namespace
+
+std::string json(const RunResult& run) { return text_of(with_format(encode(run))); }
+
+std::string json(const Batch& batch) {
+  RunResult all{.name = batch.name, .verdict = outcome_of(batch), .reason = reason_of(batch)};
+  for (const Cell& cell : batch.cells) {
+    all.iterations += cell.run.iterations;
+    all.seconds += cell.run.seconds;
+    all.notes.insert(all.notes.end(), cell.run.notes.begin(), cell.run.notes.end());
+    all.leaks.insert(all.leaks.end(), cell.run.leaks.begin(), cell.run.leaks.end());
+  }
+  Json json = with_format(encode(all));
+  json["cells"] = encode(batch.cells);
+  return text_of(json);
+}
+
+std::string json(const Analysis& analysis) {
+  return text_of(with_format({{"file", analysis.file},
+                              {"dump", encode(analysis.counts)},
+                              {"partial", analysis.partial},
+                              {"leaks", encode(analysis.leaks)},
+                              {"notes", encode(analysis.notes)}}));
+}
+
+std::string json(const Comparison& comparison) {
+  return text_of(with_format({{"outcome", name_of(comparison.outcome)},
+                              {"reason", comparison.reason},
+                              {"went", encode(comparison.went)},
+                              {"stayed", encode(comparison.stayed)},
+                              {"came", encode(comparison.came)},
+                              {"before", side_of(comparison.before)},
+                              {"after", side_of(comparison.after)}}));
+}
+
+std::string json(const RecordCounts& counts) { return text_of({{"dump", encode(counts)}}); }
+
+std::string json(std::span<const Table> tables) {
+  Json json = Json::object();
+  for (const Table& table : tables) {
+    Json& rows = json[table.key] = Json::array();
+    for (const std::vector<Datum>& row : table.rows) {
+      Json& object = rows.emplace_back();
+      for (size_t index = 0; index < row.size(); ++index) {
+        object[table.columns[index].key] =
+            std::visit([](const auto& datum) { return encode(datum); }, row[index]);
+      }
+    }
+    if (table.left_out > 0) json[table.key + "_left_out"] = table.left_out;
+  }
+  return text_of(json);
+}
+
+std::string sample_line(const Sample& sample) {
+  Json json = encode(sample);
+  json["loaders"] = total_loaders(sample.families);
+  return text_of(json, -1);
+}
+
+std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::path& file) {
+  try {
+    const Json json = parse(text);
+    const int format = json.at("format");
+    if (format > kResultFormat) {
+      throw InputError("has format {}, from a newer leakloop; this one reads format {}", format,
+                       kResultFormat);
+    }
+    RunResult run;
+    decode(json.at("verdict"), run.verdict);
+    decode(json, run);
+    if (!json.contains("cells")) return run;
+    Batch batch{run.name};
+    decode(json.at("cells"), batch.cells);
+    return batch;
+  } catch (const std::exception& error) {
+    throw InputError("{}: {}", file.string(), error.what());
+  }
+}
+
+Sample parse_sample(std::string_view line, const std::string& place) {
+  try {
+    Sample sample;
+    decode(parse(line), sample);
+    return sample;
+  } catch (const std::exception& error) {
+    throw InputError("{}: {}", place, error.what());
+  }
+}
+
+}  // namespace leakloop::reports

@@ -1,0 +1,140 @@
+#pragma once
+
+// The key of each stored field, once for both writing and reading. These keys are public: add
+// to them, but never rename or remove one.
+
+#include <concepts>
+#include <type_traits>
+
+#include "analyzers/model/result.h"
+
+namespace leakloop::reports {
+
+template <class T, class Model>
+concept Is = std::same_as<std::remove_const_t<T>, Model>;
+
+void fields(Is<RecordCounts> auto& counts, auto&& field) {
+  field("classes", counts.classes);
+  field("instances", counts.instances);
+  field("object_arrays", counts.object_arrays);
+  field("primitive_arrays", counts.primitive_arrays);
+  field("roots", counts.roots);
+}
+
+void fields(Is<PathStep> auto& step, auto&& field) {
+  field("via", step.via);
+  field("to", step.to);
+  field("repeats", step.repeats);
+}
+
+void fields(Is<Pin> auto& pin, auto&& field) {
+  field("cause", pin.cause);
+  field("suspect", pin.suspect);
+  field("jar", pin.jar);
+  field("loaders", pin.loaders);
+  field("growth", pin.growth);
+  field("fingerprint", pin.fingerprint);
+  field("known", pin.known);
+  field("advice", pin.advice);
+  field("root", pin.root);
+  field("path", pin.path);
+}
+
+void fields(Is<Note> auto& note, auto&& field) {
+  field("kind", note.kind);
+  field("text", note.text);
+  field("target", note.target);
+  field("pins", note.pins);
+}
+
+void fields(Is<DuplicateClass> auto& duplicate, auto&& field) {
+  field("name", duplicate.name);
+  field("loaders", duplicate.loaders);
+}
+
+void fields(Is<Leak> auto& leak, auto&& field) {
+  field("target", leak.target);
+  field("type", leak.type);
+  field("family", leak.family);
+  field("loaders", leak.loaders);
+  field("in_use", leak.in_use);
+  field("stale", leak.stale);
+  field("per_iteration", leak.per_iteration);
+  field("freed_loaders", leak.freed_loaders);
+  field("freed_classes", leak.freed_classes);
+  field("retained_bytes", leak.retained_bytes);
+  field("metaspace_bytes", leak.metaspace_bytes);
+  field("pins", leak.pins);
+  field("duplicates", leak.duplicates);
+}
+
+void fields(Is<LoaderCount> auto& count, auto&& field) {
+  field("loaders", count.loaders);
+  field("classes", count.classes);
+  field("bytes", count.bytes);
+}
+
+void fields(Is<Sample> auto& sample, auto&& field) {
+  field("iteration", sample.iteration);
+  field("target", sample.target);
+  field("pid", sample.pid);
+  field("seconds", sample.seconds);
+  field("command_seconds", sample.command_seconds);
+  field("failed", sample.failed);
+  field("served", sample.served);
+  field("classes", sample.classes);
+  field("loaded", sample.loaded);
+  field("unloaded", sample.unloaded);
+  field("metaspace_used", sample.metaspace_used);
+  field("metaspace_committed", sample.metaspace_committed);
+  field("heap_used", sample.heap_used);
+  field("collections", sample.collections);
+  field("families", sample.families);
+}
+
+void fields(Is<DumpRecord> auto& dump, auto&& field) {
+  field("iteration", dump.iteration);
+  field("file", dump.file);
+}
+
+void fields(Is<TargetResult> auto& target, auto&& field) {
+  field("name", target.name);
+  field("pid", target.process.pid);
+  field("process_started", target.process.started);
+  field("java_version", target.java_version);
+  field("collector", target.collector);
+  field("unload_source", target.unload_source);
+  field("max_metaspace", target.max_metaspace);
+  field("first_iteration", target.first_iteration);
+  field("verdict", target.verdict);
+  field("loaders_per_iteration", target.loaders_per_iteration);
+  field("metaspace_per_iteration", target.metaspace_per_iteration);
+  field("heap_per_iteration", target.heap_per_iteration);
+  field("forecast_iteration", target.forecast);
+  field("dumps", target.dumps);
+}
+
+void fields(Is<RunResult> auto& run, auto&& field) {
+  field("verdict", run.verdict);
+  field("reason", run.reason);
+  field("name", run.name);
+  field("id", run.id);
+  field("matrix", run.matrix);
+  field("expect", run.expect);
+  field("command", run.command);
+  field("started_at", run.started_at);
+  field("seconds", run.seconds);
+  field("iterations", run.iterations);
+  field("warmup", run.warmup);
+  field("log_tail", run.log_tail);
+  field("notes", run.notes);
+  field("targets", run.targets);
+  field("leaks", run.leaks);
+}
+
+void fields(Is<Cell> auto& cell, auto&& field) {
+  field("folder", cell.folder);
+  fields(cell.run, field);
+}
+
+}  // namespace leakloop::reports

@@ -1,0 +1,50 @@
+#pragma once
+
+// Renders results, one format a file. A renderer escapes and lays out; it never decides.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "analyzers/model/comparison.h"
+#include "analyzers/model/result.h"
+#include "analyzers/model/table.h"
+#include "analyzers/support/file.h"
+
+namespace leakloop::reports {
+
+enum class Colour : uint8_t { kOff, kOn };
+
+std::string terminal(const RunResult& run, Colour colour);
+std::string terminal(const Batch& batch, Colour colour);
+std::string terminal(const Analysis& analysis, Colour colour);
+std::string terminal(const Comparison& comparison, Colour colour);
+std::string terminal(std::span<const Table> tables, Colour colour);
+
+std::string json(const RunResult& run);
+std::string json(const Batch& batch);
+std::string json(const Analysis& analysis);
+std::string json(const Comparison& comparison);
+std::string json(const RecordCounts& counts);
+std::string json(std::span<const Table> tables);
+std::string sample_line(const Sample& sample);
+
+// Both throw an InputError that names the place. The samples of a run are read apart.
+std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::path& file);
+Sample parse_sample(std::string_view line, const std::string& place);
+
+std::string html(const RunResult& run);
+std::string html(const Batch& batch);
+std::string html(const Analysis& analysis);
+std::string html(const Comparison& comparison);
+
+std::string markdown(const RunResult& run);
+std::string markdown(const Batch& batch);
+
+std::string junit(const Batch& batch);
+
+std::string csv(const RunResult& run);
+std::string csv(const Table& table);
+
+}  // namespace leakloop::reports

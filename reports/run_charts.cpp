@@ -1,0 +1,114 @@
+#include "reports/run_charts.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "analyzers/model/loader_types.h"
+
+namespace leakloop::reports {
+namespace {
+
+constexpr size_t kMostFamilies = 6;
+
+std::vector<Chart::Point> points_of(const TargetResult& target,
+                                    const std::function<int64_t(const Sample&)>& measure) {
+  std::vector<Chart::Point> points;
+  points.reserve(target.samples.size());
+  for (const Sample& sample : target.samples) {
+    points.push_back({static_cast<double>(sample.iteration), static_cast<double>(measure(sample))});
+  }
+  return points;
+}
+
+void add_forecast(Chart& chart, const TargetResult& target) {
+  if (!target.forecast) return;
+  const Chart::Point last = chart.lines.front().points.back();
+  // A far end would squeeze the samples into a corner; the legend still names it.
+  const double end = std::min<double>(*target.forecast, 3 * last.x);
+  const double reached = last.y + target.metaspace_per_iteration * (end - last.x);
+  chart.lines.push_back({fmt::format("forecast: runs out at iteration {}", *target.forecast),
+                         {last, {end, reached}}, 0, true});
+  if (end < *target.forecast) return;
+  const auto cap = static_cast<double>(target.max_metaspace);
+  chart.lines.push_back({"cap", {{chart.lines.front().points.front().x, cap}, {end, cap}}, 3, true});
+}
+
+// The families that moved most, each against its count at the end of the warm-up.
+void add_families(Chart& chart, const TargetResult& target, int warmup_end) {
+  const auto settled = std::ranges::lower_bound(target.samples, warmup_end, {}, &Sample::iteration);
+  const LoaderCounts& baseline =
+      settled == target.samples.end() ? target.samples.front().families : settled->families;
+  std::map<std::string, int> rises;
+  for (const Sample& sample : target.samples) {
+    for (const auto& [type, count] : sample.families) {
+      if (can_leak(type)) rises[type] = std::max(rises[type], count.loaders - loaders_of(baseline, type));
+    }
+  }
+  std::vector<std::pair<std::string, int>> types(rises.begin(), rises.end());
+  std::ranges::stable_sort(types, std::greater(), &std::pair<std::string, int>::second);
+  types.resize(std::min(types.size(), kMostFamilies));
+  for (size_t index = 0; index < types.size(); ++index) {
+    const std::string& type = types[index].first;
+    auto points = points_of(target, [&](const Sample& each) { return loaders_of(each.families, type); });
+    const double level = loaders_of(baseline, type);
+    Chart::Line base{index == 0 ? "baseline" : "", {{points.front().x, level}, {points.back().x, level}}, index, true};
+    chart.lines.push_back({type.substr(type.find_last_of(".$") + 1), std::move(points), index});
+    chart.lines.push_back(std::move(base));
+  }
+}
+
+}  // namespace
+
+std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
+  if (target.samples.empty()) return {};
+  const int warmup_end = target.first_iteration + warmup;
+  Chart metaspace{.title = "Metaspace",
+                  .in_bytes = true,
+                  .lines = {{"used", points_of(target, &Sample::metaspace_used), 0},
+                            {"committed", points_of(target, &Sample::metaspace_committed), 1}}};
+  add_forecast(metaspace, target);
+  Chart loaders{.title = "Loaders by family"};
+  add_families(loaders, target, warmup_end);
+  std::vector<Chart> charts{
+      std::move(metaspace),
+      std::move(loaders),
+      {.title = "Classes in each iteration",
+       .lines = {{"loaded", points_of(target, &Sample::loaded), 0},
+                 {"unloaded", points_of(target, &Sample::unloaded), 1}}},
+      {.title = "Heap after collection",
+       .in_bytes = true,
+       .lines = {{"used", points_of(target, &Sample::heap_used), 0}}}};
+  for (Chart& chart : charts) {
+    chart.warmup_end = warmup_end;
+    for (const DumpRecord& dump : target.dumps) {
+      chart.marks.push_back({static_cast<double>(std::min(dump.iteration, target.samples.back().iteration)), "dump"});
+    }
+  }
+  return charts;
+}
+
+std::vector<Chart> charts_of(const std::vector<std::pair<std::string, const RunResult*>>& runs) {
+  std::map<std::string, std::pair<Chart, Chart>> by_target;
+  const bool has_one_each = std::ranges::all_of(runs, [](const auto& run) { return run.second->targets.size() <= 1; });
+  for (size_t index = 0; index < runs.size(); ++index) {
+    const auto& [label, run] = runs[index];
+    for (const TargetResult& target : run->targets) {
+      if (target.samples.empty()) continue;
+      auto& [metaspace, loaders] = by_target[has_one_each ? "" : " of " + target.name];
+      metaspace.lines.push_back({label, points_of(target, &Sample::metaspace_used), index});
+      loaders.lines.push_back(
+          {label, points_of(target, [](const Sample& each) { return total_loaders(each.families); }), index});
+    }
+  }
+  std::vector<Chart> charts;
+  for (auto& [suffix, pair] : by_target) {
+    charts.push_back({.title = "Metaspace" + suffix, .in_bytes = true, .lines = std::move(pair.first.lines)});
+    charts.push_back({.title = "Loaders" + suffix, .lines = std::move(pair.second.lines)});
+  }
+  return charts;
+}
+
+}  // namespace leakloop::reports

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "analyzers/model/result.h"
+#include "reports/chart.h"
+
+namespace leakloop::reports {
+
+// Metaspace, loaders by family, classes and heap.
+std::vector<Chart> charts_of(const TargetResult& target, int warmup);
+
+// Metaspace and loaders of several labelled runs, each on one chart.
+std::vector<Chart> charts_of(const std::vector<std::pair<std::string, const RunResult*>>& runs);
+
+}  // namespace leakloop::reports

@@ -1,0 +1,153 @@
+#include "reports/wording.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analyzers/support/text.h"
+
+namespace leakloop::reports {
+namespace {
+
+std::string signed_bytes(double bytes) {
+  return (std::round(bytes) < 0 ? "-" : "+") + format_bytes(std::abs(bytes));
+}
+
+std::string with_separators(int64_t number) {
+  std::string digits = std::to_string(number);
+  for (auto end = std::ssize(digits) - 3; end > (number < 0 ? 1 : 0); end -= 3) {
+    digits.insert(static_cast<size_t>(end), ",");
+  }
+  return digits;
+}
+
+void add_slopes(Table& table, const std::string& label, const RunResult& run) {
+  std::vector<Datum> row{label, std::string(name_of(run.verdict)), int64_t{run.iterations}};
+  if (run.targets.empty()) {
+    row.insert(row.end(), {std::string(), 0.0, int64_t{0}, std::string()});
+    table.rows.push_back(row);
+  }
+  for (const TargetResult& target : run.targets) {
+    std::set<std::string> fingerprints;
+    for (const Leak& leak : run.leaks) {
+      for (const Pin& pin : leak.pins) {
+        if (leak.target == target.name) fingerprints.insert(pin.fingerprint);
+      }
+    }
+    if (run.targets.size() > 1) row[1] = std::string(name_of(target.verdict));
+    table.rows.push_back(row);
+    table.rows.back().insert(table.rows.back().end(),
+                             {target.name, target.loaders_per_iteration,
+                              int64_t{std::llround(target.metaspace_per_iteration)},
+                              fmt::to_string(fmt::join(fingerprints, " "))});
+  }
+}
+
+Table empty_slope_table() {
+  using enum Column::Kind;
+  return {.columns = {{"run"},
+                      {"verdict"},
+                      {"iterations", kCount},
+                      {"target"},
+                      {"loaders_each", kRate},
+                      {"metaspace_each", kBytes},
+                      {"fingerprints"}}};
+}
+
+}  // namespace
+
+std::string count_line(const Leak& leak) {
+  std::string line = count_of(leak.loaders, "old loader") + " strongly held";
+  if (leak.stale > 0) {
+    line += fmt::format(" ({} closed or stopped)",
+                        leak.stale == leak.loaders ? "all" : std::to_string(leak.stale));
+  }
+  if (leak.in_use > 0) line += fmt::format(", beside {} in use", leak.in_use);
+  if (leak.per_iteration) line += fmt::format("; {:.2f} more each iteration", *leak.per_iteration);
+  return line;
+}
+
+std::string cost_line(const Leak& leak) {
+  std::string line = fmt::format(
+      "Cutting the pins frees {}, {} and {} of heap", count_of(leak.freed_loaders, "loader"),
+      count_of(leak.freed_classes, "class"), format_bytes(static_cast<double>(leak.retained_bytes)));
+  if (leak.metaspace_bytes) {
+    line += fmt::format(", and about {} of metaspace",
+                        format_bytes(static_cast<double>(*leak.metaspace_bytes)));
+  }
+  return line + ".";
+}
+
+std::string hold_line(const Pin& pin) {
+  std::string line = "holds " + count_of(pin.loaders, "loader");
+  if (pin.growth) {
+    line += *pin.growth > 0 ? fmt::format(", {} more than in the dump before", *pin.growth)
+                            : ", no more than in the dump before";
+  }
+  return pin.known.empty() ? line : fmt::format("{}; known: {}", line, pin.known);
+}
+
+std::string jvm_line(const TargetResult& target) {
+  if (target.java_version.empty()) return "no JVM measured";
+  return fmt::format("JDK {}, {}, pid {}", target.java_version, target.collector, target.process.pid);
+}
+
+std::string slope_line(const TargetResult& target) {
+  return fmt::format("{:+.2f} loaders, {} metaspace and {} heap an iteration",
+                     target.loaders_per_iteration, signed_bytes(target.metaspace_per_iteration),
+                     signed_bytes(target.heap_per_iteration));
+}
+
+std::string forecast_line(const TargetResult& target) {
+  if (!target.forecast) return "";
+  return fmt::format("At this rate the metaspace cap of {} ends the JVM at about iteration {}.",
+                     format_bytes(static_cast<double>(target.max_metaspace)), *target.forecast);
+}
+
+std::string headline(const Analysis& analysis) {
+  int loaders = 0;
+  for (const Leak& leak : analysis.leaks) loaders += leak.loaders;
+  if (loaders > 0) return count_of(loaders, "loader") + " may have leaked.";
+  if (analysis.partial) return "No suspects in the part that could be read, which proves nothing.";
+  return "No strongly held loader is marked stale or duplicates the classes of several others.";
+}
+
+size_t suspect_step(const Pin& pin) {
+  const auto last = std::ranges::find(pin.path.rbegin(), pin.path.rend(), pin.suspect, &PathStep::via);
+  return last == pin.path.rend() ? pin.path.size() : static_cast<size_t>(pin.path.rend() - last) - 1;
+}
+
+Table matrix_table(const Batch& batch) {
+  Table table = empty_slope_table();
+  for (const Cell& cell : batch.cells) add_slopes(table, title_of(cell.run), cell.run);
+  return table;
+}
+
+Table slope_table(const Comparison& comparison) {
+  Table table = empty_slope_table();
+  add_slopes(table, "before", comparison.before);
+  add_slopes(table, "after", comparison.after);
+  return table;
+}
+
+std::string heading_of(const Column& column) {
+  std::string heading = column.key;
+  if (column.kind == Column::Kind::kBytes && heading.ends_with("_bytes")) {
+    heading.resize(heading.rfind('_'));
+  }
+  std::ranges::replace(heading, '_', ' ');
+  return heading;
+}
+
+std::string format_datum(const Datum& datum, Column::Kind kind) {
+  if (const auto* text = std::get_if<std::string>(&datum)) return *text;
+  if (const auto* flag = std::get_if<bool>(&datum)) return *flag ? "yes" : "no";
+  if (const auto* rate = std::get_if<double>(&datum)) return fmt::format("{:+.2f}", *rate);
+  const int64_t number = std::get<int64_t>(datum);
+  return kind == Column::Kind::kBytes ? format_bytes(static_cast<double>(number))
+                                      : with_separators(number);
+}
+
+}  // namespace leakloop::reports

@@ -1,0 +1,42 @@
+#pragma once
+
+// Phrases and tables that several formats share. They are plain text, still to be escaped.
+
+#include <string>
+#include <vector>
+
+#include "analyzers/model/comparison.h"
+#include "analyzers/model/table.h"
+
+namespace leakloop::reports {
+
+// "38 old loaders strongly held (all closed or stopped), 1 more each iteration"
+std::string count_line(const Leak& leak);
+
+// "Cutting the pins frees 38 loaders, ..."
+std::string cost_line(const Leak& leak);
+
+// "holds 38 loaders, 9 more than in the dump before"
+std::string hold_line(const Pin& pin);
+
+// "JDK 21.0.10, G1, pid 4242"
+std::string jvm_line(const TargetResult& target);
+
+// "+1.00 loaders, +12.0 KiB metaspace and +3.1 KiB heap an iteration"
+std::string slope_line(const TargetResult& target);
+
+// Empty without a forecast.
+std::string forecast_line(const TargetResult& target);
+
+std::string headline(const Analysis& analysis);
+
+// The step that is to be stressed; the size of the path if the suspect is not on it.
+size_t suspect_step(const Pin& pin);
+
+Table matrix_table(const Batch& batch);
+Table slope_table(const Comparison& comparison);
+
+std::string heading_of(const Column& column);
+std::string format_datum(const Datum& datum, Column::Kind kind);
+
+}  // namespace leakloop::reports
