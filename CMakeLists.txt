@@ -12,3 +12,8 @@ include(cmake/Embed.cmake)
 add_subdirectory(analyzers)
 add_subdirectory(reports)
 add_subdirectory(harness)
+
+if(LEAKLOOP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

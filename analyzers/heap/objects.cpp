@@ -126,15 +126,17 @@ std::string slot_name(const Graph& graph, NodeId node, uint32_t slot) {
   return fmt::format("java.lang.Class.{}", kNames.at(slot));
 }
 
-uint32_t slot_of(const Graph& graph, Edge edge) {
+std::optional<uint32_t> strong_slot_of(const Graph& graph, Edge edge, size_t first) {
   const Shape& shape = graph.shape_of(edge.from);
-  if (shape.class_object == edge.to) return kNoSlot;
-  if (shape.kind == Kind::kObjectArray) return 0;
+  if (shape.kind == Kind::kObjectArray && shape.class_object != edge.to) {
+    return first == 0 ? std::optional(0U) : std::nullopt;
+  }
   const std::span<const NodeId> slots = graph.slots(edge.from);
-  for (uint32_t slot = 0; slot < slots.size(); ++slot) {
+  for (size_t slot = first; slot < slots.size(); ++slot) {
     if (slots[slot] == edge.to && slot != shape.referent_slot) return slot;
   }
-  return shape.referent_slot;
+  if (shape.class_object == edge.to && first <= kNoSlot) return kNoSlot;
+  return std::nullopt;
 }
 
 }  // namespace leakloop::heap

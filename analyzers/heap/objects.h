@@ -36,8 +36,8 @@ std::string slot_name(const Graph& graph, NodeId node, uint32_t slot);
 // The class that declares the slot's field; kNoClass for an edge that is no field.
 ClassId slot_declarer(const Graph& graph, NodeId node, uint32_t slot);
 
-// The slot through which `edge.from` refers to `edge.to`, a strong one if there is one.
-// It is zero for any element of an array.
-uint32_t slot_of(const Graph& graph, Edge edge);
+// The first slot from `first` on through which `edge.from` refers strongly to `edge.to`.
+// An array has one slot for this purpose, and kNoSlot, the edge to the class, comes last.
+std::optional<uint32_t> strong_slot_of(const Graph& graph, Edge edge, size_t first = 0);
 
 }  // namespace leakloop::heap

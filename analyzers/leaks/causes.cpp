@@ -121,7 +121,7 @@ std::span<const Cause> causes() {
         "java*.el.BeanELResolver.*", "jakarta.el.BeanELResolver.*",
         "org.springframework.beans.CachedIntrospectionResults.strongClassCache",
         "org.codehaus.groovy.reflection.ClassInfo.globalClass*"},
-       kLastOwnField,
+       kMarkedField,
        "",
        "Flush the library's cache on shutdown with its own call, such as LogFactory.release, "
        "TypeFactory.clearCache, CachedIntrospectionResults.clearClassLoader or "

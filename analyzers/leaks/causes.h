@@ -25,6 +25,7 @@ constexpr std::string_view kAnyPath = "<any path>";
 enum class Blame : uint8_t {
   kLastOwnField,       // The last one on the path that is declared outside the JDK.
   kOwnFieldAfterMark,  // The same, but what leads to a JVM-wide registry is not at fault.
+  kMarkedField,        // What lies behind it is a library's business.
   kThreadLocalHolder,  // The one that holds the ThreadLocal itself.
 };
 

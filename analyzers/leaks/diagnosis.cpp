@@ -32,6 +32,16 @@ const Link* last_own_field(std::span<const Hop> hops) {
   return best;
 }
 
+// The fields inside somebody's own list or map only say where in it the trail ends.
+bool tells_routes_apart(const Graph& graph, const Hop& hop) {
+  if (hop.link->rank != Link::Rank::kOwn) return false;
+  if (graph.class_at(hop.edge.from) != kNoClass) return true;
+  const std::string& holder = graph.type_of(hop.edge.from).name;
+  constexpr std::array kContainers{"Map", "List", "Set", "Queue", "Deque", "Node"};
+  return holder != graph.type_of(hop.edge.to).name &&
+         std::ranges::none_of(kContainers, [&](const char* word) { return holder.ends_with(word); });
+}
+
 }  // namespace
 
 Diagnostician::Diagnostician(const Graph& graph, const Families& families, TrailFinder& trails,
@@ -55,7 +65,9 @@ std::vector<Diagnosis> Diagnostician::diagnose(std::span<const Edge> entries,
       diagnoses.push_back({.loader = loader, .trail = std::move(trail)});
     }
   };
-  for (const Edge& entry : entries) add(trails_.trail_over(entry));
+  for (const Edge& entry : entries) {
+    for (Trail& trail : trails_.trails_over(entry)) add(std::move(trail));
+  }
   for (const Origin& origin : root_entries) add({origin, {}});
 
   find_thread_local_holders(diagnoses);
@@ -151,7 +163,7 @@ void Diagnostician::name_suspect(Diagnosis& diagnosis, size_t start, Match match
   if (cause.blame == Blame::kThreadLocalHolder) {
     const auto holder = thread_local_holders_.find(thread_local_of(graph_, diagnosis.trail));
     if (holder != thread_local_holders_.end()) field = holder->second;
-  } else {
+  } else if (cause.blame != Blame::kMarkedField) {
     field = last_own_field(hops.subspan(cause.blame == Blame::kLastOwnField ? start : match.hop));
   }
   if (field == nullptr && cause.jdk_field.empty()) {
@@ -188,14 +200,10 @@ void Diagnostician::explain(Diagnosis& diagnosis) const {
   diagnosis.cause = best.cause;
   name_suspect(diagnosis, start, best);
 
-  // Two lists of the same kind of entry share their suspect, but are two pins. A field that
-  // leads to its own kind only says how far along a list the trail ends.
+  // Two lists of the same kind of entry share their suspect, but are two pins.
   std::set<std::string_view> fields;
   for (size_t hop = start; hop < hops.size() && best.cause->blame == Blame::kLastOwnField; ++hop) {
-    const auto [from, to] = hops[hop].edge;
-    const bool recurs = graph_.type_of(from).name == graph_.type_of(to).name &&
-                        graph_.class_at(from) == kNoClass;
-    if (hops[hop].link->rank == Link::Rank::kOwn && !recurs) fields.insert(hops[hop].link->name);
+    if (tells_routes_apart(graph_, hops[hop])) fields.insert(hops[hop].link->name);
   }
   fields.erase(diagnosis.suspect);
   diagnosis.route = std::string(best.cause->id) + " " + diagnosis.suspect;

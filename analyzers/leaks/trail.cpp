@@ -48,6 +48,21 @@ Link::Rank rank_of(const Graph& graph, const Link& link) {
   return std::ranges::any_of(kGeneratedParts, has_part) ? kGenerated : kOwn;
 }
 
+void append(Trail& trail, Hop hop) {
+  const Link& link = *hop.link;
+  // A link that was taken before closes a loop, unless something more telling lies in between.
+  const auto weight = [](const Link& other) { return std::min(other.rank, Link::Rank::kGenerated); };
+  for (size_t index = trail.hops.size(); index-- > 0;) {
+    const Hop& earlier = trail.hops[index];
+    if (weight(*earlier.link) > weight(link)) break;
+    if (earlier.link != &link) continue;
+    hop.repeats += earlier.repeats;
+    trail.hops.resize(index);
+    break;
+  }
+  trail.hops.push_back(hop);
+}
+
 }  // namespace
 
 TrailFinder::TrailFinder(const Graph& graph, const Roots& roots, const Search& search,
@@ -76,7 +91,8 @@ Trail TrailFinder::trail_to(NodeId node) {
   constexpr size_t kRememberEvery = 1024;
   const bool remembers = below.size() > kLongWalk;
   while (!below.empty()) {
-    append(trail, {node, below.back()});
+    const Edge edge{node, below.back()};
+    append(trail, {edge, &link_of(edge)});
     node = below.back();
     below.pop_back();
     if (remembers && below.size() % kRememberEvery == 0) remembered_.emplace(node, trail);
@@ -84,11 +100,16 @@ Trail TrailFinder::trail_to(NodeId node) {
   return trail;
 }
 
-Trail TrailFinder::trail_over(Edge edge) {
-  if (edge.from == kNull || roots_.thread_at(edge.to) != nullptr) return {roots_.at(edge.to), {}};
-  Trail trail = trail_to(edge.from);
-  append(trail, edge);
-  return trail;
+std::vector<Trail> TrailFinder::trails_over(Edge edge) {
+  if (edge.from == kNull || roots_.thread_at(edge.to) != nullptr) return {{roots_.at(edge.to), {}}};
+  const Trail start = trail_to(edge.from);
+  std::vector<Trail> trails;
+  for (auto slot = strong_slot_of(graph_, edge); slot;
+       slot = strong_slot_of(graph_, edge, size_t{*slot} + 1)) {
+    append(trails.emplace_back(start), {edge, &link_at(edge.from, *slot)});
+  }
+  if (trails.empty()) append(trails.emplace_back(start), {edge, &link_of(edge)});
+  return trails;
 }
 
 void TrailFinder::extend_to_loader(Trail& trail) {
@@ -103,36 +124,24 @@ void TrailFinder::extend_to_loader(Trail& trail) {
   }
 }
 
-void TrailFinder::append(Trail& trail, Edge edge) {
-  const Link& link = link_of(edge);
-  Hop hop{edge, &link};
-  // A link that was taken before closes a loop, unless something more telling lies in between.
-  const auto weight = [](const Link& other) { return std::min(other.rank, Link::Rank::kGenerated); };
-  for (size_t index = trail.hops.size(); index-- > 0;) {
-    const Hop& earlier = trail.hops[index];
-    if (weight(*earlier.link) > weight(link)) break;
-    if (earlier.link != &link) continue;
-    hop.repeats += earlier.repeats;
-    trail.hops.resize(index);
-    break;
-  }
-  trail.hops.push_back(hop);
+const Link& TrailFinder::link_of(Edge edge) {
+  const uint32_t referent_slot = graph_.shape_of(edge.from).referent_slot;
+  return link_at(edge.from, strong_slot_of(graph_, edge).value_or(referent_slot));
 }
 
-const Link& TrailFinder::link_of(Edge edge) {
-  const uint32_t slot = slot_of(graph_, edge);
-  const bool is_class = graph_.shape_of(edge.from).kind == Kind::kClassObject;
-  const ClassId holder = is_class ? graph_.class_at(edge.from) : graph_.class_of(edge.from);
+const Link& TrailFinder::link_at(NodeId node, uint32_t slot) {
+  const bool is_class = graph_.shape_of(node).kind == Kind::kClassObject;
+  const ClassId holder = is_class ? graph_.class_at(node) : graph_.class_of(node);
   const Link*& known = links_by_slot_[(uint64_t{index_of(holder)} << 33) |
                                       (uint64_t{is_class ? 1U : 0U} << 32) | slot];
   if (known != nullptr) return *known;
 
-  const std::string name = without_generated_numbers(slot_name(graph_, edge.from, slot));
+  const std::string name = without_generated_numbers(slot_name(graph_, node, slot));
   const auto [entry, added] = links_.try_emplace(name);
   Link& link = entry->second;
   if (added) {
     link = {.name = name,
-            .declarer = slot_declarer(graph_, edge.from, slot),
+            .declarer = slot_declarer(graph_, node, slot),
             .cause = cause_marked_by(name)};
     link.rank = rank_of(graph_, link);
   }

@@ -49,8 +49,8 @@ class TrailFinder {
 
   Trail trail_to(heap::NodeId node);
 
-  // The trail to `edge.from`, and on over the edge.
-  Trail trail_over(heap::Edge edge);
+  // The trail to `edge.from`, and on over each field that makes the edge.
+  std::vector<Trail> trails_over(heap::Edge edge);
 
   // Goes on from an object to its class, and from a class to its loader.
   void extend_to_loader(Trail& trail);
@@ -59,7 +59,7 @@ class TrailFinder {
 
  private:
   bool starts_trail(heap::NodeId node) const;
-  void append(Trail& trail, heap::Edge edge);
+  const Link& link_at(heap::NodeId node, uint32_t slot);
 
   const heap::Graph& graph_;
   const heap::Roots& roots_;

@@ -15,6 +15,8 @@ struct RecordCounts {
   int64_t object_arrays = 0;
   int64_t primitive_arrays = 0;
   int64_t roots = 0;
+
+  bool operator==(const RecordCounts&) const = default;
 };
 
 struct PathStep {

@@ -168,6 +168,15 @@ class Planner {
     return suspects;
   }
 
+  // A dump also holds loaders that never loaded a class, which the JVM does not count.
+  int strict_limit(const std::string& type) const {
+    int strong = 0;
+    for (const Family& family : evidence_.baseline->families) {
+      strong += family.type == type ? family.strong : 0;
+    }
+    return std::min(strong, count_at(evidence_, type, evidence_.baseline->iteration)) + policy_.tolerance;
+  }
+
   Step next_strict() const {
     if (count_ < policy_.warmup) return {plan_is_over() ? kDone : kIterate};
     const auto resting = [&](const std::string& type) {
@@ -181,13 +190,7 @@ class Planner {
                                              : count_ < policy_.iterations;
     if (evidence_.inquiries.empty()) {
       if (goes_on) return {kIterate};
-      return {kOpenInquiry, above([&](const std::string& type) {
-                int strong = policy_.tolerance;
-                for (const Family& family : evidence_.baseline->families) {
-                  strong += family.type == type ? family.strong : 0;
-                }
-                return strong;
-              })};
+      return {kOpenInquiry, above([&](const std::string& type) { return strict_limit(type); })};
     }
     const Inquiry& inquiry = evidence_.inquiries.back();
     if (!inquiry.dumps.empty()) return {kDone};

@@ -26,6 +26,12 @@ bool any_above(const LoaderCounts& counts, const LoaderCounts& expected) {
   });
 }
 
+int64_t classes_in(const LoaderCounts& counts) {
+  int64_t classes = 0;
+  for (const auto& [type, count] : counts) classes += count.classes;
+  return classes;
+}
+
 template <class T>
 T require(std::optional<T> parsed, std::string_view command, std::string_view reply) {
   if (!parsed) throw AttachError("{} answered \"{}\"", command, trimmed(reply.substr(0, 200)));
@@ -39,7 +45,7 @@ HotSpot::HotSpot(JvmProcess process, double timeout, const fs::path& logs, const
     : attach_(std::move(process), timeout),
       logs_(attach_.process(), logs),
       dumps_(attach_.process(), dumps) {
-  RE2::PartialMatch(attach_.command("VM.version"), R"(JDK (\S+))", &version_);
+  RE2::PartialMatch(attach_.command("VM.version"), R"(\nJDK (\S+))", &version_);
   if (std::string full = attach_.process().counters().text("java.property.java.version");
       !full.empty()) {
     version_ = std::move(full);
@@ -153,8 +159,8 @@ LoaderCounts HotSpot::unload(const LoaderCounts& expected) {
   return counts;
 }
 
-void HotSpot::count_classes(Sample& sample) {
-  for (const auto& [type, count] : sample.families) sample.classes += count.classes;
+void HotSpot::count_classes(Sample& sample, int64_t classes_before_unloading) {
+  sample.classes = classes_in(sample.families);
   const PerfData counters = attach_.process().counters();
   const Sample totals{.classes = sample.classes,
                       .loaded = counters.number("java.cls.loadedClasses") +
@@ -170,13 +176,16 @@ void HotSpot::count_classes(Sample& sample) {
     sample.loaded = totals.loaded - before.loaded;
     sample.unloaded = totals.unloaded - before.unloaded;
   } else {
-    sample.unloaded = logged_unloads;
-    sample.loaded = std::max(logged_loads, totals.classes - before.classes + logged_unloads);
+    sample.unloaded = std::max(logged_unloads, classes_before_unloading - sample.classes);
+    sample.loaded = std::max(logged_loads, totals.classes - before.classes + sample.unloaded);
   }
 }
 
 Sample HotSpot::sample(const LoaderCounts& expected) {
   collections_ = 0;
+  // With neither counters nor a log, only a count before the collection shows what it unloads.
+  const bool is_silent = attach_.process().perf_file.empty() && !owns_class_log_;
+  const int64_t classes_before = is_silent ? classes_in(count_loaders()) : 0;
   Sample sample{.pid = identity().pid, .families = unload(expected), .collections = collections_};
   const std::string heap = attach_.command("GC.heap_info");
   const std::string metaspace =
@@ -185,7 +194,7 @@ Sample HotSpot::sample(const LoaderCounts& expected) {
   sample.metaspace_used = use.used;
   sample.metaspace_committed = use.committed;
   sample.heap_used = parse_heap_used(heap).value_or(0);
-  count_classes(sample);
+  count_classes(sample, classes_before);
 
   // Some releases, such as 17, print the loaders' sizes in words.
   int64_t printed = 0;

@@ -60,7 +60,7 @@ class HotSpot {
   void close_class_log();
   void collect(bool thoroughly);
   LoaderCounts count_loaders() const;
-  void count_classes(Sample& sample);
+  void count_classes(Sample& sample, int64_t classes_before_unloading);
   void check_room(const fs::path& destination) const;
 
   Attach attach_;

@@ -1,0 +1,8 @@
+plugins {
+    kotlin("jvm")
+    id("com.google.devtools.ksp")
+}
+
+dependencies {
+    ksp(project(":processor"))
+}

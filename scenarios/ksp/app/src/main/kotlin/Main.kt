@@ -1,0 +1,10 @@
+package sample
+
+annotation class Named
+
+@Named
+class Greeter
+
+fun main() {
+    println(GREETER_NAME)
+}

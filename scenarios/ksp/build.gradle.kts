@@ -1,0 +1,4 @@
+plugins {
+    kotlin("jvm") apply false
+    id("com.google.devtools.ksp") apply false
+}

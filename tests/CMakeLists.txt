@@ -1,0 +1,46 @@
+find_package(GTest REQUIRED)
+find_package(Java REQUIRED COMPONENTS Development)
+include(GoogleTest)
+
+# The Java programs that the tests loop. They run on JDK 8 and later.
+set(fixtures ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
+set(javac ${Java_JAVAC_EXECUTABLE} --release 8 -Xlint:all,-options -Werror)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS fixtures/host/*.java)
+file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS fixtures/plugin/*.java)
+add_custom_command(
+  OUTPUT ${fixtures}/plugin.jar
+  DEPENDS ${host_sources} ${plugin_sources}
+  COMMAND ${javac} -d ${fixtures}/host ${host_sources}
+  COMMAND ${javac} -d ${fixtures}/plugin -cp ${fixtures}/host ${plugin_sources}
+  COMMAND ${Java_JAR_EXECUTABLE} cf ${fixtures}/host.jar -C ${fixtures}/host .
+  COMMAND ${Java_JAR_EXECUTABLE} cf ${fixtures}/plugin.jar -C ${fixtures}/plugin .)
+add_custom_target(java_fixtures DEPENDS ${fixtures}/plugin.jar)
+
+file(REAL_PATH ${Java_JAVAC_EXECUTABLE} real_javac)
+cmake_path(GET real_javac PARENT_PATH jdk_bin)
+add_library(global_refs MODULE fixtures/global_refs.cpp)
+target_include_directories(global_refs SYSTEM PRIVATE ${jdk_bin}/../include ${jdk_bin}/../include/linux)
+set_target_properties(global_refs PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${fixtures} COMPILE_OPTIONS "" LINK_OPTIONS "")
+
+add_compile_options(-O0) # They compile in half the time, and the product's code stays optimized.
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support
+  PUBLIC leakloop_harness GTest::gtest_main nlohmann_json::nlohmann_json pugixml::pugixml)
+set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
+
+file(GLOB unit_sources CONFIGURE_DEPENDS analyzers/*.cpp reports/*.cpp harness/*.cpp)
+add_executable(unit_tests ${unit_sources})
+target_link_libraries(unit_tests PRIVATE test_support PkgConfig::isal)
+gtest_discover_tests(unit_tests NO_PRETTY_VALUES PROPERTIES LABELS unit TIMEOUT 300)
+
+file(GLOB e2e_sources CONFIGURE_DEPENDS e2e/*.cpp)
+add_executable(e2e_tests ${e2e_sources})
+target_link_libraries(e2e_tests PRIVATE test_support)
+add_dependencies(e2e_tests leakloop java_fixtures global_refs)
+gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "-Slow*" PROPERTIES LABELS e2e TIMEOUT 900)
+gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "Slow*" TEST_LIST slow_tests
+                     PROPERTIES LABELS slow TIMEOUT 5400)

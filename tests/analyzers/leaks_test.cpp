@@ -1,0 +1,242 @@
+#include <algorithm>
+
+#include "analyzers/leaks/examine.h"
+#include "analyzers/leaks/names.h"
+#include "tests/support/heap_builder.h"
+#include "tests/support/sandbox.h"
+
+namespace leakloop::test {
+namespace {
+
+using hprof::Tag;
+
+std::vector<std::string> suspects_of(const Leak& leak) {
+  std::vector<std::string> suspects;
+  suspects.reserve(leak.pins.size());
+  for (const Pin& pin : leak.pins) suspects.push_back(pin.cause + " " + pin.suspect);
+  std::ranges::sort(suspects);
+  return suspects;
+}
+
+class Leaks : public testing::Test {
+ protected:
+  std::vector<Id> generations(int count, bool closed = true, const std::string& jar = "plugin.jar") {
+    std::vector<Id> instances(static_cast<size_t>(count));
+    for (Id& instance : instances) instance = heap_.plugin(closed, jar, "com.acme." + jar.substr(0, 1)).instance;
+    return instances;
+  }
+
+  Id thread_locals(Id key, Id value) {
+    const Id entry = heap_.object("java.lang.ThreadLocal$ThreadLocalMap$Entry", {{"referent", key}, {"value", value}});
+    return heap_.object("java.lang.ThreadLocal$ThreadLocalMap", {{"table", heap_.array({entry})}});
+  }
+
+  Id class_value_map(const std::vector<Id>& values) {
+    std::vector<Id> entries;
+    entries.reserve(values.size());
+    for (const Id value : values) entries.push_back(heap_.object("java.lang.ClassValue$Entry", {{"value", value}}));
+    return heap_.object("java.lang.ClassValue$ClassValueMap", {{"cacheArray", heap_.array(entries)}});
+  }
+
+  Leak only_leak() const {
+    const Analysis analysis = analyze(heap_);
+    EXPECT_EQ(analysis.leaks.size(), 1U);
+    return analysis.leaks.at(0);
+  }
+
+  using Strings = std::vector<std::string>;
+  HeapBuilder heap_;
+};
+
+TEST_F(Leaks, TheGenerationInUseIsNoSuspect) {
+  const std::vector<Id> all = generations(4, /*closed=*/false);
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list(all));
+  heap_.chain({"com.acme.Host.current"}, all.back());
+  const Leak leak = only_leak();
+  EXPECT_EQ(leak.family, "java.net.URLClassLoader (plugin.jar)");
+  EXPECT_EQ(leak.loaders, 3);
+  EXPECT_EQ(leak.in_use, 1);
+  EXPECT_EQ(leak.freed_loaders, 3);
+  EXPECT_EQ(leak.freed_classes, 3);
+  EXPECT_EQ(suspects_of(leak), Strings{"static-field com.acme.Host.listeners"});
+  EXPECT_EQ(leak.duplicates.at(0).loaders, 3);
+  EXPECT_EQ(analyze(heap_).notes.at(0).kind, "single-dump");
+}
+
+TEST_F(Leaks, TwoOpenLoadersAreNoSuspectsUnlessNamed) {
+  heap_.chain({"com.acme.Host.tenants"}, heap_.list(generations(2, false)));
+  EXPECT_TRUE(analyze(heap_).leaks.empty());
+  EXPECT_EQ(analyze(heap_, {"URLClassLoader"}).leaks.at(0).loaders, 2);
+  EXPECT_CONTAINS(error_of([&] { analyze(heap_, {"Other*"}); }), "no loader fits");
+}
+
+TEST_F(Leaks, OneNamedLoaderIsShownThoughItIsInUse) {
+  heap_.chain({"com.acme.Host.current"}, heap_.plugin(false).instance);
+  EXPECT_EQ(analyze(heap_, {"*plugin.jar*"}).leaks.at(0).pins.at(0).suspect, "com.acme.Host.current");
+}
+
+TEST_F(Leaks, FamiliesAreToldApartByWhatTheyLoaded) {
+  heap_.chain({"com.acme.Host.first"}, heap_.list(generations(3, true, "alpha.jar")));
+  std::vector<Id> numbered;
+  for (const char* jar : {"beta-1.jar", "beta-27.jar"}) numbered.push_back(generations(1, true, jar)[0]);
+  heap_.chain({"com.acme.Host.second"}, heap_.list(numbered));
+  const Analysis analysis = analyze(heap_);
+  ASSERT_EQ(analysis.leaks.size(), 2U);
+  EXPECT_EQ(analysis.leaks[0].family, "java.net.URLClassLoader (alpha.jar)");
+  EXPECT_EQ(analysis.leaks[1].family, "java.net.URLClassLoader (beta-#.jar)");
+  EXPECT_EQ(analysis.leaks[1].freed_loaders, 2);
+}
+
+TEST_F(Leaks, ALoaderHeldInThreeWaysHasThreePins) {
+  const HeapBuilder::Plugin plugin = heap_.plugin();
+  const Id key = heap_.object("java.lang.ThreadLocal");
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list({plugin.instance}));
+  heap_.chain({"com.acme.Context.CURRENT"}, key);
+  heap_.thread("main", {{"threadLocals", thread_locals(key, plugin.type)}, {"contextClassLoader", plugin.loader}});
+  EXPECT_EQ(suspects_of(only_leak()), (Strings{"context-class-loader java.lang.Thread.contextClassLoader",
+                                               "static-field com.acme.Host.listeners",
+                                               "thread-local com.acme.Context.CURRENT"}));
+}
+
+TEST_F(Leaks, TwoListsOfOneKindOfEntryAreTwoPins) {
+  const Id plugin = heap_.plugin().instance;
+  heap_.chain({"com.acme.Host.first", "com.acme.Entry.listener"}, plugin);
+  heap_.chain({"com.acme.Host.second", "com.acme.Entry.listener"}, plugin);
+  EXPECT_EQ(only_leak().pins.size(), 2U);
+}
+
+TEST_F(Leaks, AThreadThatRunsTheLoadersCodeIsOnePin) {
+  const HeapBuilder::Plugin plugin = heap_.plugin();
+  heap_.thread("worker-7", {{"target", plugin.instance}, {"contextClassLoader", plugin.loader}}, plugin.type);
+  heap_.root(Tag::kRootJavaFrame, plugin.instance);
+  const Leak leak = only_leak();
+  EXPECT_EQ(suspects_of(leak), Strings{"running-thread java.lang.Thread.target"});
+  EXPECT_CONTAINS(leak.pins[0].root, "worker-7");
+  EXPECT_EQ(leak.pins[0].path[0].via, "java.lang.Thread.target");
+}
+
+TEST_F(Leaks, StackAndNativeRootsAreNamed) {
+  heap_.thread("main");
+  heap_.root(Tag::kRootJavaFrame, heap_.plugin().instance);
+  heap_.root(Tag::kRootJniGlobal, heap_.plugin().loader);
+  EXPECT_EQ(suspects_of(only_leak()), (Strings{"jni-global JNI global reference", "stack-local com.acme.Host.run"}));
+}
+
+TEST_F(Leaks, APathThatFitsNoRuleIsShownWhole) {
+  heap_.thread("main", {{"target", heap_.object("com.acme.Server", {{"last", heap_.plugin().instance}})}});
+  const Pin pin = only_leak().pins.at(0);
+  EXPECT_EQ(pin.cause, "instance-field");
+  EXPECT_EQ(pin.suspect, "com.acme.Server.last");
+  EXPECT_EQ(pin.path.size(), 4U);
+}
+
+TEST_F(Leaks, TheSuspectIsNoLibrarysCollectionAndNoCapturedVariable) {
+  heap_.chain({"com.acme.Host.cache", "com.google.common.cache.LocalCache.segments",
+               "com.acme.Host$$Lambda$12/0x0001.arg$1"},
+              heap_.plugin().instance);
+  EXPECT_EQ(only_leak().pins.at(0).suspect, "com.acme.Host.cache");
+}
+
+TEST_F(Leaks, WhatLeadsToAJdkRegistryIsNotBlamed) {
+  heap_.chain({"com.acme.Host.server", "com.sun.jmx.mbeanserver.NamedObject.object"}, heap_.plugin().instance);
+  EXPECT_EQ(suspects_of(only_leak()), Strings{"mbean com.sun.jmx.mbeanserver.NamedObject.object"});
+}
+
+TEST_F(Leaks, SoftAndWeakHoldersAreNoLeak) {
+  heap_.chain({"com.acme.Host.cache"}, heap_.reference("SoftReference", heap_.list(generations(3))));
+  for (const char* kind : {"WeakReference", "PhantomReference", "FinalReference"}) {
+    heap_.chain({std::string("com.acme.Host.") + kind}, heap_.reference(kind, heap_.plugin().instance));
+  }
+  const Analysis analysis = analyze(heap_);
+  EXPECT_TRUE(analysis.leaks.empty());
+  ASSERT_EQ(analysis.notes.size(), 1U);
+  EXPECT_EQ(analysis.notes[0].kind, "soft-only");
+  EXPECT_EQ(analysis.notes[0].pins.at(0).suspect, "com.acme.Host.cache");
+}
+
+TEST_F(Leaks, FiveThousandPredecessorsReadAsOneLine) {
+  Id previous = 0;
+  for (const Id instance : generations(5000, false)) heap_.set(instance, "previous", std::exchange(previous, instance));
+  heap_.chain({"com.acme.Host.current"}, previous);
+  const Leak leak = only_leak();
+  EXPECT_EQ(suspects_of(leak), Strings{"predecessor-chain com.acme.p.previous"});
+  EXPECT_EQ(leak.pins[0].loaders, 4999);
+  EXPECT_EQ(leak.pins[0].path.size(), 4U);
+}
+
+TEST_F(Leaks, ALinkedListWithALoaderAtEachLinkIsOnePin) {
+  Id head = 0;
+  for (const Id instance : generations(300)) head = heap_.object("com.acme.Node", {{"next", head}, {"value", instance}});
+  heap_.chain({"com.acme.Host.head"}, head);
+  EXPECT_EQ(suspects_of(only_leak()), Strings{"static-field com.acme.Node.value"});
+}
+
+TEST_F(Leaks, ALoaderThatOnlyAnotherHoldsIsFoundThroughIt) {
+  const Id inner = heap_.plugin(true, "inner.jar", "Inner").instance;
+  const HeapBuilder::Plugin outer = heap_.plugin(true, "outer.jar", "Outer");
+  heap_.set_static(outer.type, "helper", inner);
+  heap_.chain({"com.acme.Host.listener"}, outer.instance);
+  const Analysis analysis = analyze(heap_);
+  ASSERT_EQ(analysis.leaks.size(), 2U);
+  EXPECT_EQ(analysis.leaks[0].freed_loaders, 2);
+  EXPECT_EQ(suspects_of(analysis.leaks[1]), Strings{"other-loader Outer.helper"});
+}
+
+TEST_F(Leaks, AClassValueMapIsARootWhereNothingElseExplainsTheLoader) {
+  class_value_map(generations(1));
+  const Pin pin = only_leak().pins.at(0);
+  EXPECT_EQ(pin.cause, "class-value");
+  EXPECT_EQ(pin.path.at(0).via, "java.lang.Class.classValueMap");
+
+  heap_.object("java.lang.StringBuilder");  // Garbage: the dump is not live.
+  EXPECT_TRUE(analyze(heap_).leaks.empty());
+}
+
+TEST_F(Leaks, AMapOfASoftlyHeldLoadersOwnClassIsNoRoot) {
+  const std::vector<Id> all = generations(3);
+  heap_.chain({"com.acme.Host.cache"}, heap_.reference("SoftReference", heap_.list(all)));
+  for (const Id instance : all) class_value_map({instance});
+  EXPECT_TRUE(analyze(heap_).leaks.empty());
+
+  class_value_map(all);  // But one that holds several generations belongs to none of them.
+  EXPECT_EQ(only_leak().loaders, 3);
+}
+
+TEST_F(Leaks, AStoppedWebAppIsStale) {
+  const Id type = heap_.type("org.apache.catalina.loader.WebappClassLoaderBase", "java.lang.ClassLoader");
+  std::vector<Id> loaders;
+  for (const char* state : {"DESTROYED", "STARTED"}) {
+    loaders.push_back(heap_.object(type, {{"state", heap_.object("State", {{"name", heap_.string(state)}})}}));
+  }
+  heap_.chain({"com.acme.Host.all"}, heap_.list(loaders));
+  EXPECT_EQ(only_leak().stale, 1);
+  EXPECT_EQ(only_leak().loaders, 1);
+}
+
+TEST_F(Leaks, ALoaderPinnedOnceIsToldFromTheOneInUseByTheDumpBefore) {
+  const Strings types{"java.net.URLClassLoader"};
+  const Id first = heap_.plugin(false).instance;
+  heap_.chain({"com.acme.Host.current"}, first);
+  const std::vector<Family> before = leaks::examine(LoadedHeap(heap_.write()).graph, types, {});
+  heap_.chain({"com.acme.Host.first"}, first);
+  heap_.chain({"com.acme.Host.current"}, heap_.plugin(false).instance);
+  const std::vector<Family> after = leaks::examine(LoadedHeap(heap_.write()).graph, types, before);
+  EXPECT_EQ(suspects_of(leak_of(after.at(0))), Strings{"static-field com.acme.Host.first"});
+}
+
+// Users commit fingerprints: this value must never change.
+TEST(Fingerprint, IsStable) {
+  EXPECT_EQ(leaks::fingerprint("static-field", "com.acme.Host.listeners", "com.acme.PluginLoader"),
+            "v1:ccacf4fbc265bd47");
+}
+
+TEST(Fingerprint, IgnoresGeneratedNumbersOnly) {
+  const auto of = [](const char* suspect) { return leaks::fingerprint("static-field", suspect, "L"); };
+  EXPECT_EQ(of("a.B$$Lambda$12/0x0000000800c01234.arg$1"), of("a.B$$Lambda+0x00007f00.arg$1"));
+  EXPECT_EQ(of("a.B$$Lambda$3.1831932724.arg$1"), of("a.B$$Lambda.0x00007f00.arg$1"));
+  EXPECT_EQ(of("jdk.proxy2.$Proxy17.m3"), of("jdk.proxy31.$Proxy4.m3"));
+  EXPECT_NE(of("a.B.cache1"), of("a.B.cache2"));
+}
+
+}  // namespace
+}  // namespace leakloop::test

@@ -1,0 +1,201 @@
+// On seeded random heaps, the flat algorithms agree with naive ones.
+
+#include <algorithm>
+#include <random>
+#include <set>
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "analyzers/heap/dominators.h"
+#include "analyzers/heap/roots.h"
+#include "analyzers/leaks/examine.h"
+#include "analyzers/support/parallel.h"
+#include "reports/reports.h"
+#include "tests/support/heap_builder.h"
+
+namespace leakloop::test {
+namespace {
+
+// A random heap, and a model of it that owes nothing to the analyzer. Each host object has a
+// class of its own, so a field's name identifies one edge.
+class RandomHeap {
+ public:
+  struct Arc {
+    Id from;
+    Id to;
+    std::string field;  // Empty for an edge that nobody can cut.
+  };
+
+  explicit RandomHeap(unsigned seed) : random_(seed), builder_(seed % 2 == 0 ? 8 : 4) {
+    const Id root = builder_.type("Root");
+    arcs_.push_back({0, root, ""});
+    for (size_t index = 0, count = 5 + below(40); index < count; ++index) {
+      add_object(fmt::format("H{}", index), builder_.type(fmt::format("H{}", index)));
+    }
+    for (size_t index = 0, count = 1 + below(5); index < count; ++index) add_plugin();
+    for (size_t index = 0, count = 1 + below(4); index < count; ++index) {
+      const Id target = any_object();
+      builder_.set_static(root, fmt::format("s{}", index), target);
+      arcs_.push_back({root, target, fmt::format("Root.s{}", index)});
+    }
+    for (size_t index = 0, count = below(3 * objects_.size()); index < count; ++index) {
+      const Id from = any_object();
+      const Id to = any_object();
+      const std::string field = fmt::format("f{}", index);
+      const bool is_weak = below(6) == 0;
+      builder_.set(from, field, is_weak ? builder_.reference("WeakReference", to) : to);
+      if (!is_weak) arcs_.push_back({from, to, class_names_[from] + "." + field});
+    }
+  }
+
+  template <class Allowed>
+  std::set<Id> reachable(Allowed allowed) const {
+    std::set<Id> reached{0};
+    for (size_t before = 0; before != reached.size();) {
+      before = reached.size();
+      for (const Arc& arc : arcs_) {
+        if (reached.contains(arc.from) && allowed(arc)) reached.insert(arc.to);
+      }
+    }
+    return reached;
+  }
+
+  std::set<Id> reachable() const {
+    return reachable([](const Arc&) { return true; });
+  }
+
+  // The fields that lead from outside into a plugin's world.
+  std::set<std::string> pins() const {
+    const std::set<Id> outside = reachable([&](const Arc& arc) { return !worlds_.contains(arc.to); });
+    std::set<std::string> fields;
+    for (const Arc& arc : arcs_) {
+      if (outside.contains(arc.from) && worlds_.contains(arc.to)) fields.insert(arc.field);
+    }
+    return fields;
+  }
+
+  int loaders_in(const std::set<Id>& nodes) const {
+    return static_cast<int>(std::ranges::count_if(loaders_, [&](Id id) { return nodes.contains(id); }));
+  }
+
+  const std::vector<Id>& objects() const { return objects_; }
+  const HeapBuilder& builder() const { return builder_; }
+
+ private:
+  size_t below(size_t limit) { return random_() % limit; }
+  Id any_object() { return objects_[below(objects_.size())]; }
+
+  Id add_object(const std::string& class_name, Id type) {
+    objects_.push_back(builder_.object(type));
+    class_names_[objects_.back()] = class_name;
+    return objects_.back();
+  }
+
+  void add_plugin() {
+    const std::string name = fmt::format("P{}", loaders_.size());
+    const HeapBuilder::Plugin plugin = builder_.plugin(true, "plugin.jar", name);
+    loaders_.push_back(plugin.loader);
+    arcs_.push_back({plugin.type, plugin.loader, ""});
+    worlds_.insert({plugin.loader, plugin.type});
+    for (size_t index = 0, count = 1 + below(3); index < count; ++index) {
+      arcs_.push_back({add_object(name, plugin.type), plugin.type, ""});
+      worlds_.insert(objects_.back());
+    }
+    const Id target = any_object();
+    builder_.set_static(plugin.type, "held", target);
+    arcs_.push_back({plugin.type, target, name + ".held"});
+  }
+
+  std::mt19937 random_;
+  HeapBuilder builder_;
+  std::vector<Id> objects_;
+  std::vector<Id> loaders_;
+  std::set<Id> worlds_;
+  std::map<Id, std::string> class_names_;
+  std::vector<Arc> arcs_;
+};
+
+constexpr unsigned kSeeds = 200;
+
+TEST(Properties, ReachabilityAndDominatorsAgreeWithNaiveOnes) {
+  for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    const RandomHeap model(seed);
+    const LoadedHeap heap(model.builder().write(1 + seed));
+    const heap::Roots roots(heap.graph);
+    heap::Search search(heap.graph);
+    roots.explore(search);
+    const heap::DominatorTree tree(heap.graph, roots.nodes());
+    const std::set<Id> reached = model.reachable();
+    for (const Id object : model.objects()) {
+      const heap::NodeId node = heap.graph.find(object);
+      ASSERT_EQ(search.reached(node), reached.contains(object)) << seed;
+      if (!search.reached(node)) continue;
+      const std::set<Id> without = model.reachable([&](const auto& arc) { return arc.to != object; });
+      const auto place = tree.place_of(node);
+      for (const Id other : model.objects()) {
+        const auto other_place = tree.place_of(heap.graph.find(other));
+        ASSERT_EQ(other_place >= place && other_place < tree.end(place),
+                  reached.contains(other) && !without.contains(other))
+            << seed;
+      }
+      uint64_t size = 0;
+      for (auto each = place; each < tree.end(place); ++each) size += heap.graph.shallow_size(tree.node(each));
+      ASSERT_EQ(tree.retained(place), size) << seed;
+    }
+  }
+}
+
+TEST(Properties, PinsAreTheNaiveOnesAndCuttingThemFreesTheSuspects) {
+  int leaks = 0;
+  for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    const RandomHeap model(seed);
+    const Analysis analysis = analyze(model.builder());
+    const int held = model.loaders_in(model.reachable());
+    ASSERT_EQ(analysis.leaks.size(), held > 0 ? 1U : 0U) << seed;
+    if (held == 0) continue;
+    ++leaks;
+    EXPECT_EQ(analysis.leaks[0].loaders, held) << seed;
+    EXPECT_EQ(analysis.leaks[0].freed_loaders, held) << seed;
+    std::set<std::string> all;
+    std::set<std::string> direct;
+    for (const Pin& pin : analysis.leaks[0].pins) {
+      all.insert(pin.suspect);
+      if (pin.cause == "static-field") direct.insert(pin.suspect);
+    }
+    EXPECT_EQ(direct, model.pins()) << seed;
+    EXPECT_EQ(model.loaders_in(model.reachable([&](const auto& arc) { return !all.contains(arc.field); })), 0) << seed;
+  }
+  EXPECT_GT(leaks, 100);
+}
+
+TEST(Properties, TheAnswerDependsOnNeitherThreadsNorMemory) {
+  HeapBuilder builder;
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same heap each time.
+  std::vector<Id> nodes(120'000);
+  for (Id& node : nodes) node = builder.object("Node");
+  for (const Id node : nodes) {
+    for (const char* field : {"left", "right"}) builder.set(node, field, nodes[random() % nodes.size()]);
+  }
+  for (size_t index = 0; index < 50; ++index) builder.set(nodes[index], "plugin", builder.plugin().instance);
+  builder.chain({"Host.graph"}, nodes.back());
+  const std::string file = builder.write();
+
+  const auto answer = [&](unsigned threads, size_t memory) {
+    set_thread_count(threads);
+    set_memory_budget(memory);
+    const LoadedHeap heap(file);
+    const heap::DominatorTree tree(heap.graph, heap::Roots(heap.graph).nodes());
+    std::string text = reports::json(leaks::analyze(heap.graph, {}));
+    for (uint32_t place = 0; place < tree.end(0); ++place) text += std::to_string(tree.retained(place));
+    return text;
+  };
+  const std::string expected = answer(1, 0);
+  EXPECT_TRUE(expected.find("Node.plugin") != std::string::npos);
+  EXPECT_TRUE(answer(2, 1) == expected);
+  EXPECT_TRUE(answer(7, 0) == expected);
+  set_thread_count(0);
+}
+
+}  // namespace
+}  // namespace leakloop::test

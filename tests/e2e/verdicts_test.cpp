@@ -1,0 +1,117 @@
+// The verdict on real JVMs: every shape of leak and of health, on each JDK and collector.
+
+#include <fmt/core.h>
+
+#include "tests/support/java.h"
+
+namespace leakloop::test {
+namespace {
+
+struct Case {
+  Host host;
+  Verdict verdict = Verdict::kPass;
+  std::string sign;  // The cause of a leak, or the note of a pass.
+};
+
+std::vector<Case> shapes(int jdk) {
+  std::vector<Case> cases;
+  for (const auto& [name, cause] : std::map<std::string, std::string>{
+           {"static-field", "static-field"},
+           {"thread-local", "thread-local"},
+           {"running-thread", "running-thread"},
+           {"class-value", "class-value"},
+           {"class-value-and-soft", "class-value"},
+           {"every-fourth", "static-field"},
+           {"late-start", "static-field"}}) {
+    cases.push_back({{name, jdk}, Verdict::kLeak, cause});
+    cases.push_back({{name, jdk, "", "FIXED=1"}});
+  }
+  cases.push_back({{"soft-cache", jdk}, Verdict::kPass, "soft-only"});
+  cases.push_back({{"last-few", jdk}, Verdict::kPass, "bounded"});
+  cases.push_back({{"released-late", jdk}});
+  cases.push_back({{"finalizable", jdk}});
+  return cases;
+}
+
+// A leak and its twin; or, where the JVM cannot unload on request, neither verdict.
+std::vector<Case> collectors(int jdk) {
+  std::vector<std::string> names{"Serial", "Parallel", "G1"};
+  if (jdk >= 17) names.insert(names.end(), {"Z", "Shenandoah"});
+  std::vector<Case> cases;
+  for (const std::string& name : names) {
+    for (const std::string explicit_gc : {"", " -XX:+DisableExplicitGC"}) {
+      const std::string flags = fmt::format("-XX:+Use{}GC{}", name, explicit_gc);
+      if (name == "Shenandoah" && !explicit_gc.empty()) {
+        cases.push_back({{"static-field", jdk, flags}, Verdict::kInconclusive});
+        continue;
+      }
+      cases.push_back({{"thread-local", jdk, flags}, Verdict::kLeak, "thread-local"});
+      cases.push_back({{"thread-local", jdk, flags, "FIXED=1"}});
+    }
+  }
+  return cases;
+}
+
+std::vector<Case> usual_cases() {
+  std::vector<Case> cases = shapes(17);
+  for (const int jdk : {8, 11, 21, 25}) {
+    const std::string flags = jdk == 8 ? "-XX:+DisableExplicitGC" : (jdk == 21 ? "-XX:+UseZGC" : "");
+    cases.push_back({{"thread-local", jdk, flags}, Verdict::kLeak, "thread-local"});
+    cases.push_back({{"class-value", jdk, flags}, Verdict::kLeak, "class-value"});
+    cases.push_back({{"thread-local", jdk, flags, "FIXED=1"}});
+    cases.push_back({{"soft-cache", jdk, flags}, Verdict::kPass, "soft-only"});
+  }
+  cases.push_back({{"healthy", 17, "-Xnoclassgc"}, Verdict::kInconclusive});
+  cases.push_back({{"healthy", 25, "-XX:+UseShenandoahGC -XX:+DisableExplicitGC"}, Verdict::kInconclusive});
+  cases.push_back({{"static-field", 25, "-XX:+UseShenandoahGC"}, Verdict::kLeak, "static-field"});
+  cases.push_back({{"healthy", 21, "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:-ClassUnloadingWithConcurrentMark"}});
+  for (const int jdk : {8, 17}) {
+    cases.push_back({{"healthy", jdk, "-XX:-UsePerfData"}});
+    cases.push_back({{"static-field", jdk, "-XX:-UseCompressedOops -XX:-UseCompressedClassPointers"}, Verdict::kLeak, "static-field"});
+  }
+  cases.push_back({{"healthy", 17, "-Xrs"}});
+  cases.push_back({{"parent-chain", 17}, Verdict::kLeak, "child-loader"});
+  return cases;
+}
+
+std::vector<Case> slow_cases() {
+  std::vector<Case> cases;
+  for (const int jdk : {8, 11, 17, 21, 25}) {
+    if (jdk != 17) std::ranges::copy(shapes(jdk), std::back_inserter(cases));
+    std::ranges::copy(collectors(jdk), std::back_inserter(cases));
+  }
+  cases.push_back({{"passing-threads", 21}, Verdict::kPass, "slow-release"});
+  return cases;
+}
+
+class RealJvm : public testing::TestWithParam<Case> {};
+
+TEST_P(RealJvm, GetsTheRightVerdict) {
+  const auto& [host, verdict, sign] = GetParam();
+  REQUIRE_TOOL(!jdk_home(host.jdk).empty(), fmt::format("JDK {}", host.jdk));
+  const Sandbox box;
+  const Ran ran = run_scenario(box, launching(host),
+                               host.name == "released-late" ? "--set loop.settle=5s" : "");
+  ASSERT_EQ(name_of(ran.result.verdict), name_of(verdict)) << ran.log();
+  EXPECT_TRUE(box.jvms().empty());
+  EXPECT_CONTAINS(ran.result.targets.at(0).java_version, std::to_string(host.jdk) + ".");
+  if (verdict == Verdict::kLeak) {
+    EXPECT_EQ(ran.code, 1);
+    EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).cause, sign) << ran.out;
+    EXPECT_NEAR(ran.result.leaks.at(0).per_iteration.value_or(0), host.name == "every-fourth" ? 0.25 : 1, 0.1);
+  } else {
+    EXPECT_EQ(ran.code, verdict == Verdict::kPass ? 0 : 3);
+    EXPECT_TRUE(sign.empty() || ran.has_note(sign)) << ran.out;
+  }
+}
+
+std::string name_of_case(const testing::TestParamInfo<Case>& info) {
+  const Host& host = info.param.host;
+  return identifier(fmt::format("{}{}_jdk{}{}", host.name, host.env.empty() ? "" : "_fixed", host.jdk, host.flags));
+}
+
+INSTANTIATE_TEST_SUITE_P(Usual, RealJvm, testing::ValuesIn(usual_cases()), name_of_case);
+INSTANTIATE_TEST_SUITE_P(Slow, RealJvm, testing::ValuesIn(slow_cases()), name_of_case);
+
+}  // namespace
+}  // namespace leakloop::test
