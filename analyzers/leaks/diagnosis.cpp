@@ -27,6 +27,8 @@ NodeId thread_local_of(const Graph& graph, const Trail& trail) {
 const Link* last_own_field(std::span<const Hop> hops) {
   const Link* best = nullptr;
   for (const Hop& hop : hops) {
+    // Of a soft path, the cache is of interest, not what it holds.
+    if (best != nullptr && hop.link->name == "java.lang.ref.Reference.referent") break;
     if (hop.link->rank >= (best == nullptr ? Link::Rank::kGenerated : best->rank)) best = hop.link;
   }
   return best;

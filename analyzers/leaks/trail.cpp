@@ -22,7 +22,7 @@ bool is_collection(std::string_view name) {
       "it.unimi.dsi.fastutil.",
       "org.apache.commons.collections",
       "scala.collection.",
-      "kotlin.",
+      "com.intellij.util.containers.",
       "gnu.trove.",
       "org.eclipse.collections.",
   };
@@ -32,7 +32,9 @@ bool is_collection(std::string_view name) {
                                 "Collections", "Properties"};
     return std::ranges::any_of(kWords, [&](const char* word) { return contains(name, word); });
   }
-  return std::ranges::any_of(kLibraries, [&](auto prefix) { return name.starts_with(prefix); });
+  // Also a copy that was moved into another package, but not Kotlin's compiler.
+  return name.starts_with("kotlin.") ||
+         std::ranges::any_of(kLibraries, [&](auto part) { return contains(name, part); });
 }
 
 Link::Rank rank_of(const Graph& graph, const Link& link) {

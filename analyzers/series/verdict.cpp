@@ -143,7 +143,8 @@ class Judge {
   void note_the_series() {
     for (const Trend& trend : read_trends(evidence_, policy_)) {
       const std::string& type = trend.suspect.type;
-      const int first = count_at(evidence_, type, evidence_.origin + 1);
+      int first = count_at(evidence_, type, evidence_.origin);
+      if (first == 0) first = count_at(evidence_, type, evidence_.origin + 1);  // Nothing was deployed.
       if (examined_.contains(type) || trend.shape == Trend::Shape::kRising) continue;
       if (trend.last <= first || evidence_.mishap) continue;
       result_.notes.push_back(
@@ -204,9 +205,10 @@ class Judge {
     int64_t total = 0;
     for (const int64_t count : unloaded) total += count;
     const bool has_known = std::ranges::count(result_.notes, "known-leak", &Note::kind) > 0;
-    return fmt::format("No {}loaders leaked in {}; {} unloaded after the warm-up.",
+    const bool has_soft = std::ranges::count(result_.notes, "soft-only", &Note::kind) > 0;
+    return fmt::format("No {}loaders leaked in {}; {} unloaded after the warm-up.{}",
                        has_known ? "other " : "", count_of(evidence_.iterations(), "iteration"),
-                       count_of(total, "class"));
+                       count_of(total, "class"), has_soft ? " But softly held loaders pile up." : "");
   }
 
   void conclude(Verdict verdict, std::string reason) {

@@ -19,6 +19,7 @@ set_up() {
     -d "$CATALINA_BASE/war/WEB-INF/classes" app/com/acme/*.java
   cd "$CATALINA_BASE"
   "${bin}jar" cf shop.war -C war .
+  cp shop.war webapps
   rm -rf webapps/manager
   cp -RL "$manager" webapps/manager
   password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')

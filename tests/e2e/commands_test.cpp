@@ -1,0 +1,117 @@
+// The commands beside `run`, and the ready scenarios that need no Gradle.
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "analyzers/support/text.h"
+#include "tests/support/heap_builder.h"
+#include "tests/support/java.h"
+
+namespace leakloop::test {
+namespace {
+
+class Commands : public testing::Test {
+ protected:
+  static std::string ready_scenario(const char* name) {
+    return shell_quoted((source_dir() / "scenarios" / name).string());
+  }
+
+  Sandbox box_;
+};
+
+TEST_F(Commands, TheDemoLeaksAndItsTwinPasses) {
+  const Finished demo = box_.shell("leakloop demo --out 'a b'");
+  EXPECT_EQ(demo.code, 0) << demo.out << demo.err;
+  EXPECT_CONTAINS(demo.out, "static-field: com.acme.Host.listeners");
+  EXPECT_EQ(read_run(box_ / "a b/plugin-fixed").verdict, Verdict::kPass);
+}
+
+TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
+  REQUIRE_TOOL(fs::exists("/usr/share/tomcat10-admin"), "Tomcat 10");
+  const Ran leak = run(box_, ready_scenario("tomcat/leak.yaml"), "leak");
+  ASSERT_EQ(leak.code, 1) << leak.log();
+  EXPECT_EQ(leak.result.leaks.at(0).family, "org.apache.catalina.loader.ParallelWebappClassLoader (shop)");
+  ASSERT_EQ(leak.result.leaks.at(0).pins.size(), 1U) << leak.out;
+  EXPECT_EQ(leak.result.leaks.at(0).pins[0].cause, "running-thread");
+  EXPECT_CONTAINS(leak.result.leaks.at(0).pins[0].root, "price-refresher");
+  EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*39.hprof").out, "39 old loaders strongly held (all closed or stopped)");
+
+  const Ran fixed = run(box_, ready_scenario("tomcat/fixed.yaml"), "fixed");
+  EXPECT_EQ(fixed.code, 0) << fixed.log();
+  EXPECT_TRUE(box_.jvms().empty());
+}
+
+TEST_F(Commands, TomcatsQuietlyFailingReloadIsInconclusive) {
+  REQUIRE_TOOL(fs::exists("/usr/share/tomcat10-admin"), "Tomcat 10");
+  const Ran ran = run(box_, ready_scenario("tomcat/leak.yaml") + " --set 'loop.run=./tomcat.sh visit'");
+  EXPECT_EQ(ran.code, 3) << ran.log();
+}
+
+TEST_F(Commands, AnalyzeReadsRealDumpsInEveryForm) {
+  REQUIRE_TOOL(!jdk_home(25).empty(), "JDK 25");
+  const int pid = start_host(box_, {"class-value", 25});
+  const std::string jcmd = fmt::format("{}/bin/jcmd {} GC.heap_dump", jdk_home(25).string(), pid);
+  box_.shell(fmt::format("for i in 1 2 3 4 5; do {0}; done; {1} -all $PWD/all; {1} $PWD/live; {1} -gz=1 $PWD/packed",
+                         request("/reload"), jcmd));
+  for (const char* dump : {"all", "live", "packed"}) {
+    const Finished ran = box_.shell(fmt::format("leakloop analyze {} --json --html report.html", dump));
+    ASSERT_EQ(ran.code, 1) << dump << ran.err;
+    EXPECT_EQ(nlohmann::json::parse(ran.out).at("leaks").at(0).at("loaders"), 4) << dump;
+  }
+  for (const char* view : {"summary", "loaders", "duplicates", "histogram", "histogram --shallow --by package",
+                           "dominators", "paths fixture.PluginLoader --follow soft,weak"}) {
+    EXPECT_EQ(box_.shell(fmt::format("leakloop inspect live {}", view)).code, 0) << view;
+    EXPECT_TRUE(nlohmann::json::accept(box_.shell(fmt::format("leakloop inspect packed {} --json", view)).out)) << view;
+  }
+}
+
+TEST_F(Commands, GarbageInADumpThatIsNotLiveIsNoSuspect) {
+  const int pid = start_host(box_, {.env = "CLOSE=1"});
+  box_.shell(fmt::format("for i in 1 2 3 4 5; do {}; done; jcmd {} GC.heap_dump -all $PWD/all", request("/reload"), pid));
+  EXPECT_CONTAINS(box_.shell("leakloop inspect all duplicates").out, "5  plugin.Leaks");
+  EXPECT_EQ(box_.shell("leakloop analyze all").code, 0);
+}
+
+TEST_F(Commands, ADamagedDumpIsNeverClean) {
+  const std::string whole = HeapBuilder().write();
+  box_.write("cut.hprof", whole.substr(0, whole.size() - 20));
+  const Finished refused = box_.shell("leakloop analyze cut.hprof");
+  EXPECT_EQ(refused.code, 2);
+  EXPECT_CONTAINS(refused.err, "cut.hprof: the dump is damaged at offset");
+  const Finished partial = box_.shell("leakloop analyze cut.hprof --partial");
+  EXPECT_EQ(partial.code, 3);
+  EXPECT_CONTAINS(partial.out, "partial analysis");
+}
+
+TEST_F(Commands, InitWritesAValidScenarioForEachKindOfProject) {
+  for (const auto& [file, content, sign] : std::vector<std::array<std::string, 3>>{
+           {"a/settings.gradle", "", "gradle assemble "},
+           {"b/gradlew", "", "./gradlew assemble "},
+           {"c/build.gradle.kts", "id(\"com.android.application\")", "assembleDebug"},
+           {"d/pom.xml", "", "mvnd"},
+           {"e/pom.xml", "<packaging>war</packaging>", "manager/text/reload"},
+           {"f/README", "", "./redeploy.sh"}}) {
+    box_.write(file, content);
+    const std::string folder = file.substr(0, 1);
+    const Finished ran = box_.shell(fmt::format("cd {} && leakloop init && leakloop check leakloop.yaml", folder));
+    EXPECT_EQ(ran.code, 0) << ran.err;
+    EXPECT_CONTAINS(box_.read(folder + "/leakloop.yaml"), sign);
+  }
+  EXPECT_CONTAINS(box_.shell("cd a && leakloop init").err, "exists already");
+}
+
+TEST_F(Commands, BadUsageExitsWithTwo) {
+  box_.write("s.yaml", "target: {pid: 1}\nloop: {rnu: x}");
+  for (const char* arguments : {"", "frobnicate", "run", "run s.yaml", "check s.yaml", "run s.yaml -- make",
+                                "inspect x nothing", "analyze .", "report .", "compare . ."}) {
+    const Finished ran = box_.shell(fmt::format("leakloop {}", arguments));
+    EXPECT_EQ(ran.code, 2) << arguments;
+    EXPECT_EQ(ran.out, "") << arguments;
+  }
+  for (const char* command : {"", "run", "init", "check", "jvms", "demo", "analyze", "inspect", "compare", "report", "restore"}) {
+    EXPECT_CONTAINS(box_.shell(fmt::format("leakloop {} --help", command)).out, fmt::format("Example: leakloop {}", command));
+  }
+}
+
+}  // namespace
+}  // namespace leakloop::test

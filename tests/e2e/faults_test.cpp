@@ -1,0 +1,207 @@
+// Each fault is injected into a real run.
+
+#include <csignal>
+
+#include <fmt/core.h>
+
+#include "analyzers/support/text.h"
+#include "harness/process/linux.h"
+#include "harness/process/waiting.h"
+#include "tests/support/java.h"
+
+namespace leakloop::test {
+namespace {
+
+class Faults : public testing::Test {
+ protected:
+  // A run of the host in which `command` follows the reload of iteration 5.
+  static std::string at_iteration_five(const std::string& command, const Host& host = {}) {
+    return launching(host) + "  after: |\n    [ $LEAKLOOP_ITERATION != 5 ] || { " + command + "; }\n";
+  }
+
+  // Returns once that run is in its fifth iteration, where it stays.
+  Child start_stuck_run(const Host& host = {}) {
+    box_.write("A.java", "class A {}");
+    box_.write("scenario.yaml", at_iteration_five("test -e stuck || { echo yes >stuck; sleep 600; }", host) +
+                                    "  before: {edit: A.java}\nteardown: echo yes >torn-down\n");
+    const Child child = box_.start("exec leakloop run scenario.yaml --out out", "leakloop.log");
+    box_.await_text("stuck", "yes");
+    return child;
+  }
+
+  // A file system of this size for the run folder, and a copy of that folder when it is over.
+  Ran run_on_small_disk(const std::string& size, const std::string& yaml) const {
+    box_.write("scenario.yaml", yaml);
+    box_.write("small.sh", fmt::format("mkdir disk; mount -t tmpfs -o size={} none disk\n"
+                                       "leakloop run scenario.yaml --out disk/out; status=$?\n"
+                                       "cp -r disk/out out; exit $status",
+                                       size));
+    const Finished finished = box_.shell("unshare --mount sh small.sh");
+    return {finished, read_run(box_ / "out")};
+  }
+
+  void expect_failed(const Ran& ran, const std::string& reason) const {
+    EXPECT_EQ(ran.code, 4) << ran.log();
+    EXPECT_CONTAINS(ran.result.reason, reason);
+    EXPECT_GE(ran.result.targets.at(0).samples.size(), 5U);
+    EXPECT_TRUE(box_.jvms().empty());
+  }
+
+  Sandbox box_;
+};
+
+TEST_F(Faults, AFailedCommandFailsTheRunWithTheEndOfItsLog) {
+  const Ran ran = run_scenario(box_, at_iteration_five("echo it broke; exit 9"));
+  expect_failed(ran, "In iteration 5, loop.after exited with status 9");
+  EXPECT_CONTAINS(ran.out, "it broke");
+}
+
+TEST_F(Faults, AFailedSetupStillRunsTeardown) {
+  const Ran ran = run_scenario(box_, launching({}) + "setup: exit 1\nteardown: echo yes >torn-down");
+  EXPECT_EQ(ran.code, 4);
+  EXPECT_EQ(box_.read("torn-down"), "yes\n");
+}
+
+TEST_F(Faults, ACommandThatIgnoresSigtermTimesOut) {
+  const Ran ran = run_scenario(box_, at_iteration_five("trap '' TERM; sleep 600 & echo $! >child; wait"), "--set loop.timeout=2s");
+  expect_failed(ran, "timed out after 2 s");
+  EXPECT_FALSE(status_of(std::stoi(box_.read("child"))));
+}
+
+TEST_F(Faults, ATargetThatDiesFailsTheRun) {
+  expect_failed(run_scenario(box_, at_iteration_five("kill -9 $LEAKLOOP_PID")), "died");
+  expect_failed(run_scenario(box_, at_iteration_five("kill -9 $LEAKLOOP_PID; sleep 600")), "outlived its target");
+}
+
+TEST_F(Faults, AFrozenTargetTimesOut) {
+  expect_failed(run_scenario(box_, at_iteration_five("kill -STOP $LEAKLOOP_PID")), "SIGSTOP");
+}
+
+TEST_F(Faults, AReplacedTargetFailsTheRun) {
+  const int second = start_host(box_, {});
+  box_.write("host.pid", std::to_string(start_host(box_, {})));
+  const Ran ran = run_scenario(box_, scenario_for("pid_file: host.pid") + fmt::format("  after: echo {} >host.pid", second));
+  EXPECT_EQ(ran.code, 4);
+  EXPECT_CONTAINS(ran.result.reason, fmt::format("was replaced by pid {}", second));
+  EXPECT_EQ(box_.jvms().size(), 2U);
+}
+
+TEST_F(Faults, ARedeployThatDoesNothingIsInconclusive) {
+  const Ran ran = run_scenario(box_, launching({}), "--set " + shell_quoted("loop.run=" + request("/idle")));
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_CONTAINS(ran.result.reason, "allow_idle");
+  EXPECT_CONTAINS(ran.err, "nothing unloaded");
+}
+
+TEST_F(Faults, FlakyBuildsAreToleratedUpToTheStatedNumber) {
+  const std::string yaml = launching({}) + "  after: test $((LEAKLOOP_ITERATION % 10)) != 5\n  on_failure: continue";
+  const Ran ran = run_scenario(box_, yaml);
+  EXPECT_EQ(ran.code, 0) << ran.log();
+  EXPECT_TRUE(ran.has_note("flaky"));
+  EXPECT_TRUE(ran.result.targets.at(0).samples.at(15).failed);
+  expect_failed(run_scenario(box_, yaml, "--set loop.max_failures=2"), "iteration 25");
+}
+
+TEST_F(Faults, AnInterruptCleansUpAndKeepsTheResults) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    box_.shell("rm -rf out stuck torn-down");
+    Child child = start_stuck_run();
+    kill(child.pid(), signal);
+    EXPECT_EQ(Sandbox::await_exit(child), 130);
+    EXPECT_TRUE(box_.jvms().empty());
+    EXPECT_EQ(box_.read("torn-down"), "yes\n");
+    EXPECT_EQ(box_.read("A.java"), "class A {}");
+    EXPECT_EQ(read_run(box_ / "out").verdict, Verdict::kInterrupted);
+    EXPECT_EQ(lines_of(box_.read("out/samples.csv")).size(), 6U);
+  }
+}
+
+TEST_F(Faults, AKilledRunIsReportedAndResumedWithTheSameJvm) {
+  Child child = start_stuck_run({"static-field"});
+  EXPECT_CONTAINS(box_.read("out/report.html"), "running");
+  EXPECT_CONTAINS(run(box_, "scenario.yaml --resume").err, "in use by another run");
+  kill(child.pid(), SIGKILL);
+  Sandbox::await_exit(child);
+  const int jvm = box_.jvms().at(0);
+  box_.shell(R"(printf '{"iteration": 5, "tar' >>out/samples.jsonl)");  // As after a power cut.
+
+  const Finished report = box_.shell("leakloop report out");
+  EXPECT_CONTAINS(report.out, "killed after 4 iterations");
+  EXPECT_CONTAINS(report.err, "leakloop restore out");
+  EXPECT_CONTAINS(box_.shell("leakloop restore out").out, "A.java");
+  EXPECT_EQ(box_.read("A.java"), "class A {}");
+  EXPECT_CONTAINS(run(box_, "scenario.yaml").err, "holds an earlier run");
+
+  const Ran resumed = run(box_, "scenario.yaml --resume");
+  EXPECT_EQ(resumed.code, 1) << resumed.log();
+  EXPECT_EQ(resumed.result.targets.at(0).process.pid, jvm);
+  EXPECT_EQ(resumed.result.targets.at(0).samples.size(), 40U);
+  EXPECT_FALSE(resumed.has_note("new-series"));
+  EXPECT_TRUE(box_.jvms().empty());
+}
+
+TEST_F(Faults, ResumingWithAnotherJvmStartsANewSeries) {
+  Child child = start_stuck_run();
+  kill(child.pid(), SIGINT);
+  Sandbox::await_exit(child);
+  const Ran resumed = run(box_, "scenario.yaml --resume");
+  EXPECT_EQ(resumed.code, 0) << resumed.log();
+  EXPECT_TRUE(resumed.has_note("new-series"));
+  EXPECT_EQ(resumed.result.targets.at(0).samples.size(), 31U);
+  EXPECT_EQ(lines_of(box_.read("out/samples.jsonl")).size(), 36U);
+}
+
+TEST_F(Faults, NoRoomForADumpIsInconclusive) {
+  REQUIRE_TOOL(box_.shell("unshare --mount true").code == 0, "the right to unshare");
+  const Ran ran = run_on_small_disk("4m", launching({"static-field"}));
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_CONTAINS(ran.result.reason, "disk is too full");
+  EXPECT_EQ(ran.result.targets.at(0).samples.size(), 31U);
+}
+
+TEST_F(Faults, ADiskThatFillsUpIsInconclusive) {
+  REQUIRE_TOOL(box_.shell("unshare --mount true").code == 0, "the right to unshare");
+  const Ran ran = run_on_small_disk("4m", at_iteration_five("cat /dev/zero >disk/filler || true"));
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_CONTAINS(ran.result.reason, "No space left");
+  EXPECT_GE(ran.result.targets.at(0).samples.size(), 5U);
+}
+
+TEST_F(Faults, ADumpThatTheTargetCannotWriteIsInconclusive) {
+  const int pid = start_host(box_, {"static-field"}, "ulimit -f 1000; exec ");
+  const Ran ran = run_scenario(box_, scenario_for(fmt::format("pid: {}", pid)));
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_CONTAINS(ran.result.reason, "could not write its dump");
+  EXPECT_TRUE(fs::is_empty(box_ / "out/dumps"));
+}
+
+TEST_F(Faults, LogsAndDumpsKeepToTheirBudgets) {
+  const Ran ran = run_scenario(box_, launching({}) + "  after: head -c 3000000 /dev/zero\n"
+                                                     "logs: {max_size: 1m}\ndump: {every: 10, keep: 1}");
+  EXPECT_EQ(ran.code, 0) << ran.log();
+  EXPECT_LE(std::stoi(box_.shell("du -sk out/logs").out), 1024);
+  EXPECT_TRUE(fs::exists(box_ / "out/logs/0030-after.log"));
+  EXPECT_EQ(box_.shell("ls out/dumps").out, "host-0030.hprof\n");
+  EXPECT_EQ(run_scenario(box_, launching({"static-field"}) + "dump: {max_size: 1m}").code, 1);
+  EXPECT_TRUE(fs::is_empty(box_ / "out/dumps"));
+}
+
+TEST(SlowSoak, TenThousandIterationsStayFlat) {
+  const Sandbox box;
+  box.write("scenario.yaml", launching({.flags = "-XX:+UseSerialGC"}) +
+                                 "  iterations: 10000\n"
+                                 "  after: echo $(ls /proc/$PPID/fd | wc -l) $(grep VmHWM /proc/$PPID/status) >>use");
+  const Ran ran = run(box, "scenario.yaml");
+  ASSERT_EQ(ran.code, 0) << ran.out;
+  const std::string use = box.read("use");
+  const std::string early(lines_of(use).at(100));
+  const std::string late(lines_of(use).back());
+  EXPECT_NEAR(std::stoi(late), std::stoi(early), 2);
+  const std::vector<Sample>& samples = ran.result.targets.at(0).samples;
+  fmt::print("open files and peak memory: {} at first, {} at last; {:.1f} ms an iteration over the "
+             "second thousand, {:.1f} ms over the last\n",
+             early, late, samples[2000].seconds - samples[1000].seconds, samples[10000].seconds - samples[9000].seconds);
+}
+
+}  // namespace
+}  // namespace leakloop::test

@@ -1,0 +1,159 @@
+// What a pull request or a night needs of a run: caps, budgets, known leaks, suites and matrices.
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "analyzers/support/text.h"
+#include "tests/support/java.h"
+
+namespace leakloop::test {
+namespace {
+
+class Gate : public testing::Test {
+ protected:
+  nlohmann::json json_in(const fs::path& file) const { return nlohmann::json::parse(box_.read(file)); }
+
+  Sandbox box_;
+};
+
+TEST_F(Gate, AHealthyRunCostsOneCollectionAnIterationAndNoDump) {
+  const Ran ran = run_scenario(box_, launching({}), "--set loop.settle=1h");
+  ASSERT_EQ(ran.code, 0) << ran.log();
+  EXPECT_TRUE(ran.result.notes.empty()) << ran.out;
+  EXPECT_TRUE(fs::is_empty(box_ / "out/dumps"));
+  const Sample& sample = ran.result.targets.at(0).samples.at(20);
+  EXPECT_EQ(sample.collections, 1);
+  EXPECT_GT(sample.unloaded, 0);
+  EXPECT_GT(sample.heap_used, 100'000);
+  EXPECT_GE(sample.metaspace_committed, sample.metaspace_used);
+  EXPECT_CONTAINS(ran.err, "iteration 20/30 host: 1 loader");
+  EXPECT_LACKS(ran.log(), "\x1B");
+}
+
+TEST_F(Gate, ATerminalGetsOneLiveLine) {
+  box_.write("s.yaml", launching({}));
+  const Finished ran = box_.shell("TERM=xterm script -qec 'leakloop run s.yaml' /dev/null");
+  EXPECT_CONTAINS(ran.out, "\r\x1B[K20/30");
+  EXPECT_CONTAINS(ran.out, " left  1 loader  ▁");
+  EXPECT_CONTAINS(ran.out, "PASS\x1B[0m");
+}
+
+TEST_F(Gate, ACapMakesALeakFailFastAtTheForecastIteration) {
+  const std::string yaml = launching({"static-field", kSystemJdk, "", "WEIGHT=600"});
+  const Ran early = run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=9");
+  ASSERT_EQ(early.code, 1) << early.log();
+  const int forecast = early.result.targets.at(0).forecast.value_or(0);
+
+  const Ran full = run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=1000");
+  ASSERT_EQ(full.code, 1) << full.log();
+  EXPECT_CONTAINS(full.result.reason, "ran out of metaspace");
+  EXPECT_CONTAINS(full.result.targets.at(0).dumps.at(0).file, "-oom.hprof");
+  EXPECT_EQ(full.result.leaks.at(0).pins.at(0).suspect, "fixture.Holders.listeners");
+  EXPECT_NEAR(forecast, full.result.iterations + 1, 0.2 * full.result.iterations);
+  fmt::print("forecast {}, failed in {}\n", forecast, full.result.iterations + 1);
+  EXPECT_EQ(box_.shell("leakloop analyze out/dumps/*.hprof").code, 1);
+}
+
+TEST_F(Gate, ACapTooSmallForAHealthyLoadGetsItsOwnWords) {
+  const Ran ran = run_scenario(box_, launching({.env = "WEIGHT=40000"}), "--set target.max_metaspace=16m");
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_TRUE(ran.has_note("cap-too-small")) << ran.out;
+}
+
+TEST_F(Gate, ClassGrowthIsALeakOnlyPastItsBudget) {
+  const Ran ran = run_scenario(box_, launching({"class-growth"}));
+  EXPECT_EQ(ran.code, 0) << ran.log();
+  EXPECT_CONTAINS(ran.note("class-growth"), "fixture.PluginLoader gains 20.0 classes");
+  EXPECT_CONTAINS(ran.note("class-growth"), "540 of Generated#");
+  EXPECT_EQ(run_scenario(box_, launching({"class-growth"}), "--set assert.metaspace.per_iteration=4k").code, 1);
+}
+
+TEST_F(Gate, HeapGrowthIsALeakOnlyPastItsBudget) {
+  const Ran ran = run_scenario(box_, launching({"heap-growth"}));
+  EXPECT_EQ(ran.code, 0) << ran.log();
+  EXPECT_TRUE(ran.has_note("heap-growth")) << ran.out;
+  const std::string budget = "--set assert.heap.per_iteration=100k";
+  EXPECT_EQ(run_scenario(box_, launching({"heap-growth"}), budget).code, 1);
+  EXPECT_EQ(run_scenario(box_, launching({}), budget).code, 0);
+}
+
+TEST_F(Gate, TheStrictModeNamesALoaderPinnedOnce) {
+  const std::string strict = "--set assert.loaders.mode=strict --set loop.iterations=8";
+  const Ran ran = run_scenario(box_, launching({"pinned-once"}), strict);
+  ASSERT_EQ(ran.code, 1) << ran.log();
+  ASSERT_EQ(ran.result.leaks.at(0).pins.size(), 1U) << ran.out;
+  EXPECT_EQ(ran.result.leaks.at(0).pins[0].suspect, "fixture.Holders.first");
+  EXPECT_EQ(run_scenario(box_, launching({.name = "pinned-once", .env = "FIXED=1"}), strict).code, 0);
+}
+
+TEST_F(Gate, AnAcceptedLeakPassesANewPinFailsAndAFixIsReported) {
+  const auto run_case = [&](const char* name) {
+    return run_scenario(box_, launching({name}) + "assert: {known: known.yaml}");
+  };
+  ASSERT_EQ(run_case("static-field").code, 1);
+  EXPECT_CONTAINS(box_.shell("leakloop report out --accept --reason 'ticket 7'").out, "added 1 fingerprint");
+  const Ran known = run_case("static-field");
+  EXPECT_EQ(known.code, 0) << known.log();
+  EXPECT_TRUE(known.has_note("known-leak"));
+  const Ran more = run_case("three-pins");
+  EXPECT_EQ(more.code, 1);
+  EXPECT_EQ(more.result.leaks.at(0).pins.size(), 3U) << more.out;
+  EXPECT_CONTAINS(run_case("healthy").note("known-leak-gone"), "ticket 7");
+}
+
+TEST_F(Gate, ADurationEndsByTheClockOrWithTheProof) {
+  const Ran healthy = run_scenario(box_, launching({}), "--set loop.duration=6s");
+  EXPECT_EQ(healthy.code, 0) << healthy.out;
+  EXPECT_GT(healthy.result.seconds, 5);
+  const Ran leak = run_scenario(box_, launching({"static-field"}), "--set loop.duration=8h --set loop.stop_on_leak=yes");
+  EXPECT_EQ(leak.code, 1) << leak.log();
+  EXPECT_EQ(leak.result.iterations, 30);
+}
+
+TEST_F(Gate, ASuiteHasOneExitCodeAndOneJunitFile) {
+  box_.write("suite/control.yaml", launching({"static-field"}) + "expect: leak");
+  box_.write("suite/healthy.yaml", launching({}));
+  box_.write("suite/known.yaml", "[]");
+  EXPECT_EQ(run(box_, "suite").code, 0);
+  EXPECT_CONTAINS(box_.read("out/junit.xml"), R"(tests="2" failures="0")");
+  const Ran blind = run(box_, "suite/control.yaml suite/healthy.yaml --set env.FIXED=1", "blind");
+  EXPECT_EQ(blind.code, 1) << blind.log();
+  EXPECT_CONTAINS(box_.read("blind/junit.xml"), "A leak was expected");
+}
+
+TEST_F(Gate, AMatrixCanBeSpreadMergedAndCompared) {
+  box_.write("m.yaml", launching({"$WHAT"}) + "matrix: {WHAT: [static-field, healthy]}");
+  const Ran whole = run(box_, "m.yaml");
+  EXPECT_EQ(whole.code, 1) << whole.log();
+  EXPECT_CONTAINS(whole.out, "m (WHAT=healthy)       pass");
+  EXPECT_EQ(run(box_, "m.yaml --only WHAT=static-field", "a").code, 1);
+  EXPECT_EQ(run(box_, "m.yaml --only 2", "b").code, 0);
+  EXPECT_EQ(run(box_, "m.yaml --only WHAT=other", "c").code, 2);
+  EXPECT_EQ(box_.shell("leakloop report a b --out merged").code, 1);
+  for (const char* key : {"/verdict", "/cells/0/folder", "/cells/1/verdict", "/leaks/0/pins/0/fingerprint"}) {
+    const nlohmann::json::json_pointer pointer(key);
+    EXPECT_EQ(json_in("merged/result.json").at(pointer), json_in("out/result.json").at(pointer));
+  }
+  EXPECT_EQ(box_.shell("leakloop compare merged/static-field b --json --html c.html >c.json").code, 0);
+  EXPECT_EQ(json_in("c.json").at("outcome"), "fixed");
+  EXPECT_EQ(json_in("c.json").at("before").at("loaders_per_iteration"), 1.0);
+  EXPECT_EQ(box_.shell("leakloop compare b a").code, 1);
+
+  const std::string report = box_.read("a/report.html");
+  EXPECT_EQ(box_.shell("rm a/report.html; leakloop report a").code, 0);
+  EXPECT_EQ(box_.read("a/report.html"), report);
+}
+
+TEST_F(Gate, GitBisectFindsTheLeakAndSkipsWhatDoesNotBuild) {
+  box_.write("s.yaml", launching({"$(cat case)"}));
+  const Finished ran = box_.shell(R"(git init -q . && for case in healthy finalizable broken soft-cache thread-local static-field; do
+      echo $case >case; git add case; git -c user.name=t -c user.email=t@example.org commit -qm $case
+    done; git bisect start HEAD HEAD~5 && git bisect run leakloop run s.yaml --bisect --out out)");
+  EXPECT_CONTAINS(ran.out, "is the first bad commit");
+  EXPECT_EQ(box_.shell("git log -1 --format=%s refs/bisect/bad").out, "thread-local\n");
+  EXPECT_EQ(box_.shell("echo broken >case; leakloop run s.yaml --bisect").code, 125);
+  EXPECT_EQ(box_.shell("leakloop run missing.yaml --bisect").code, 128);
+}
+
+}  // namespace
+}  // namespace leakloop::test

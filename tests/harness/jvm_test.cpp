@@ -1,0 +1,100 @@
+// The texts here are shortened replies of real JVMs.
+
+#include <boost/endian/conversion.hpp>
+
+#include "harness/jvm/attach.h"
+#include "harness/jvm/class_log.h"
+#include "harness/jvm/replies.h"
+#include "tests/support/sandbox.h"
+
+namespace leakloop::test {
+namespace {
+
+TEST(Replies, LoaderStatsAreSummedByTypeWithTheirHiddenClasses) {
+  const std::string rows =
+      "ClassLoader         Parent              CLD*               Classes   ChunkSz   BlockSz  Type\n"
+      "0x00007f6180041490  0x00007f617f068770  0x00007f61f41108e0       2      4096      1000  a.Loader\n"
+      "                                                                 1      3072       500   + hidden classes\n"
+      "0x00007f6180041490  0x00007f617f068770  0x00007f61f4110000       4      4096      2000  a.Loader\n"
+      "0x0000000000000000  0x0000000000000000  0x00007f61f40c3520     811   4456448    385128  <boot class loader>\n";
+  EXPECT_FALSE(parse_loader_stats(rows));
+  const LoaderCounts counts = parse_loader_stats(rows + "Total = 3  818  1  1\n").value_or(LoaderCounts());
+  EXPECT_EQ(counts.at("a.Loader").loaders, 2);
+  EXPECT_EQ(counts.at("a.Loader").classes, 7);
+  EXPECT_EQ(counts.at("a.Loader").bytes, 3500);
+  EXPECT_EQ(total_loaders(counts), 2);
+}
+
+TEST(Replies, MetaspaceIsReadInEachForm) {
+  for (const char* text : {
+           " Metaspace       used 3K, capacity 4486K, committed 5K, reserved 1056768K\n",
+           "  Non-class:  4198 bytes capacity, 2048 bytes ( 77%) used, 96 bytes ( 23%) free+waste\n"
+           "      Class:  3952 bytes capacity, 1024 bytes ( 77%) used, 89 bytes ( 23%) free+waste\n"
+           "       Both:  4593 bytes capacity, 3072 bytes ( 77%) used, 10 bytes ( 23%) free+waste\n"
+           "  Non-class space:  8388608 bytes reserved, 4096 bytes ( 53%) committed \n"
+           "      Class space:  1073741824 bytes reserved,  1024 bytes ( <1%) committed \n"
+           "             Both:  1082130432 bytes reserved, 5120 bytes ( <1%) committed \n",
+           "Usage:\n3072 bytes used.\n\n67108864 bytes reserved, 5120 bytes (  6%) committed,  1 nodes.\n",
+       }) {
+    const MetaspaceUse use = parse_metaspace(text).value_or(MetaspaceUse());
+    EXPECT_EQ(use.used, 3072) << text;
+    EXPECT_EQ(use.committed, 5120) << text;
+  }
+  EXPECT_FALSE(parse_metaspace("java.lang.OutOfMemoryError: Metaspace"));
+}
+
+TEST(Replies, HeapUseIsReadForEachCollector) {
+  for (const char* text : {
+           " PSYoungGen total 9K, used 7168K [0x1)\n  eden space 9K, 6% used [0x1)\n"
+           " ParOldGen total 9K, used 1024K [0x1)\n Metaspace used 2725K\n  class space    used 281K\n",
+           "garbage-first heap   total reserved 6160384K, committed 16384K, used 8192K [0x1)\n",
+           " ZHeap           used 8M, capacity 378M, max capacity 6026M\n",
+           "Shenandoah Heap\n 6026M max, 6026M soft max, 386M committed, 8192K used\n",
+       }) {
+    EXPECT_EQ(parse_heap_used(text), 8 << 20) << text;
+  }
+}
+
+TEST(Replies, AnAttachReplyStartsWithItsStatus) {
+  EXPECT_EQ(parse_attach_reply("-1\nUnknown\n").status, -1);
+  EXPECT_EQ(parse_attach_reply("0\ntext").text, "text");
+  for (const char* bad : {"", "0", "ok\n"}) EXPECT_THROW(parse_attach_reply(bad), AttachError);
+}
+
+TEST(ClassLog, CountsLoadsAndUnloadsAndNamesWhatMultiplies) {
+  ClassTally tally;
+  for (int index = 0; index < 12; ++index) {
+    tally.add_line(fmt::format("[5ms] a.Gen{} source: file:/x/gen.jar", index));
+    tally.add_line(fmt::format("[5ms] a.Gone{} source: file:/x/app.jar", index));
+    tally.add_line(fmt::format("[6ms] unloading class a.Gone{} 0x00007f8d60001000", index));
+  }
+  tally.add_line("[Unloading class a.Gen1 0x00000007c0060828]");
+  tally.add_line("[7ms] something that a later JDK adds");
+  EXPECT_EQ(tally.take_loaded(), 24);
+  EXPECT_EQ(tally.take_unloaded(), 13);
+  ASSERT_EQ(tally.multiplying().size(), 1U);
+  EXPECT_EQ(tally.multiplying()[0].pattern, "a.Gen#");
+  EXPECT_EQ(tally.multiplying()[0].count, 11);
+  EXPECT_EQ(tally.multiplying()[0].source, "gen.jar");
+}
+
+TEST(PerfData, IsReadWholeOrNotAtAll) {
+  std::string file("\xCA\xFE\xC0\xC0\x01\x02\x00\x01", 8);
+  const auto add = [&](std::initializer_list<uint32_t> words) {
+    for (uint32_t word : words) {
+      boost::endian::native_to_little_inplace(word);
+      file.append(reinterpret_cast<const char*>(&word), 4);
+    }
+  };
+  add({0, 0, 0, 0, 32, 2});
+  add({32, 20, 0, 'J', 24, 'n', 42, 0});
+  add({28, 20, 4, 'B', 24, 't', 'h' + ('i' << 8)});
+  EXPECT_EQ(parse_perf_data(file).number("n"), 42);
+  EXPECT_EQ(parse_perf_data(file).text("t"), "hi");
+  for (size_t size = 0; size < file.size(); ++size) {
+    EXPECT_TRUE(parse_perf_data(file.substr(0, size)).empty()) << size;
+  }
+}
+
+}  // namespace
+}  // namespace leakloop::test

@@ -1,0 +1,165 @@
+#include "harness/scenario/scenario.h"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/core.h>
+
+#include "harness/loop/daemon_options.h"
+#include "harness/scenario/known_leaks.h"
+#include "harness/scenario/units.h"
+#include "tests/support/sandbox.h"
+
+namespace leakloop::test {
+namespace {
+
+const std::string kMinimal = "target:\n  pid: 7\nloop:\n  run: make\n";
+
+class Scenarios : public testing::Test {
+ protected:
+  Scenario load(const std::string& text, const std::vector<std::string>& set = {}) {
+    return load_scenario(box_.write("s.yaml", text), set);
+  }
+  std::string error_in(const std::string& text, const std::vector<std::string>& set = {}) {
+    return error_of([&] { load(text, set); });
+  }
+
+  Sandbox box_;
+};
+
+TEST_F(Scenarios, HaveTheDocumentedDefaults) {
+  const Scenario scenario = load(kMinimal);
+  EXPECT_EQ(scenario.name, "s");
+  EXPECT_EQ(scenario.dir / "", box_ / "");
+  EXPECT_EQ(scenario.policy.iterations, 30);
+  EXPECT_EQ(scenario.policy.warmup, 3);
+  EXPECT_EQ(scenario.policy.settle, 5);
+  EXPECT_EQ(scenario.timeout, 1800);
+  EXPECT_EQ(scenario.dumps_kept, 2);
+}
+
+TEST_F(Scenarios, KeepValuesAsTheyAreTyped) {
+  const Scenario scenario = load(kMinimal + "env: {A: 1.10, B: no, C: 010, D: }\nmatrix: {X: [1, 2], Y: [a, b, c]}");
+  EXPECT_EQ(scenario.env, (Environment{{"A", "1.10"}, {"B", "no"}, {"C", "010"}, {"D", ""}}));
+  ASSERT_EQ(cells_of(scenario).size(), 6U);
+  EXPECT_EQ(cells_of(scenario)[1], (Environment{{"X", "1"}, {"Y", "b"}}));
+}
+
+TEST_F(Scenarios, ReadTheSameAsWindowsSavesThem) {
+  const std::string text = kMinimal + "setup: |\n  one\n  two\n";
+  const std::string windows = "\xEF\xBB\xBF" + boost::replace_all_copy(text, "\n", "\r\n");
+  EXPECT_EQ(load(windows).text, load(text).text);
+  EXPECT_EQ(load(windows).setup, "one\ntwo\n");
+}
+
+TEST_F(Scenarios, ErrorsNameTheFileTheLineAndTheCause) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"  iteratons: 5", "s.yaml:5: loop.iteratons: unknown key; did you mean \"iterations\""},
+      {"  iterations: many", "s.yaml:5: loop.iterations: \"many\" is no whole number"},
+      {"  iterations: 0", "must be at least 1"},
+      {"  iterations: [1]", "expected one value, but found a list"},
+      {"  settle: 5 parsecs", "s.yaml:5: loop.settle: \"5 parsecs\" is no duration"},
+      {"  run: again", "s.yaml:5: loop.run: this key is given twice"},
+      {"  stop_on_leak: maybe", "expected true or false"},
+      {"  max_failures: 2", "needs \"on_failure: continue\""},
+      {"  before: {edit: a.txt}", "needs an \"append\" text with {n}"},
+      {"\twarmup: 1", "spaces, not tabs"},
+      {"dump: {when: alwys}", "did you mean \"always\""},
+      {"asert: {}", "did you mean \"assert\""},
+      {"dir: missing", "there is no folder"},
+      {"setup: \u201Cmake\u201D", "typographic quote"},
+      {"---\nname: second", "a second YAML document"},
+      {"assert: {loaders: {mode: strict}}\ndump: {when: never}", "cannot be never"},
+  };
+  for (const auto& [addition, error] : cases) EXPECT_CONTAINS(error_in(kMinimal + addition), error);
+  EXPECT_CONTAINS(error_in(""), "is empty");
+  EXPECT_CONTAINS(error_in("loop: {run: x}"), "\"target\" is missing");
+}
+
+TEST_F(Scenarios, TargetsAreChecked) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"{pid: 1, match: x}", "give exactly one"},
+      {"{name: x}", "needs exactly one of launch"},
+      {"{match: '('}", "no valid regular expression"},
+      {"{pid: 1, max_metaspace: 1g}", "works only with"},
+      {"{launch: x, max_metaspace: 256}", "is its unit missing"},
+      {"{launch: x, ready: {http: 'https://x'}}", "no URL like"},
+      {"{launch: x, ready: {port: 70000}}", "at most 65535"},
+      {"{daemon: gradel}", "did you mean \"gradle\""},
+      {"[{name: a, pid: 1}, {name: a, pid: 2}]", "same name"},
+  };
+  for (const auto& [target, error] : cases) {
+    EXPECT_CONTAINS(error_in("loop: {run: x}\ntarget: " + target), error);
+  }
+}
+
+TEST_F(Scenarios, SetOverridesAKeyAndIsKeptInTheStoredCopy) {
+  const Scenario scenario = load(kMinimal + "  iterations: 5", {"loop.duration=1h", "env.A=b c", "assert.loaders.ignore=[x, y]"});
+  const Scenario stored = load_scenario(box_.write("elsewhere/copy.yaml", scenario.text), {});
+  for (const Scenario& each : {scenario, stored}) {
+    EXPECT_EQ(each.policy.duration, 3600);
+    EXPECT_GT(each.policy.iterations, 1'000'000);
+    EXPECT_EQ(each.env.at("A"), "b c");
+    EXPECT_EQ(each.policy.ignore.size(), 2U);
+    EXPECT_EQ(each.dir / "", box_ / "");
+    EXPECT_EQ(each.name, "s");
+  }
+  EXPECT_CONTAINS(error_in(kMinimal, {"loop.warmpu=1"}), "--set loop.warmpu: loop.warmpu: unknown key");
+  EXPECT_CONTAINS(error_in(kMinimal, {"lop.warmup=1"}), "--set lop.warmup: lop: unknown key");
+  EXPECT_CONTAINS(error_in(kMinimal, {"loop"}), "expected KEY=VALUE");
+  EXPECT_CONTAINS(error_in(kMinimal, {"loop.run.x=1"}), "no keys");
+}
+
+TEST_F(Scenarios, InputPastTheLimitsIsRefused) {
+  EXPECT_CONTAINS(error_in(kMinimal + std::string(1 << 20, '#')), "over the limit of 1.0 MiB");
+  EXPECT_CONTAINS(error_in("a: " + std::string(100'000, '[')), "levels deep");
+  std::string matrix = "matrix:\n";
+  std::string aliases = "env:\n  A0: &a0 [x, x]\n";
+  for (int index = 1; index < 60; ++index) {
+    matrix += fmt::format("  M{}: [a, b]\n", index);
+    aliases += fmt::format("  A{0}: &a{0} [*a{1}, *a{1}]\n", index, index - 1);
+  }
+  EXPECT_CONTAINS(error_in(kMinimal + matrix), "over 256 cells");
+  EXPECT_CONTAINS(error_in(kMinimal + aliases), "expected one value");
+}
+
+TEST_F(Scenarios, ACommandLineIsNeverReadByTheShell) {
+  EXPECT_EQ(scenario_for_command({"./gradlew", "-Pa=b c", "$(x)'"}, {}).run, R"(./gradlew '-Pa=b c' '$(x)'\''')");
+}
+
+TEST_F(Scenarios, DaemonFlagsAreAddedToTheProjectsOwn) {
+  box_.write("gradle.properties", "# org.gradle.jvmargs=no \\\norg.gradle.jvmargs = -Xmx2g \\\r\n  -XX\\:+X\r\n");
+  Environment env{{"GRADLE_USER_HOME", box_ / "home"}, {"GRADLE_OPTS", "-Xmx64m"}};
+  add_daemon_options(load("target: {daemon: gradle}\nloop: {run: x}"), "/out", env);
+  EXPECT_EQ(env["GRADLE_OPTS"], "-Xmx64m");
+  add_daemon_options(load("target: {daemon: gradle, max_metaspace: 1m}\nloop: {run: x}"), "/out", env);
+  EXPECT_CONTAINS(env["GRADLE_OPTS"], "-Xmx64m -Dorg.gradle.daemon.registry.base=/out/daemons/gradle");
+  EXPECT_CONTAINS(env["GRADLE_OPTS"], "'-Dorg.gradle.jvmargs=-Xmx2g -XX:+X -XX:MaxMetaspaceSize=1024k'");
+}
+
+TEST_F(Scenarios, KnownLeaksNeedAReasonAndKeepTheirComments) {
+  const fs::path file = box_.write("known.yaml", "# mine\n- {fingerprint: 'v1:0000000000000001', reason: old}");
+  const std::vector<Leak> leaks{{.pins = {{.suspect = "a: \"b\n", .fingerprint = "v1:0000000000000002"}}}};
+  EXPECT_EQ(accept_leaks(file, leaks, "new"), 1);
+  EXPECT_EQ(accept_leaks(file, leaks, "again"), 0);
+  EXPECT_EQ(read_known_leaks(file), (Environment{{"v1:0000000000000001", "old"}, {"v1:0000000000000002", "new"}}));
+  EXPECT_CONTAINS(box_.read("known.yaml"), "# mine");
+  box_.write("known.yaml", "\n- fingerprint: v1:0000000000000001");
+  EXPECT_CONTAINS(error_in(kMinimal + "assert: {known: known.yaml}"), "known.yaml:2: ");
+}
+
+TEST(Units, AreTakenAsPeopleTypeThem) {
+  for (const char* text : {"90s", "90", "1.5m", "1m30s", "1 min 30 sec", "90 Seconds", "90000ms", "90\u00A0s"}) {
+    EXPECT_EQ(parse_seconds(text), 90) << text;
+  }
+  for (const char* text : {"256m", "256M", "256 MiB", "256MB", "0.25g", "262144k", "268435456"}) {
+    EXPECT_EQ(parse_bytes(text), 256 << 20) << text;
+  }
+  for (const char* text : {"10000", "10_000", "10,000"}) EXPECT_EQ(parse_count(text), 10000) << text;
+  for (const char* text : {"", "-1", "1,5", "1h30", "s", "1e99", "999999999999999999999"}) {
+    EXPECT_ANY_THROW(parse_seconds(text)) << text;
+    EXPECT_ANY_THROW(parse_bytes(text)) << text;
+    EXPECT_ANY_THROW(parse_count(text)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace leakloop::test

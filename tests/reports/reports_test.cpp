@@ -1,0 +1,117 @@
+#include "reports/reports.h"
+
+#include <pugixml.hpp>
+
+#include "analyzers/support/text.h"
+#include "tests/support/sample_run.h"
+#include "tests/support/sandbox.h"
+
+namespace leakloop::test {
+namespace {
+
+RunResult passing_run(int iterations = 30) {
+  RunResult run = sample_run("host", iterations);
+  run.verdict = Verdict::kPass;
+  run.leaks.clear();
+  return run;
+}
+
+void expect_printable(const std::string& text) {
+  for (const std::string_view line : lines_of(text)) EXPECT_EQ(printable(line), line);
+}
+
+TEST(HostileText, StaysTextInEveryReport) {
+  const RunResult run = sample_run(kHostile);
+  const Batch batch{kHostile, {{"a", run}}};
+  const Analysis analysis{.file = kHostile, .leaks = run.leaks, .notes = run.notes};
+  const Comparison comparison = compare(run, run);
+  for (const std::string& page : {reports::html(run), reports::html(batch), reports::html(analysis),
+                                  reports::html(comparison), reports::markdown(run), reports::markdown(batch)}) {
+    EXPECT_LACKS(page, "<script");
+    EXPECT_CONTAINS(page, "&lt;script&gt;");
+    expect_printable(page);
+  }
+  EXPECT_LACKS(reports::markdown(run), ">|");
+  EXPECT_LACKS(reports::markdown(run), ";|");
+  for (const std::string& text : {reports::terminal(batch, reports::Colour::kOff),
+                                  reports::terminal(comparison, reports::Colour::kOff),
+                                  reports::json(run), reports::csv(run), reports::junit(batch)}) {
+    expect_printable(text);
+  }
+  EXPECT_LACKS(reports::csv(run), ",=");
+  EXPECT_LACKS(reports::csv(run), "\"=");
+  EXPECT_EQ(lines_of(reports::csv(run)).size(), 41U);
+
+  pugi::xml_document xml;
+  ASSERT_TRUE(xml.load_string(reports::junit(batch).c_str()));
+  EXPECT_EQ(xml.select_node("//failure/@message").attribute().value(), printable(kHostile));
+}
+
+TEST(Junit, OnlyAGoodOutcomeIsGreen) {
+  Batch batch{"suite", {{"", passing_run()}, {"", sample_run()}, {"", sample_run()}, {"", passing_run()}, {"", passing_run()}}};
+  batch.cells[2].run.expect = batch.cells[3].run.expect = Verdict::kLeak;
+  batch.cells[4].run.verdict = Verdict::kInconclusive;
+  pugi::xml_document xml;
+  ASSERT_TRUE(xml.load_string(reports::junit(batch).c_str()));
+  std::string children;
+  for (const auto& found : xml.select_nodes("//testcase/*")) children += found.node().name() + std::string(" ");
+  EXPECT_EQ(children, "system-out failure system-out failure error ");
+  EXPECT_EQ(xml.select_node("//testsuite/@failures").attribute().as_int(), 2);
+  EXPECT_EQ(outcome_of(batch), Verdict::kLeak);
+}
+
+TEST(Json, ReadsBackWhatItWrote) {
+  const std::string text = reports::json(sample_run());
+  EXPECT_EQ(reports::json(std::get<RunResult>(reports::parse_result(text, "r"))), text);
+  const std::string line = reports::sample_line(sample_run().targets[0].samples[7]);
+  EXPECT_EQ(reports::sample_line(reports::parse_sample(line, "s")), line);
+}
+
+TEST(Json, RefusesANewerFormatAndNamesABadKey) {
+  const auto error_in = [](const char* text) { return error_of([&] { reports::parse_result(text, "r.json"); }); };
+  EXPECT_CONTAINS(error_in(R"({"format": 2})"), "r.json: has format 2, from a newer leakloop");
+  EXPECT_CONTAINS(error_in(R"({"format": 1, "verdict": "pass", "targets": [{"pid": "x"}]})"), "targets: pid: expected a number");
+  EXPECT_CONTAINS(error_in("{\n\n nope"), "line 3");
+}
+
+TEST(Html, StaysSmallWithAHundredThousandSamples) {
+  EXPECT_LT(reports::html(sample_run("host", 100'000)).size(), 150'000U);
+}
+
+TEST(Markdown, FitsAPullRequestComment) {
+  RunResult run = sample_run();
+  run.leaks.resize(1000, run.leaks[0]);
+  EXPECT_LT(reports::markdown(run).size(), 65536U);
+  EXPECT_CONTAINS(reports::markdown(run), "The rest is in report.html");
+}
+
+TEST(Compare, NamesEachOutcome) {
+  const auto outcome = [](const RunResult& before, const RunResult& after) {
+    return name_of(compare(before, after).outcome);
+  };
+  RunResult failed = passing_run();
+  failed.verdict = Verdict::kFailed;
+  RunResult accepted = passing_run();
+  accepted.notes[0].pins[0].known = "ticket 7";
+  EXPECT_EQ(outcome(sample_run(), passing_run()), "fixed");
+  EXPECT_EQ(outcome(sample_run(), passing_run(4)), "inconclusive");
+  EXPECT_EQ(outcome(sample_run(), failed), "inconclusive");
+  EXPECT_EQ(outcome(sample_run(), sample_run()), "still-leaks");
+  EXPECT_EQ(outcome(sample_run(), accepted), "still-leaks");
+  EXPECT_EQ(outcome(passing_run(), sample_run()), "regressed");
+  EXPECT_EQ(outcome(passing_run(), passing_run()), "clean");
+}
+
+TEST(Compare, SortsPinsIntoWentStayedAndCame) {
+  RunResult before = sample_run();
+  RunResult after = sample_run();
+  before.leaks[0].pins.push_back({.fingerprint = "v1:old"});
+  after.leaks[0].pins.push_back({.fingerprint = "v1:new"});
+  const Comparison comparison = compare(before, after);
+  EXPECT_EQ(comparison.went.at(0).fingerprint, "v1:old");
+  EXPECT_EQ(comparison.stayed.at(0).fingerprint, "v1:0123456789abcdef");
+  EXPECT_EQ(comparison.came.at(0).fingerprint, "v1:new");
+}
+
+}  // namespace
+}  // namespace leakloop::test
