@@ -92,7 +92,8 @@ View view_of(const Chart& chart) {
   }
   Views marks;
   double last_label = -100;
-  for (const Chart::Mark& mark : std::span(chart.marks).last(std::min(chart.marks.size(), kMostMarks))) {
+  for (const Chart::Mark& mark :
+       std::span(chart.marks).last(std::min(chart.marks.size(), kMostMarks))) {
     const double at = x.percent(mark.x);
     const bool has_room = at - last_label > 12;
     if (has_room) last_label = at;

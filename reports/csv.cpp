@@ -34,11 +34,12 @@ std::string csv(const RunResult& run) {
   for (const TargetResult& target : run.targets) {
     const std::string name = cell(target.name);
     for (const Sample& s : target.samples) {
-      text += fmt::format("{},{},{},{:.3f},{:.3f},{:d},{},{},{},{},{},{},{}", s.iteration, name,
-                          s.pid, s.seconds, s.command_seconds, s.failed, total_loaders(s.families),
-                          s.classes, s.loaded, s.unloaded, s.metaspace_used, s.metaspace_committed,
-                          s.heap_used);
-      for (const std::string& type : types) text += fmt::format(",{}", loaders_of(s.families, type));
+      text +=
+          fmt::format("{},{},{},{:.3f},{:.3f},{:d},{},{},{},{},{},{},{}", s.iteration, name, s.pid,
+                      s.seconds, s.command_seconds, s.failed, total_loaders(s.families), s.classes,
+                      s.loaded, s.unloaded, s.metaspace_used, s.metaspace_committed, s.heap_used);
+      for (const std::string& type : types)
+        text += fmt::format(",{}", loaders_of(s.families, type));
       text += '\n';
     }
   }
@@ -54,9 +55,10 @@ std::string csv(const Table& table) {
     cells.clear();
     for (const Datum& datum : row) {
       const auto* words = std::get_if<std::string>(&datum);
-      cells.push_back(words != nullptr
-                          ? cell(*words)
-                          : std::visit([](const auto& value) { return fmt::to_string(value); }, datum));
+      cells.push_back(
+          words != nullptr
+              ? cell(*words)
+              : std::visit([](const auto& value) { return fmt::to_string(value); }, datum));
     }
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }

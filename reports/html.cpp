@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <functional>
+
 #include <fmt/core.h>
 
 #include "analyzers/support/text.h"
@@ -78,8 +81,11 @@ View view_of(const RunResult& run) {
   Fields fields = findings_of(run.leaks, run.notes);
   add_verdict(fields, name_of(run.verdict), outcome_of(run), title_of(run),
               run.reason + (run.expect == Verdict::kLeak ? " A leak is expected." : ""));
+  std::vector<std::reference_wrapper<const TargetResult>> worst_first(run.targets.begin(),
+                                                                      run.targets.end());
+  std::ranges::stable_sort(worst_first, std::greater(), &TargetResult::verdict);
   Views targets;
-  for (const TargetResult& target : run.targets) {
+  for (const TargetResult& target : worst_first) {
     targets.emplace_back(Fields{{"target", shown(target.name)},
                                 {"jvm", shown(jvm_line(target))},
                                 {"slopes", slope_line(target)},
@@ -88,19 +94,21 @@ View view_of(const RunResult& run) {
   }
   Views log;
   for (const std::string_view line : lines_of(run.log_tail)) log.push_back(shown(line));
-  fields.insert({{"targets", targets},
-                 {"has_log", !log.empty()},
-                 {"log", log},
-                 {"command", shown(run.command)},
-                 {"length", shown(fmt::format("{} in {}, from {}", count_of(run.iterations, "iteration"),
-                                              format_duration(run.seconds), run.started_at))}});
+  fields.insert(
+      {{"targets", targets},
+       {"has_log", !log.empty()},
+       {"log", log},
+       {"command", shown(run.command)},
+       {"length", shown(fmt::format("{} in {}, from {}", count_of(run.iterations, "iteration"),
+                                    format_duration(run.seconds), run.started_at))}});
   return fields;
 }
 
 }  // namespace
 
 std::string html(const RunResult& run) {
-  return render_page("run", fmt::format("{}: {}", name_of(run.verdict), title_of(run)), view_of(run));
+  return render_page("run", fmt::format("{}: {}", name_of(run.verdict), title_of(run)),
+                     view_of(run));
 }
 
 std::string html(const Batch& batch) {
@@ -139,7 +147,8 @@ std::string html(const Comparison& comparison) {
   add_group("Pins that went", comparison.went);
   Fields fields{
       {"table", view_of(slope_table(comparison))},
-      {"overview", views_of(charts_of({{"before", &comparison.before}, {"after", &comparison.after}}))},
+      {"overview",
+       views_of(charts_of({{"before", &comparison.before}, {"after", &comparison.after}}))},
       {"groups", groups},
       {"commands", Views{shown(comparison.before.command), shown(comparison.after.command)}}};
   add_verdict(fields, name_of(comparison.outcome), verdict_of(comparison),

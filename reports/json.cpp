@@ -63,7 +63,8 @@ void decode(const Json& json, T& value) {
   } else if constexpr (Map<T>) {
     for (const auto& [key, item] : json.get_ref<const Json::object_t&>()) decode(item, value[key]);
   } else if constexpr (std::ranges::range<T>) {
-    for (const Json& item : json.get_ref<const Json::array_t&>()) decode(item, value.emplace_back());
+    for (const Json& item : json.get_ref<const Json::array_t&>())
+      decode(item, value.emplace_back());
   } else {
     if (!json.is_object()) throw InputError("expected an object");
     fields(value, [&](const char* key, auto& member) {

@@ -65,7 +65,8 @@ std::string table_of(const Table& table) {
 
 std::string pin_of(const Pin& pin) {
   std::string path = printable(pin.root) + "\n";
-  for (const PathStep& step : pin.path) path += printable(fmt::format("  {}  ({})", step.via, step.to)) + "\n";
+  for (const PathStep& step : pin.path)
+    path += printable(fmt::format("  {}  ({})", step.via, step.to)) + "\n";
   return fmt::format("**{}** ({}) {}. {}\n\n<details><summary>Path</summary>\n\n{}</details>\n\n",
                      escaped(pin.suspect), escaped(pin.cause + ", " + pin.fingerprint),
                      escaped(hold_line(pin)), escaped(pin.advice), preformatted(path));
@@ -85,7 +86,8 @@ class Comment {
       if (target.forecast) add(forecast_line(target) + "\n\n");
     }
     for (const Leak& leak : run.leaks) {
-      add(fmt::format("#### {}\n\n{}. {}\n\n", escaped(leak.family), count_line(leak), cost_line(leak)));
+      add(fmt::format("#### {}\n\n{}. {}\n\n", escaped(leak.family), count_line(leak),
+                      cost_line(leak)));
       for (const Pin& pin : leak.pins) add(pin_of(pin));
     }
     for (const Note& note : run.notes) {
@@ -102,7 +104,8 @@ class Comment {
 
 // A word of ours comes first, so that the reason cannot start a list or a code block.
 std::string reason_line(const RunResult& run) {
-  return fmt::format("Reason{}: {}\n\n", run.expect == Verdict::kLeak ? " (a leak is expected)" : "",
+  return fmt::format("Reason{}: {}\n\n",
+                     run.expect == Verdict::kLeak ? " (a leak is expected)" : "",
                      escaped(run.reason));
 }
 
@@ -118,7 +121,8 @@ std::string markdown(const RunResult& run) {
 
 std::string markdown(const Batch& batch) {
   Comment comment;
-  comment.add(heading(2, outcome_of(batch), outcome_of(batch), batch.name) + reason_of(batch) + "\n\n");
+  comment.add(heading(2, outcome_of(batch), outcome_of(batch), batch.name) + reason_of(batch) +
+              "\n\n");
   comment.add(table_of(matrix_table(batch)));
   for (const Cell& cell : batch.cells) {
     const RunResult& run = cell.run;

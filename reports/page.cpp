@@ -29,16 +29,18 @@ View view_of(const Table& table) {
     }
     rows.emplace_back(Fields{{"cells", cells}});
   }
-  return Fields{{"caption", shown(table.title)},
-                {"has_caption", !table.title.empty()},
-                {"headings", headings},
-                {"rows", rows},
-                {"left_out", table.left_out > 0 ? View(std::to_string(table.left_out)) : View(false)}};
+  return Fields{
+      {"caption", shown(table.title)},
+      {"has_caption", !table.title.empty()},
+      {"headings", headings},
+      {"rows", rows},
+      {"left_out", table.left_out > 0 ? View(std::to_string(table.left_out)) : View(false)}};
 }
 
 std::string render_page(std::string_view body, std::string_view title, View view) {
   const auto add_partial = [&](const std::string& name, const std::string& file) {
-    view.set(name, kainjow::mustache::partial([file] { return std::string(embedded::templates(file)); }));
+    view.set(name,
+             kainjow::mustache::partial([file] { return std::string(embedded::templates(file)); }));
   };
   for (const std::string name : {"chart", "findings", "pin", "table", "run", "verdict"}) {
     add_partial(name + "_part", name + ".html");

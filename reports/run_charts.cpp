@@ -30,10 +30,13 @@ void add_forecast(Chart& chart, const TargetResult& target) {
   const double end = std::min<double>(*target.forecast, 3 * last.x);
   const double reached = last.y + target.metaspace_per_iteration * (end - last.x);
   chart.lines.push_back({fmt::format("forecast: runs out at iteration {}", *target.forecast),
-                         {last, {end, reached}}, 0, true});
+                         {last, {end, reached}},
+                         0,
+                         true});
   if (end < *target.forecast) return;
   const auto cap = static_cast<double>(target.max_metaspace);
-  chart.lines.push_back({"cap", {{chart.lines.front().points.front().x, cap}, {end, cap}}, 3, true});
+  chart.lines.push_back(
+      {"cap", {{chart.lines.front().points.front().x, cap}, {end, cap}}, 3, true});
 }
 
 // The families that moved most, each against its count at the end of the warm-up.
@@ -44,7 +47,8 @@ void add_families(Chart& chart, const TargetResult& target, int warmup_end) {
   std::map<std::string, int> rises;
   for (const Sample& sample : target.samples) {
     for (const auto& [type, count] : sample.families) {
-      if (can_leak(type)) rises[type] = std::max(rises[type], count.loaders - loaders_of(baseline, type));
+      if (can_leak(type))
+        rises[type] = std::max(rises[type], count.loaders - loaders_of(baseline, type));
     }
   }
   std::vector<std::pair<std::string, int>> types(rises.begin(), rises.end());
@@ -52,9 +56,13 @@ void add_families(Chart& chart, const TargetResult& target, int warmup_end) {
   types.resize(std::min(types.size(), kMostFamilies));
   for (size_t index = 0; index < types.size(); ++index) {
     const std::string& type = types[index].first;
-    auto points = points_of(target, [&](const Sample& each) { return loaders_of(each.families, type); });
+    auto points =
+        points_of(target, [&](const Sample& each) { return loaders_of(each.families, type); });
     const double level = loaders_of(baseline, type);
-    Chart::Line base{index == 0 ? "baseline" : "", {{points.front().x, level}, {points.back().x, level}}, index, true};
+    Chart::Line base{index == 0 ? "baseline" : "",
+                     {{points.front().x, level}, {points.back().x, level}},
+                     index,
+                     true};
     chart.lines.push_back({type.substr(type.find_last_of(".$") + 1), std::move(points), index});
     chart.lines.push_back(std::move(base));
   }
@@ -72,19 +80,19 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
   add_forecast(metaspace, target);
   Chart loaders{.title = "Loaders by family"};
   add_families(loaders, target, warmup_end);
-  std::vector<Chart> charts{
-      std::move(metaspace),
-      std::move(loaders),
-      {.title = "Classes in each iteration",
-       .lines = {{"loaded", points_of(target, &Sample::loaded), 0},
-                 {"unloaded", points_of(target, &Sample::unloaded), 1}}},
-      {.title = "Heap after collection",
-       .in_bytes = true,
-       .lines = {{"used", points_of(target, &Sample::heap_used), 0}}}};
+  std::vector<Chart> charts{std::move(metaspace),
+                            std::move(loaders),
+                            {.title = "Classes in each iteration",
+                             .lines = {{"loaded", points_of(target, &Sample::loaded), 0},
+                                       {"unloaded", points_of(target, &Sample::unloaded), 1}}},
+                            {.title = "Heap after collection",
+                             .in_bytes = true,
+                             .lines = {{"used", points_of(target, &Sample::heap_used), 0}}}};
   for (Chart& chart : charts) {
     chart.warmup_end = warmup_end;
     for (const DumpRecord& dump : target.dumps) {
-      chart.marks.push_back({static_cast<double>(std::min(dump.iteration, target.samples.back().iteration)), "dump"});
+      chart.marks.push_back(
+          {static_cast<double>(std::min(dump.iteration, target.samples.back().iteration)), "dump"});
     }
   }
   return charts;
@@ -92,7 +100,8 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
 
 std::vector<Chart> charts_of(const std::vector<std::pair<std::string, const RunResult*>>& runs) {
   std::map<std::string, std::pair<Chart, Chart>> by_target;
-  const bool has_one_each = std::ranges::all_of(runs, [](const auto& run) { return run.second->targets.size() <= 1; });
+  const bool has_one_each =
+      std::ranges::all_of(runs, [](const auto& run) { return run.second->targets.size() <= 1; });
   for (size_t index = 0; index < runs.size(); ++index) {
     const auto& [label, run] = runs[index];
     for (const TargetResult& target : run->targets) {
@@ -100,12 +109,15 @@ std::vector<Chart> charts_of(const std::vector<std::pair<std::string, const RunR
       auto& [metaspace, loaders] = by_target[has_one_each ? "" : " of " + target.name];
       metaspace.lines.push_back({label, points_of(target, &Sample::metaspace_used), index});
       loaders.lines.push_back(
-          {label, points_of(target, [](const Sample& each) { return total_loaders(each.families); }), index});
+          {label,
+           points_of(target, [](const Sample& each) { return total_loaders(each.families); }),
+           index});
     }
   }
   std::vector<Chart> charts;
   for (auto& [suffix, pair] : by_target) {
-    charts.push_back({.title = "Metaspace" + suffix, .in_bytes = true, .lines = std::move(pair.first.lines)});
+    charts.push_back(
+        {.title = "Metaspace" + suffix, .in_bytes = true, .lines = std::move(pair.first.lines)});
     charts.push_back({.title = "Loaders" + suffix, .lines = std::move(pair.second.lines)});
   }
   return charts;

@@ -36,7 +36,9 @@ class Screen {
   }
 
   void verdict(std::string_view word, Verdict verdict, std::string_view reason) {
-    put(boost::algorithm::to_upper_copy(std::string(word)), style_of(verdict)).put("  ").line(reason);
+    put(boost::algorithm::to_upper_copy(std::string(word)), style_of(verdict))
+        .put("  ")
+        .line(reason);
   }
 
   void path(const Pin& pin) {
@@ -118,7 +120,8 @@ class Screen {
       line(text, &cells == grid.data() ? kFaint : fmt::text_style());
     }
     if (table.rows.empty()) line("(none)");
-    if (table.left_out > 0) line(fmt::format("... and {} more (see --top)", table.left_out), kFaint);
+    if (table.left_out > 0)
+      line(fmt::format("... and {} more (see --top)", table.left_out), kFaint);
   }
 
   const std::string& text() const { return text_; }

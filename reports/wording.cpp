@@ -70,9 +70,10 @@ std::string count_line(const Leak& leak) {
 }
 
 std::string cost_line(const Leak& leak) {
-  std::string line = fmt::format(
-      "Cutting the pins frees {}, {} and {} of heap", count_of(leak.freed_loaders, "loader"),
-      count_of(leak.freed_classes, "class"), format_bytes(static_cast<double>(leak.retained_bytes)));
+  std::string line =
+      fmt::format("Cutting the pins frees {}, {} and {} of heap",
+                  count_of(leak.freed_loaders, "loader"), count_of(leak.freed_classes, "class"),
+                  format_bytes(static_cast<double>(leak.retained_bytes)));
   if (leak.metaspace_bytes) {
     line += fmt::format(", and about {} of metaspace",
                         format_bytes(static_cast<double>(*leak.metaspace_bytes)));
@@ -91,7 +92,8 @@ std::string hold_line(const Pin& pin) {
 
 std::string jvm_line(const TargetResult& target) {
   if (target.java_version.empty()) return "no JVM measured";
-  return fmt::format("JDK {}, {}, pid {}", target.java_version, target.collector, target.process.pid);
+  return fmt::format("JDK {}, {}, pid {}", target.java_version, target.collector,
+                     target.process.pid);
 }
 
 std::string slope_line(const TargetResult& target) {
@@ -115,8 +117,13 @@ std::string headline(const Analysis& analysis) {
 }
 
 size_t suspect_step(const Pin& pin) {
-  const auto last = std::ranges::find(pin.path.rbegin(), pin.path.rend(), pin.suspect, &PathStep::via);
-  return last == pin.path.rend() ? pin.path.size() : static_cast<size_t>(pin.path.rend() - last) - 1;
+  // The field that holds a ThreadLocal is not on the path; the entry for it is.
+  const auto last = std::find_if(pin.path.rbegin(), pin.path.rend(), [&](const PathStep& step) {
+    return step.via == pin.suspect ||
+           (pin.cause == "thread-local" && step.via.ends_with("ThreadLocalMap$Entry.value"));
+  });
+  return last == pin.path.rend() ? pin.path.size()
+                                 : static_cast<size_t>(pin.path.rend() - last) - 1;
 }
 
 Table matrix_table(const Batch& batch) {

@@ -102,7 +102,8 @@ void ClassTable::lay_out_all() {
   for (size_t index = 0; index < classes_.size(); ++index) {
     const size_t offset = classes_[index].record.offset;
     auto ancestor = ClassId(index);
-    while (ancestor != kNoClass && depths[index_of(ancestor)] == 0 && waiting.size() <= kMostDepth) {
+    while (ancestor != kNoClass && depths[index_of(ancestor)] == 0 &&
+           waiting.size() <= kMostDepth) {
       waiting.push_back(ancestor);
       ancestor = (*this)[ancestor].superclass;
     }
@@ -168,9 +169,9 @@ ClassId ClassTable::misfit(const hprof::ObjectRecord& object) const {
   if (is_array) return unknown_arrays_;
   if (partial_) return unknown_instances_;
   if (id == kNoClass) throw Damage(object.offset, "an object's class is not in the dump");
-  throw Damage(object.offset, fmt::format("an instance of {} has {} bytes instead of {}",
-                                          (*this)[id].name, object.data.left(),
-                                          (*this)[id].record_bytes));
+  throw Damage(object.offset,
+               fmt::format("an instance of {} has {} bytes instead of {}", (*this)[id].name,
+                           object.data.left(), (*this)[id].record_bytes));
 }
 
 ClassId ClassTable::at_address(hprof::Address address) const {

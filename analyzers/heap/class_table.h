@@ -70,7 +70,8 @@ class ClassTable {
       return primitive_arrays_[static_cast<size_t>(object.element_type)];
     }
     const auto found = by_address_.find(object.class_address);
-    if (found == by_address_.end()) [[unlikely]] return misfit(object);
+    if (found == by_address_.end()) [[unlikely]]
+      return misfit(object);
     const JavaClass& type = (*this)[found->second];
     const bool fits = object.tag == hprof::Tag::kObjectArray
                           ? type.kind == Kind::kObjectArray

@@ -186,7 +186,8 @@ DominatorTree::DominatorTree(const Graph& graph, std::span<const NodeId> roots) 
     }
   });
   // Sums from each place to the last; a subtree's size is the difference of two.
-  for (Place place = tree.size - 1; place > 0; --place) entries_[place - 1].retained += retained(place);
+  for (Place place = tree.size - 1; place > 0; --place)
+    entries_[place - 1].retained += retained(place);
   for (Place place = 0; place < tree.size; ++place) {
     if (end(place) < tree.size) entries_[place].retained -= retained(end(place));
   }

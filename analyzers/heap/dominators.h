@@ -23,7 +23,9 @@ class DominatorTree {
 
   // Zero for a node that is not strongly reachable.
   Place place_of(NodeId node) const { return places_[node]; }
-  uint64_t retained_by(NodeId node) const { return place_of(node) == 0 ? 0 : retained(place_of(node)); }
+  uint64_t retained_by(NodeId node) const {
+    return place_of(node) == 0 ? 0 : retained(place_of(node));
+  }
 
   // The largest `most` children, largest first.
   std::vector<Place> largest_children(Place place, size_t most) const;

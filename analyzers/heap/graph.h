@@ -119,7 +119,7 @@ class Graph {
   const Dump& dump_;
   AddressIndex addresses_;
   FlatArray<uint32_t> row_starts_;
-  FlatArray<uint32_t> rows_;            // In the order of the file, and the classes last.
+  FlatArray<uint32_t> rows_;          // In the order of the file, and the classes last.
   std::vector<size_t> chunk_starts_;  // Where each chunk's rows start.
   std::vector<Shape> shapes_;
   std::vector<Root> roots_;

@@ -160,7 +160,8 @@ std::vector<Edge> edges_between(const Graph& graph, const Bitmap& sources, const
     });
   });
   std::vector<Edge> edges;
-  for (const std::vector<Edge>& piece : pieces) edges.insert(edges.end(), piece.begin(), piece.end());
+  for (const std::vector<Edge>& piece : pieces)
+    edges.insert(edges.end(), piece.begin(), piece.end());
   return edges;
 }
 

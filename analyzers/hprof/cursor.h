@@ -44,7 +44,8 @@ class Cursor {
   size_t id_size() const { return id_size_; }
 
   std::string_view bytes(size_t count) {
-    if (count > left()) [[unlikely]] overrun(count);
+    if (count > left()) [[unlikely]]
+      overrun(count);
     offset_ += count;
     return {file_ + offset_ - count, count};
   }

@@ -41,7 +41,8 @@ bool tells_routes_apart(const Graph& graph, const Hop& hop) {
   const std::string& holder = graph.type_of(hop.edge.from).name;
   constexpr std::array kContainers{"Map", "List", "Set", "Queue", "Deque", "Node"};
   return holder != graph.type_of(hop.edge.to).name &&
-         std::ranges::none_of(kContainers, [&](const char* word) { return holder.ends_with(word); });
+         std::ranges::none_of(kContainers,
+                              [&](const char* word) { return holder.ends_with(word); });
 }
 
 }  // namespace
@@ -84,7 +85,8 @@ size_t Diagnostician::start_of_story(const Diagnosis& diagnosis) const {
   for (size_t index = hops.size(); index-- > 0;) {
     const NodeId from = hops[index].edge.from;
     const LoaderId owner = graph_.owner(from);
-    const bool is_static = graph_.class_at(from) != kNoClass && hops[index].link->declarer != kNoClass;
+    const bool is_static =
+        graph_.class_at(from) != kNoClass && hops[index].link->declarer != kNoClass;
     if (is_static || is_suspect_(owner) || families_.of(owner) == families_.of(diagnosis.loader)) {
       return index;
     }

@@ -50,9 +50,9 @@ void add_notes(Analysis& analysis, const hprof::Catalog& catalog) {
                  "redeploy, and shows whether these loaders keep growing."});
   }
   if (catalog.dumps_in_file > 1) {
-    analysis.notes.push_back({.kind = "several-dumps",
-                              .text = fmt::format("The file holds {} dumps; this is the last.",
-                                                  catalog.dumps_in_file)});
+    analysis.notes.push_back(
+        {.kind = "several-dumps",
+         .text = fmt::format("The file holds {} dumps; this is the last.", catalog.dumps_in_file)});
   }
   if (!catalog.damage.empty()) {
     analysis.notes.push_back(
@@ -67,9 +67,9 @@ void add_notes(Analysis& analysis, const hprof::Catalog& catalog) {
 
 Analysis analyze(const Graph& graph, std::span<const std::string> named) {
   const Families families(graph, /*pool_strays=*/false);
-  TraceRequest request{
-      .candidates = named.empty() ? marked_loaders(graph, families) : named_loaders(families, named),
-      .needs_marks = named.empty()};
+  TraceRequest request{.candidates = named.empty() ? marked_loaders(graph, families)
+                                                   : named_loaders(families, named),
+                       .needs_marks = named.empty()};
   if (!named.empty() && request.candidates.empty()) {
     throw InputError("{}: no loader fits --loader {}; `leakloop inspect DUMP loaders` lists them",
                      graph.dump().name(), named.front());

@@ -95,7 +95,8 @@ Families::Families(const Graph& graph, bool pool_strays)
   for (uint32_t index = 0; index < graph.loaders().size(); ++index) {
     const NodeId node = graph.loaders()[index].node;
     if (node == kNull || !can_leak(graph.type_of(node).name)) continue;
-    members.push_back({LoaderId{index}, graph.type_of(node).name, label_of(graph, LoaderId{index})});
+    members.push_back(
+        {LoaderId{index}, graph.type_of(node).name, label_of(graph, LoaderId{index})});
     stale_[index] = is_marked_stale(graph, LoaderId{index});
   }
 
@@ -113,7 +114,8 @@ Families::Families(const Graph& graph, bool pool_strays)
     for (const Member& member : group) family.members.push_back(member.id);
   }
   for (auto& [name, family] : by_name) {
-    for (const LoaderId member : family.members) family_indexes_[index_of(member)] = families_.size();
+    for (const LoaderId member : family.members)
+      family_indexes_[index_of(member)] = families_.size();
     families_.push_back(std::move(family));
   }
 }

@@ -19,7 +19,7 @@ std::string without_generated_numbers(std::string_view name) {
 }
 
 std::string without_numbers(std::string_view name) {
-  static const RE2 kNumber(R"([0-9a-z]{20,}|\b[0-9a-f]*\d[0-9a-f]*\b|\d+)");
+  static const RE2 kNumber(R"((?:\b|_)[0-9a-z]{20,}|\b[0-9a-f]*\d[0-9a-f]*\b|\d+)");
   std::string text(name);
   if (text.find_first_of("0123456789") != std::string::npos) {
     RE2::GlobalReplace(&text, kNumber, "#");

@@ -46,7 +46,8 @@ class Tracer {
     }
     roots_.explore(search_);
     find_direct_pins();
-    for (const Diagnosis& diagnosis : pass_through_worlds(Hold::kStrong)) pins_.push_back(diagnosis);
+    for (const Diagnosis& diagnosis : pass_through_worlds(Hold::kStrong))
+      pins_.push_back(diagnosis);
     reach_.strong = search_.passed();
     search_.follow(Strength::kSoft);
     past_strong_ = true;

@@ -16,20 +16,16 @@ using namespace heap;
 
 bool is_collection(std::string_view name) {
   constexpr std::array<std::string_view, 9> kLibraries{
-      "com.google.common.collect.",
-      "com.google.common.cache.",
-      "com.github.benmanes.caffeine.",
-      "it.unimi.dsi.fastutil.",
-      "org.apache.commons.collections",
-      "scala.collection.",
-      "com.intellij.util.containers.",
-      "gnu.trove.",
+      "com.google.common.collect.",     "com.google.common.cache.",
+      "com.github.benmanes.caffeine.",  "it.unimi.dsi.fastutil.",
+      "org.apache.commons.collections", "scala.collection.",
+      "com.intellij.util.containers.",  "gnu.trove.",
       "org.eclipse.collections.",
   };
   const std::string_view package = package_of(name);
   if (package == "java.util" || package == "java.util.concurrent") {
-    constexpr std::array kWords{"Map", "List", "Set", "Queue", "Deque", "Vector", "Hashtable",
-                                "Collections", "Properties"};
+    constexpr std::array kWords{"Map",    "List",      "Set",         "Queue",     "Deque",
+                                "Vector", "Hashtable", "Collections", "Properties"};
     return std::ranges::any_of(kWords, [&](const char* word) { return contains(name, word); });
   }
   // Also a copy that was moved into another package, but not Kotlin's compiler.
@@ -41,7 +37,8 @@ Link::Rank rank_of(const Graph& graph, const Link& link) {
   using enum Link::Rank;
   if (link.declarer == kNoClass) return link.name == "[element]" ? kInternal : kJdk;
   if (is_collection(graph.classes()[link.declarer].name)) {
-    const bool tells_cause = link.cause != nullptr || link.name.ends_with("WeakHashMap$Entry.value");
+    const bool tells_cause =
+        link.cause != nullptr || link.name.ends_with("WeakHashMap$Entry.value");
     return tells_cause ? kJdk : kInternal;
   }
   if (is_jdk_class(graph, link.declarer)) return kJdk;
@@ -53,7 +50,9 @@ Link::Rank rank_of(const Graph& graph, const Link& link) {
 void append(Trail& trail, Hop hop) {
   const Link& link = *hop.link;
   // A link that was taken before closes a loop, unless something more telling lies in between.
-  const auto weight = [](const Link& other) { return std::min(other.rank, Link::Rank::kGenerated); };
+  const auto weight = [](const Link& other) {
+    return std::min(other.rank, Link::Rank::kGenerated);
+  };
   for (size_t index = trail.hops.size(); index-- > 0;) {
     const Hop& earlier = trail.hops[index];
     if (weight(*earlier.link) > weight(link)) break;

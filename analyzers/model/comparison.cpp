@@ -41,10 +41,11 @@ std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResu
   }
   if (before.leaks.empty()) return {Outcome::kFixed, "BEFORE leaks, and AFTER passes."};
   if (rate * iterations < kLeastExpected) {
-    return {Outcome::kInconclusive,
-            fmt::format("AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five "
-                        "loaders. Run it for longer.",
-                        count_of(iterations, "iteration"))};
+    return {
+        Outcome::kInconclusive,
+        fmt::format("AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five "
+                    "loaders. Run it for longer.",
+                    count_of(iterations, "iteration"))};
   }
   for (const Leak& leak : before.leaks) {
     const bool is_watched = std::ranges::count(after.targets, leak.target, &TargetResult::name) > 0;
@@ -54,9 +55,12 @@ std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResu
                                                   leak.target)};
     }
   }
-  return {Outcome::kFixed, fmt::format("AFTER passes over {}, in which BEFORE's rate would have "
-                                       "leaked {:.0f} loaders.",
-                                       count_of(iterations, "iteration"), rate * iterations)};
+  const bool is_soft = std::ranges::count(after.notes, "soft-only", &Note::kind) > 0;
+  return {Outcome::kFixed,
+          fmt::format("AFTER passes over {}, in which BEFORE's rate would have "
+                      "leaked {:.0f} loaders.{}",
+                      count_of(iterations, "iteration"), rate * iterations,
+                      is_soft ? " Its loaders still pile up, but are held only softly." : "")};
 }
 
 std::pair<Outcome, std::string> judge(const RunResult& before, const RunResult& after) {

@@ -80,9 +80,9 @@ struct TargetResult {
   ProcessIdentity process;
   std::string java_version;
   std::string collector;
-  std::string unload_source;   // "log" or "counters".
-  int64_t max_metaspace = 0;   // Zero if there is no cap.
-  int first_iteration = 0;     // Of the series that is judged.
+  std::string unload_source;  // "log" or "counters".
+  int64_t max_metaspace = 0;  // Zero if there is no cap.
+  int first_iteration = 0;    // Of the series that is judged.
   Verdict verdict = Verdict::kRunning;
   double loaders_per_iteration = 0;
   double metaspace_per_iteration = 0;

@@ -64,10 +64,11 @@ void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
   const double limit = cap * (evidence.expires_at > 0 ? evidence.expires_at : 1);
   const bool ran_out = evidence.mishap && evidence.mishap->out_of_metaspace;
   if (!ran_out && (cap == 0 || used < 0.9 * limit)) return;
-  notes.push_back({"cap-too-small",
-                   fmt::format("No loaders pile up, yet the metaspace cap of {} {}: the load itself "
-                               "needs that much. Raise the cap.",
-                               format_bytes(cap), ran_out ? "ran out" : "is nearly used up")});
+  notes.push_back(
+      {"cap-too-small",
+       fmt::format("No loaders pile up, yet the metaspace cap of {} {}: the load itself "
+                   "needs that much. Raise the cap.",
+                   format_bytes(cap), ran_out ? "ran out" : "is nearly used up")});
 }
 
 }  // namespace
@@ -97,7 +98,8 @@ std::string broken_budget(const Evidence& evidence, const Policy& policy) {
     return fmt::format("The {} grows by {} an iteration; assert.{} allows {}.", name,
                        format_bytes(rate), name, format_bytes(static_cast<double>(*budget)));
   };
-  const std::string metaspace = check("metaspace", policy.metaspace_budget, &Sample::metaspace_used);
+  const std::string metaspace =
+      check("metaspace", policy.metaspace_budget, &Sample::metaspace_used);
   return metaspace.empty() ? check("heap", policy.heap_budget, &Sample::heap_used) : metaspace;
 }
 

@@ -22,9 +22,10 @@ class Comparison {
              const Policy& policy)
       : suspect_(suspect), evidence_(evidence), policy_(policy), later_(inquiry.dumps.back()) {
     if (inquiry.post_mortem) return;
-    const bool waited_for_threads = inquiry.dumps.size() > 2 &&
-                                    later_.seconds >= inquiry.dumps[0].seconds + kThreadLifeSeconds &&
-                                    !threads_in(inquiry.dumps[0]).empty();
+    const bool waited_for_threads =
+        inquiry.dumps.size() > 2 &&
+        later_.seconds >= inquiry.dumps[0].seconds + kThreadLifeSeconds &&
+        !threads_in(inquiry.dumps[0]).empty();
     if (policy.mode == Mode::kStrict && evidence.baseline) {
       earlier_ = &*evidence.baseline;
     } else if (inquiry.dumps.size() > 1) {
@@ -69,7 +70,8 @@ class Comparison {
   bool same_threads_hold() const {
     const std::set<int64_t> before = threads_in(*earlier_);
     const std::set<int64_t> after = threads_in(later_);
-    const auto stayed = std::ranges::count_if(before, [&](int64_t id) { return after.contains(id); });
+    const auto stayed =
+        std::ranges::count_if(before, [&](int64_t id) { return after.contains(id); });
     return 2 * stayed > std::ssize(before);
   }
 
@@ -159,7 +161,8 @@ bool all_growing_pins(const std::vector<Leak>& leaks, const Policy& policy, Test
 bool hangs_on_passing_threads(const Pin& pin) {
   constexpr int kLargePool = 6;
   const auto threads = static_cast<int>(pin.threads.size());
-  return pin.threads_may_end && threads > 1 && (2 * threads >= pin.loaders || threads >= kLargePool);
+  return pin.threads_may_end && threads > 1 &&
+         (2 * threads >= pin.loaders || threads >= kLargePool);
 }
 
 Outcome conviction(const Comparison& dumps, const Policy& policy) {
@@ -197,7 +200,8 @@ Outcome trend_outcome(const Inquiry& inquiry, const Suspect& suspect, const Evid
   counts.resize(counts.size() - std::min(counts.size(), later_samples));
   // A cache that filled up between the dumps also grew. Another round tells it from a leak.
   const bool is_plain = growth >= kLeastGrowth && !has_levelled_off(counts);
-  return is_plain || inquiry.dumps.size() > kMostRounds ? conviction(dumps, policy) : Outcome::kOpen;
+  return is_plain || inquiry.dumps.size() > kMostRounds ? conviction(dumps, policy)
+                                                        : Outcome::kOpen;
 }
 
 }  // namespace
@@ -231,8 +235,7 @@ std::vector<Leak> leaks_of(const Inquiry& inquiry, const Suspect& suspect, const
 
 // Later counts include loaders that wait for their release, and would hide a leak among them.
 int resting_count(const std::string& type, const Evidence& evidence, const Policy& policy) {
-  return loaders_of(evidence.sample_at(evidence.origin + 1).families, type) +
-         policy.tolerance;
+  return loaders_of(evidence.sample_at(evidence.origin + 1).families, type) + policy.tolerance;
 }
 
 const Settling* settling_at(const Evidence& evidence, int iteration) {

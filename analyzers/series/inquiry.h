@@ -10,8 +10,8 @@
 
 namespace leakloop::series {
 
-constexpr int kUsualSpan = 9;              // Iterations between two dumps.
-constexpr int kLeastGrowth = 2;            // One more loader may be one that is still in use.
+constexpr int kUsualSpan = 9;               // Iterations between two dumps.
+constexpr int kLeastGrowth = 2;             // One more loader may be one that is still in use.
 constexpr double kThreadLifeSeconds = 120;  // Idle threads end after a minute.
 
 enum class Outcome : uint8_t {

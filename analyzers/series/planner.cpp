@@ -123,7 +123,9 @@ class Planner {
       if (waits && now_ < inquiry.dumps.front().seconds + kThreadLifeSeconds) return {kLinger};
       const auto is_due = [&](const Suspect& suspect) { return should_have_grown(suspect, last); };
       if (!std::ranges::all_of(open, is_due)) return {kIterate};
-      const auto is_slow = [&](const Suspect& each) { return releases_slowly(evidence_, each.type); };
+      const auto is_slow = [&](const Suspect& each) {
+        return releases_slowly(evidence_, each.type);
+      };
       if (std::ranges::any_of(open, is_slow)) return settle(open);
     }
     return {kDump};
@@ -174,7 +176,8 @@ class Planner {
     for (const Family& family : evidence_.baseline->families) {
       strong += family.type == type ? family.strong : 0;
     }
-    return std::min(strong, count_at(evidence_, type, evidence_.baseline->iteration)) + policy_.tolerance;
+    return std::min(strong, count_at(evidence_, type, evidence_.baseline->iteration)) +
+           policy_.tolerance;
   }
 
   Step next_strict() const {

@@ -29,7 +29,8 @@ Trend::Shape shape_of(std::span<const int64_t> counts, int tolerance) {
 }  // namespace
 
 Measure loaders_of_type(std::string type) {
-  return [type = std::move(type)](const Sample& sample) { return loaders_of(sample.families, type); };
+  return
+      [type = std::move(type)](const Sample& sample) { return loaders_of(sample.families, type); };
 }
 
 Series after_warmup(const Evidence& evidence, const Policy& policy, const Measure& measure) {

@@ -86,7 +86,8 @@ class Judge {
         break;
       case Outcome::kSoftOnly:
         for (const Family& family : inquiry.dumps.back().families) {
-          if (family.type == type && family.soft > 0) result_.notes.push_back(soft_only_note(family));
+          if (family.type == type && family.soft > 0)
+            result_.notes.push_back(soft_only_note(family));
         }
         break;
       case Outcome::kFellBack:
@@ -99,11 +100,11 @@ class Judge {
   }
 
   void doubt_about(const std::string& type) {
-    doubt_ = fmt::format("Loaders of {} keep rising, but only dumps can tell a leak from a cache, {}",
-                         type,
-                         policy_.dump_when == DumpWhen::kNever
-                             ? "and dump.when is never. Set it to leak."
-                             : "and the run ended before they could. Give it more time.");
+    doubt_ = fmt::format(
+        "Loaders of {} keep rising, but only dumps can tell a leak from a cache, {}", type,
+        policy_.dump_when == DumpWhen::kNever
+            ? "and dump.when is never. Set it to leak."
+            : "and the run ended before they could. Give it more time.");
   }
 
   void note_known(const Leak& leak) {
@@ -144,14 +145,16 @@ class Judge {
     for (const Trend& trend : read_trends(evidence_, policy_)) {
       const std::string& type = trend.suspect.type;
       int first = count_at(evidence_, type, evidence_.origin);
-      if (first == 0) first = count_at(evidence_, type, evidence_.origin + 1);  // Nothing was deployed.
+      if (first == 0)
+        first = count_at(evidence_, type, evidence_.origin + 1);  // Nothing was deployed.
       if (examined_.contains(type) || trend.shape == Trend::Shape::kRising) continue;
       if (trend.last <= first || evidence_.mishap) continue;
       result_.notes.push_back(
           {"bounded", fmt::format("Loaders of {} went from {} to {}, and do not keep rising.", type,
                                   first, trend.last)});
     }
-    if (!convicted_) std::ranges::move(growth_notes(evidence_, policy_), std::back_inserter(result_.notes));
+    if (!convicted_)
+      std::ranges::move(growth_notes(evidence_, policy_), std::back_inserter(result_.notes));
 
     const Series barren = after_warmup(evidence_, policy_, [](const Sample& sample) {
       return sample.loaded > 0 && sample.unloaded == 0 && !sample.served ? 1 : 0;
@@ -177,7 +180,8 @@ class Judge {
   std::string missing_evidence() {
     const int iterations = evidence_.iterations();
     const size_t judged = after_warmup(evidence_, policy_, &Sample::classes).size();
-    for (const Suspect& suspect : unexamined_suspects(evidence_, policy_)) doubt_about(suspect.type);
+    for (const Suspect& suspect : unexamined_suspects(evidence_, policy_))
+      doubt_about(suspect.type);
     if (!doubt_.empty()) return doubt_;
     if (policy_.mode == Mode::kStrict) {
       if (judged == 0 || evidence_.inquiries.empty() || evidence_.inquiries.back().dumps.empty()) {
@@ -208,7 +212,8 @@ class Judge {
     const bool has_soft = std::ranges::count(result_.notes, "soft-only", &Note::kind) > 0;
     return fmt::format("No {}loaders leaked in {}; {} unloaded after the warm-up.{}",
                        has_known ? "other " : "", count_of(evidence_.iterations(), "iteration"),
-                       count_of(total, "class"), has_soft ? " But softly held loaders pile up." : "");
+                       count_of(total, "class"),
+                       has_soft ? " But softly held loaders pile up." : "");
   }
 
   void conclude(Verdict verdict, std::string reason) {
@@ -255,8 +260,9 @@ void note_unused_entries(Judgement& judgement, const Policy& policy) {
   strike(judgement.notes);
   for (const auto& [fingerprint, reason] : unused) {
     judgement.notes.push_back(
-        {"known-leak-gone", fmt::format("The known leak {} ({}) no longer occurs; remove its entry.",
-                                        fingerprint, reason)});
+        {"known-leak-gone",
+         fmt::format("The known leak {} ({}) no longer occurs; remove its entry.", fingerprint,
+                     reason)});
   }
 }
 

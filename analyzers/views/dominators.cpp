@@ -17,9 +17,11 @@ using Place = DominatorTree::Place;
 constexpr size_t kChildrenShown = 5;
 
 Table tree_table(const Graph& graph, const DominatorTree& tree, size_t top, size_t most_depth) {
-  Table table{.key = "dominators",
-              .title = "Dominator tree",
-              .columns = {{"depth", kDepth}, {"retained_bytes", kBytes}, {"shallow_bytes", kBytes}, {"name"}}};
+  Table table{
+      .key = "dominators",
+      .title = "Dominator tree",
+      .columns = {
+          {"depth", kDepth}, {"retained_bytes", kBytes}, {"shallow_bytes", kBytes}, {"name"}}};
   std::vector<std::pair<Place, size_t>> stack;
   const auto push_children = [&](Place place, size_t most, size_t depth) {
     const std::vector<Place> children = tree.largest_children(place, most);
@@ -33,7 +35,8 @@ Table tree_table(const Graph& graph, const DominatorTree& tree, size_t top, size
     table.rows.push_back({static_cast<int64_t>(depth), static_cast<int64_t>(tree.retained(place)),
                           static_cast<int64_t>(graph.shallow_size(tree.node(place))),
                           node_name(graph, tree.node(place))});
-    if (depth + 1 < most_depth) push_children(place, top == SIZE_MAX ? top : kChildrenShown, depth + 1);
+    if (depth + 1 < most_depth)
+      push_children(place, top == SIZE_MAX ? top : kChildrenShown, depth + 1);
   }
   return table;
 }
@@ -47,7 +50,8 @@ std::vector<Place> accumulation_points(const Graph& graph, const DominatorTree& 
     waiting.pop_back();
     uint64_t rest = tree.retained(place);
     for (const Place child : tree.largest_children(place, 10)) {
-      const bool is_link = place != 0 && graph.class_of(tree.node(child)) == graph.class_of(tree.node(place)) &&
+      const bool is_link = place != 0 &&
+                           graph.class_of(tree.node(child)) == graph.class_of(tree.node(place)) &&
                            graph.shape_of(tree.node(child)).kind == Kind::kInstance;
       if (tree.retained(child) < least || is_link) continue;
       waiting.push_back(child);
@@ -55,7 +59,8 @@ std::vector<Place> accumulation_points(const Graph& graph, const DominatorTree& 
     }
     if (place != 0 && rest >= least) points.push_back(place);
   }
-  std::ranges::stable_sort(points, std::greater(), [&](Place place) { return tree.retained(place); });
+  std::ranges::stable_sort(points, std::greater(),
+                           [&](Place place) { return tree.retained(place); });
   return points;
 }
 

@@ -11,7 +11,8 @@ namespace leakloop::views {
 Tables duplicates(const heap::Graph& graph, size_t top) {
   std::vector<heap::LoaderId> all;
   all.reserve(graph.loaders().size());
-  for (uint32_t index = 0; index < graph.loaders().size(); ++index) all.push_back(heap::LoaderId{index});
+  for (uint32_t index = 0; index < graph.loaders().size(); ++index)
+    all.push_back(heap::LoaderId{index});
   const std::vector<DuplicateClass> found = leaks::duplicate_classes(graph, all, SIZE_MAX);
 
   const leaks::Families families(graph, /*pool_strays=*/false);

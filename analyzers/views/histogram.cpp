@@ -116,7 +116,9 @@ Tables histogram(const Graph& graph, const DominatorTree& tree, Grouping groupin
     return name;
   };
   const Groups groups = make_groups(graph.classes(), grouping, loader_of);
-  const auto group_of = [&](NodeId node) { return groups.of_class[index_of(graph.class_of(node))]; };
+  const auto group_of = [&](NodeId node) {
+    return groups.of_class[index_of(graph.class_of(node))];
+  };
   return tabulate(graph.dump(), groups, tree.retained_by_group(groups.names.size(), group_of), top);
 }
 

@@ -70,12 +70,13 @@ Table tree_of_loaders(const Graph& graph, const DominatorTree& tree,
     const auto [id, depth] = stack.back();
     stack.pop_back();
     const Totals& own = totals[index_of(id)];
-    table.rows.push_back({depth, own.classes, own.instances, own.retained, state_of(graph, tree, id),
-                          loader_name(graph, id)});
+    table.rows.push_back({depth, own.classes, own.instances, own.retained,
+                          state_of(graph, tree, id), loader_name(graph, id)});
     std::vector<LoaderId>& next = children[index_of(id)];
     std::ranges::stable_sort(next, std::greater(),
                              [&](LoaderId child) { return totals[index_of(child)].retained; });
-    for (size_t index = std::min(top, next.size()); index-- > 0;) stack.emplace_back(next[index], depth + 1);
+    for (size_t index = std::min(top, next.size()); index-- > 0;)
+      stack.emplace_back(next[index], depth + 1);
   }
   table.left_out = std::ssize(totals) - std::ssize(table.rows);
   return table;
@@ -87,7 +88,8 @@ Table totals_by_type(const Graph& graph, const DominatorTree& tree,
   std::vector<size_t> type_indexes;
   std::vector<Totals> sums;
   for (uint32_t index = 0; index < totals.size(); ++index) {
-    type_indexes.push_back(indexes.try_emplace(type_of(graph, LoaderId{index}), indexes.size()).first->second);
+    type_indexes.push_back(
+        indexes.try_emplace(type_of(graph, LoaderId{index}), indexes.size()).first->second);
     sums.resize(indexes.size());
     Totals& sum = sums[type_indexes.back()];
     ++sum.loaders;
@@ -118,8 +120,8 @@ std::string loader_name(const Graph& graph, LoaderId loader) {
   const NodeId node = graph.loader(loader).node;
   if (node == kNull) return type_of(graph, loader);
   const std::string label = leaks::label_of(graph, loader);
-  return fmt::format("{}{} @ 0x{:x}", type_of(graph, loader), label.empty() ? "" : " (" + label + ")",
-                     graph.address_of(node));
+  return fmt::format("{}{} @ 0x{:x}", type_of(graph, loader),
+                     label.empty() ? "" : " (" + label + ")", graph.address_of(node));
 }
 
 Tables loaders(const Graph& graph, const DominatorTree& tree, size_t top) {

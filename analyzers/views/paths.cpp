@@ -22,7 +22,8 @@ class PathTree {
  public:
   void add(const std::string& root, const std::vector<PathStep>& steps) {
     size_t branch = enter(0, root);
-    for (const PathStep& step : steps) branch = enter(branch, fmt::format("{}  ({})", step.via, step.to));
+    for (const PathStep& step : steps)
+      branch = enter(branch, fmt::format("{}  ({})", step.via, step.to));
   }
 
   void fill(Table& table, size_t top) const {
@@ -34,13 +35,15 @@ class PathTree {
     for (std::vector<Waiting> stack{{nullptr, 0, -1}}; !stack.empty();) {
       const Waiting next = stack.back();
       stack.pop_back();
-      if (next.label != nullptr) table.rows.push_back({next.depth, branches_[next.branch].objects, *next.label});
+      if (next.label != nullptr)
+        table.rows.push_back({next.depth, branches_[next.branch].objects, *next.label});
       std::vector<Waiting> children;
       for (const auto& [label, child] : branches_[next.branch].children) {
         children.push_back({&label, child, next.depth + 1});
       }
-      std::ranges::stable_sort(children, std::greater(),
-                               [&](const Waiting& child) { return branches_[child.branch].objects; });
+      std::ranges::stable_sort(children, std::greater(), [&](const Waiting& child) {
+        return branches_[child.branch].objects;
+      });
       const size_t shown = std::min(top, children.size());
       table.left_out += static_cast<int64_t>(children.size() - shown);
       for (size_t index = shown; index-- > 0;) stack.push_back(children[index]);
@@ -54,7 +57,8 @@ class PathTree {
   };
 
   size_t enter(size_t parent, const std::string& label) {
-    const size_t child = branches_[parent].children.try_emplace(label, branches_.size()).first->second;
+    const size_t child =
+        branches_[parent].children.try_emplace(label, branches_.size()).first->second;
     if (child == branches_.size()) branches_.emplace_back();
     ++branches_[child].objects;
     return child;
@@ -98,11 +102,12 @@ Tables paths(const Graph& graph, const Roots& roots, const std::string& class_gl
     const leaks::Trail trail = trails.trail_to(instances[index * instances.size() / traced]);
     tree.add(roots.describe(trail.origin), steps_of(graph, trail));
   }
-  Table table{.key = "paths",
-              .title = fmt::format("{}: {} of {} reached{}", class_glob, instances.size(),
-                                   count_of(static_cast<int64_t>(total), "object"),
-                                   traced < instances.size() ? fmt::format("; {} traced", traced) : ""),
-              .columns = {{"depth", Column::Kind::kDepth}, {"objects", Column::Kind::kCount}, {"step"}}};
+  Table table{
+      .key = "paths",
+      .title = fmt::format("{}: {} of {} reached{}", class_glob, instances.size(),
+                           count_of(static_cast<int64_t>(total), "object"),
+                           traced < instances.size() ? fmt::format("; {} traced", traced) : ""),
+      .columns = {{"depth", Column::Kind::kDepth}, {"objects", Column::Kind::kCount}, {"step"}}};
   tree.fill(table, top);
   return {table};
 }

@@ -29,14 +29,16 @@ std::vector<heap::Strength> strengths_of(const std::vector<std::string>& names) 
       {"soft", kSoft}, {"weak", kWeak}, {"final", kFinal}, {"phantom", kPhantom}};
   std::vector<heap::Strength> chosen;
   for (const auto& [name, strength] : strengths) {
-    if (std::ranges::count(names, name) + std::ranges::count(names, "all") > 0) chosen.push_back(strength);
+    if (std::ranges::count(names, name) + std::ranges::count(names, "all") > 0)
+      chosen.push_back(strength);
   }
   return chosen;
 }
 
 size_t row_limit(const InspectOptions& options) {
   constexpr size_t kScreenful = 25;
-  if (options.top < 0) return options.dump.json && options.view != "dominators" ? SIZE_MAX : kScreenful;
+  if (options.top < 0)
+    return options.dump.json && options.view != "dominators" ? SIZE_MAX : kScreenful;
   return options.top == 0 ? SIZE_MAX : static_cast<size_t>(options.top);
 }
 

@@ -52,7 +52,8 @@ int accept(const ReportOptions& options) {
     check_writable(file);
     const int added = accept_leaks(file, run.leaks, options.reason);
     accepted += added;
-    print(printable(fmt::format("{}: added {}.", file.string(), count_of(added, "fingerprint"))) + "\n");
+    print(printable(fmt::format("{}: added {}.", file.string(), count_of(added, "fingerprint"))) +
+          "\n");
     if (!is_named) print("Add `assert: {known: known-leaks.yaml}` to the scenario to use it.\n");
   }
   if (accepted == 0) print("There is no new pin to accept.\n");
@@ -64,7 +65,9 @@ Batch merge(const ReportOptions& options) {
   const std::vector<Cell> runs = read_runs(options.folders);
   const fs::path out = options.out.empty() ? "leakloop-merged" : options.out;
   const FolderLock lock(out, /*resumes=*/false);
-  Batch batch{runs.empty() || runs.front().run.name != runs.back().run.name ? "suite" : runs.front().run.name};
+  Batch batch{runs.empty() || runs.front().run.name != runs.back().run.name
+                  ? "suite"
+                  : runs.front().run.name};
   for (const auto& [folder, run] : runs) {
     batch.cells.push_back({new_cell_folder(batch, run), run});
     if (!fs::exists(fs::path(folder) / "samples.jsonl")) continue;

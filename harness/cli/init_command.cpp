@@ -19,7 +19,8 @@ namespace {
 // The build scripts of this folder and of its modules, as one text.
 std::string read_scripts(std::span<const std::string_view> names) {
   std::vector<fs::path> folders{".", "gradle"};
-  for (const fs::directory_entry& entry : fs::directory_iterator(".")) folders.push_back(entry.path());
+  for (const fs::directory_entry& entry : fs::directory_iterator("."))
+    folders.push_back(entry.path());
   std::string text;
   for (const fs::path& folder : folders) {
     for (const std::string_view name : names) text += try_read(folder / name).value_or("");
@@ -32,10 +33,13 @@ bool has_any(std::initializer_list<const char*> names) {
 }
 
 std::string_view kind_of_project() {
-  if (has_any({"settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts", "gradlew"})) {
-    constexpr std::array<std::string_view, 3> kScripts{"build.gradle", "build.gradle.kts", "libs.versions.toml"};
+  if (has_any({"settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts",
+               "gradlew"})) {
+    constexpr std::array<std::string_view, 3> kScripts{"build.gradle", "build.gradle.kts",
+                                                       "libs.versions.toml"};
     const std::string scripts = read_scripts(kScripts);
-    return contains(scripts, "com.android.") || contains(scripts, "plugins.android") ? "android" : "gradle";
+    return contains(scripts, "com.android.") || contains(scripts, "plugins.android") ? "android"
+                                                                                     : "gradle";
   }
   const bool is_web_app = has_any({"src/main/webapp", "WEB-INF", "conf/server.xml", "webapps"}) ||
                           contains(try_read("pom.xml").value_or(""), "<packaging>war<");
@@ -54,9 +58,11 @@ int init(const std::string& file) {
   boost::replace_all(text, "PROJECT", file_name_for(fs::current_path().filename().string()));
   if (!fs::exists("gradlew")) boost::replace_all(text, "./gradlew", "gradle");
   replace_file(file, text);
-  print(printable(fmt::format("Wrote {} for {} project. Read it, then: leakloop run {}", file,
-                              kind == "generic" ? "an unknown kind of" : fmt::format("this {}", kind),
-                              shell_quoted(file))) + "\n");
+  print(
+      printable(fmt::format("Wrote {} for {} project. Read it, then: leakloop run {}", file,
+                            kind == "generic" ? "an unknown kind of" : fmt::format("this {}", kind),
+                            shell_quoted(file))) +
+      "\n");
   return 0;
 }
 

@@ -18,7 +18,8 @@ class CommandLine {
  public:
   CommandLine() : app_("Finds class loader leaks by looping a build or a redeploy.", "leakloop") {
     app_.set_version_flag("--version", "leakloop " LEAKLOOP_VERSION);
-    app_.footer(std::string("Example: leakloop run -- ./gradlew assemble --rerun-tasks\n") + kExitCodes);
+    app_.footer(std::string("Example: leakloop run -- ./gradlew assemble --rerun-tasks\n") +
+                kExitCodes);
     app_.require_subcommand(0, 1);
     add_run();
     add_small_commands();
@@ -72,22 +73,25 @@ class CommandLine {
     command.add_option("--out", run_.out, "The run folder (default: a new one in leakloop-runs)")
         ->type_name("DIR");
     add_list(command, "--set", run_.set, "KEY=VALUE", "Override a scenario key with a YAML value");
-    add_list(command, "--only", run_.only, "KEY=VALUE", "Run only these cells of the matrix; or a cell's number");
+    add_list(command, "--only", run_.only, "KEY=VALUE",
+             "Run only these cells of the matrix; or a cell's number");
     command.add_flag("--resume", run_.resume, "Go on with the run in --out");
-    command.add_flag("--bisect", run_.bisect, "Exit as `git bisect run` expects: 0, 1, or 125 to skip");
+    command.add_flag("--bisect", run_.bisect,
+                     "Exit as `git bisect run` expects: 0, 1, or 125 to skip");
     command.add_flag("--json", run_.json, "Print result.json");
   }
 
   void add_small_commands() {
-    add("init", "Write a scenario for the project in this folder", "",
-        [this] { return init(path_.empty() ? "leakloop.yaml" : path_); })
-        .add_option("FILE", path_, "Where to write it (default: leakloop.yaml)");
+    add("init", "Write a scenario for the project in this folder", "", [this] {
+      return init(path_.empty() ? "leakloop.yaml" : path_);
+    }).add_option("FILE", path_, "Where to write it (default: leakloop.yaml)");
     CLI::App& checker = add("check", "Validate a scenario without running it", "leakloop.yaml",
                             [this] { return check(path_, run_.set); });
     checker.add_option("SCENARIO", path_, "A file or a folder")->required();
     add_list(checker, "--set", run_.set, "KEY=VALUE", "Override a scenario key with a YAML value");
     add("jvms", "List the JVMs that run on this machine", "", jvms);
-    add("demo", "Run the bundled leak and its fixed twin", "--out demo", [this] { return demo(path_); })
+    add("demo", "Run the bundled leak and its fixed twin", "--out demo",
+        [this] { return demo(path_); })
         .add_option("--out", path_, "The run folder")
         ->type_name("DIR");
   }
@@ -96,7 +100,8 @@ class CommandLine {
     command.add_option("DUMP", options.file, "An HPROF file, plain or gzipped")->required();
     command.add_flag("--json", options.json, "Print JSON");
     command.add_flag("--partial", options.partial, "Read what is whole of a damaged dump");
-    command.add_option("--threads", options.threads, "Default: one a core")->check(CLI::Range(1, 256));
+    command.add_option("--threads", options.threads, "Default: one a core")
+        ->check(CLI::Range(1, 256));
     command
         .add_option("--max-memory", options.max_memory,
                     "Keep index arrays beyond this in $TMPDIR (default: half the memory)")
@@ -104,28 +109,33 @@ class CommandLine {
   }
 
   void add_analyze() {
-    CLI::App& command = add("analyze", "Find leak suspects and their pins in one heap dump",
-                            "heap.hprof --html report.html\n"
-                            "Exit codes: 0 no suspect, 1 suspects, 2 bad input, 3 none in a partial dump.",
-                            [this] { return analyze(analyze_); });
+    CLI::App& command =
+        add("analyze", "Find leak suspects and their pins in one heap dump",
+            "heap.hprof --html report.html\n"
+            "Exit codes: 0 no suspect, 1 suspects, 2 bad input, 3 none in a partial dump.",
+            [this] { return analyze(analyze_); });
     add_dump_options(command, analyze_.dump);
-    add_list(command, "--loader", analyze_.loaders, "TYPE", "Name suspects by a glob on type or family");
+    add_list(command, "--loader", analyze_.loaders, "TYPE",
+             "Name suspects by a glob on type or family");
     command.add_option("--html", analyze_.html, "Also write a report")->type_name("FILE");
   }
 
   void add_inspect() {
-    CLI::App& command = add("inspect", "Show one view of a heap dump",
-                            "heap.hprof paths com.acme.Plugin --follow soft",
-                            [this] { return inspect(inspect_); });
+    CLI::App& command =
+        add("inspect", "Show one view of a heap dump",
+            "heap.hprof paths com.acme.Plugin --follow soft", [this] { return inspect(inspect_); });
     add_dump_options(command, inspect_.dump);
     command.add_option("VIEW", inspect_.view)
         ->required()
-        ->check(CLI::IsMember({"summary", "loaders", "duplicates", "histogram", "dominators", "paths"}));
+        ->check(CLI::IsMember(
+            {"summary", "loaders", "duplicates", "histogram", "dominators", "paths"}));
     command.add_option("CLASS", inspect_.class_name, "For paths: a class name or a glob");
     command.add_option("--top", inspect_.top, "Rows to show; 0 for all (default: 25)")
         ->check(CLI::Range(0, 1'000'000'000).description(""));
-    command.add_option("--by", inspect_.by, "For histogram")->check(CLI::IsMember({"class", "package", "loader"}));
-    command.add_flag("--shallow", inspect_.shallow, "For histogram: skip retained sizes, for speed");
+    command.add_option("--by", inspect_.by, "For histogram")
+        ->check(CLI::IsMember({"class", "package", "loader"}));
+    command.add_flag("--shallow", inspect_.shallow,
+                     "For histogram: skip retained sizes, for speed");
     command.add_option("--depth", inspect_.depth, "For dominators: levels to show (default: 3)");
     command.add_option("--follow", inspect_.follow, "For paths: the references that count")
         ->delimiter(',')
@@ -134,10 +144,11 @@ class CommandLine {
   }
 
   void add_folder_commands() {
-    CLI::App& comparer = add("compare", "Say whether a leak is fixed, from two run folders",
-                             "runs/old runs/new\n"
-                             "Exit codes: 0 fixed or clean, 1 AFTER leaks, 2 bad input, 3 inconclusive.",
-                             [this] { return compare(compare_); });
+    CLI::App& comparer =
+        add("compare", "Say whether a leak is fixed, from two run folders",
+            "runs/old runs/new\n"
+            "Exit codes: 0 fixed or clean, 1 AFTER leaks, 2 bad input, 3 inconclusive.",
+            [this] { return compare(compare_); });
     comparer.add_option("BEFORE", compare_.before, "A run folder")->required();
     comparer.add_option("AFTER", compare_.after, "A run folder")->required();
     comparer.add_flag("--json", compare_.json, "Print JSON");
@@ -148,9 +159,11 @@ class CommandLine {
                              "A merge exits as `run` does, with the worst verdict.",
                              [this] { return report(report_); });
     reporter.add_option("RUN", report_.folders, "Run folders")->required();
-    reporter.add_option("--out", report_.out, "Merge into this folder (default: leakloop-merged)")->type_name("DIR");
+    reporter.add_option("--out", report_.out, "Merge into this folder (default: leakloop-merged)")
+        ->type_name("DIR");
     reporter.add_flag("--json", report_.json, "Print result.json");
-    CLI::Option* accept = reporter.add_flag("--accept", report_.accept, "Add the run's pins to the known leaks");
+    CLI::Option* accept =
+        reporter.add_flag("--accept", report_.accept, "Add the run's pins to the known leaks");
     reporter.add_option("--reason", report_.reason, "Why they are accepted")->needs(accept);
     reporter.add_option("--known", report_.known, "The file to add to (default: assert.known)")
         ->type_name("FILE")

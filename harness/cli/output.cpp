@@ -28,7 +28,8 @@ int exit_code(Verdict verdict) {
 
 int bisect_exit_code(Verdict verdict) {
   constexpr int kSkip = 125;
-  return verdict == Verdict::kInconclusive || verdict == Verdict::kFailed ? kSkip : exit_code(verdict);
+  return verdict == Verdict::kInconclusive || verdict == Verdict::kFailed ? kSkip
+                                                                          : exit_code(verdict);
 }
 
 reports::Colour colour_of_output() {

@@ -44,16 +44,19 @@ bool selects(const std::string& selector, const Environment& cell, size_t number
   for (const auto& [key, value] : cell) {
     const std::string pair = fmt::format("{}={}", key, value);
     if (selector == pair) return true;
-    if (selector.starts_with(pair + ",")) return selects(selector.substr(pair.size() + 1), cell, number);
+    if (selector.starts_with(pair + ","))
+      return selects(selector.substr(pair.size() + 1), cell, number);
   }
   return false;
 }
 
-std::string repeat_command(const std::string& file, const Environment& cell, const RunOptions& options) {
+std::string repeat_command(const std::string& file, const Environment& cell,
+                           const RunOptions& options) {
   std::string command = "leakloop run";
   if (!file.empty()) command += " " + shell_quoted(file);
   for (const std::string& assignment : options.set) command += " --set " + shell_quoted(assignment);
-  for (const auto& [key, value] : cell) command += " --only " + shell_quoted(fmt::format("{}={}", key, value));
+  for (const auto& [key, value] : cell)
+    command += " --only " + shell_quoted(fmt::format("{}={}", key, value));
   if (!options.command.empty()) command += " --";
   for (const std::string& word : options.command) command += " " + shell_quoted(word);
   return command;
@@ -76,7 +79,8 @@ std::vector<RunRequest> plan_runs(const RunOptions& options) {
     throw InputError("give either a scenario, or -- and a command; see `leakloop run --help`");
   }
   std::vector<RunRequest> runs;
-  if (!options.command.empty()) add_runs(runs, scenario_for_command(options.command, options.set), "", options);
+  if (!options.command.empty())
+    add_runs(runs, scenario_for_command(options.command, options.set), "", options);
   for (const std::string& path : options.scenarios) {
     for (const fs::path& file : scenario_files(path)) {
       add_runs(runs, load_scenario(file, options.set), file, options);
@@ -98,7 +102,8 @@ fs::path new_folder(const std::string& name) {
 }
 
 fs::path folder_for(const RunOptions& options, const std::string& name) {
-  if (options.resume && (options.out.empty() || !fs::exists(fs::path(options.out) / "result.json"))) {
+  if (options.resume &&
+      (options.out.empty() || !fs::exists(fs::path(options.out) / "result.json"))) {
     throw InputError("--resume needs --out with the folder of the run to go on with");
   }
   if (options.out.empty()) return new_folder(name);
@@ -126,9 +131,9 @@ int run(const RunOptions& options) {
   const fs::path folder = folder_for(options, name);
   catch_interrupts();
   runs.front().folder = folder;
-  const Verdict outcome =
-      runs.size() == 1 ? conclude(run_scenario(runs.front()), folder, options.json)
-                       : conclude(run_batch(name, runs, folder), folder, options.json);
+  const Verdict outcome = runs.size() == 1
+                              ? conclude(run_scenario(runs.front()), folder, options.json)
+                              : conclude(run_batch(name, runs, folder), folder, options.json);
   return options.bisect ? bisect_exit_code(outcome) : exit_code(outcome);
 }
 
@@ -141,9 +146,11 @@ int check(const std::string& file, const std::vector<std::string>& set) {
     if (policy.duration) limits.push_back(format_duration(*policy.duration));
     print(printable(fmt::format("{} is valid: \"{}\", {}, {}", each.string(), scenario.name,
                                 count_of(std::ssize(scenario.targets), "target"),
-                                fmt::join(limits, " or "))) + "\n");
+                                fmt::join(limits, " or "))) +
+          "\n");
     size_t number = 0;
-    for (const Environment& cell : scenario.matrix.empty() ? std::vector<Environment>() : cells_of(scenario)) {
+    for (const Environment& cell :
+         scenario.matrix.empty() ? std::vector<Environment>() : cells_of(scenario)) {
       const std::string title = title_of({.name = scenario.name, .matrix = cell});
       print(printable(fmt::format("  cell {}: {}", ++number, title)) + "\n");
     }
@@ -154,7 +161,8 @@ int check(const std::string& file, const std::vector<std::string>& set) {
 int demo(const std::string& out) {
   // In a build folder, the scenarios are linked beside the program.
   fs::path scenarios = own_program().parent_path() / "scenarios";
-  if (!fs::exists(scenarios)) scenarios = own_program().parent_path() / "../share/leakloop/scenarios";
+  if (!fs::exists(scenarios))
+    scenarios = own_program().parent_path() / "../share/leakloop/scenarios";
   const fs::path folder = fs::weakly_canonical(scenarios / "plugin-host");
   RunOptions options{.scenarios = {folder / "leak.yaml", folder / "fixed.yaml"}};
   std::vector<RunRequest> runs = plan_runs(options);

@@ -30,7 +30,8 @@ bool is_proven_to_take_sigquit(const JvmProcess& jvm) {
     return false;
   }
   if (now->counters().text("sun.rt.jvmCapabilities").starts_with('1')) return true;
-  return now->refusal().empty() && std::ranges::count(thread_names_of(jvm.pid()), "Signal Dispatch") > 0;
+  return now->refusal().empty() &&
+         std::ranges::count(thread_names_of(jvm.pid()), "Signal Dispatch") > 0;
 }
 
 // Tells the JVM that the next SIGQUIT asks for the listener, not for a thread dump.
@@ -41,7 +42,8 @@ class Trigger {
     const ActingAs owner(jvm.uid, jvm.gid);  // JDK 8 ignores root's file.
     const Descriptor file(
         openat(tmp.get(), name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0660));
-    if (!file && errno != EEXIST) throw AttachError("cannot create /tmp/{}: {}", name_, errno_text());
+    if (!file && errno != EEXIST)
+      throw AttachError("cannot create /tmp/{}: {}", name_, errno_text());
   }
   Trigger(const Trigger&) = delete;
   Trigger& operator=(const Trigger&) = delete;
@@ -71,7 +73,8 @@ Attach::Attach(JvmProcess jvm, double timeout)
       timeout_(timeout),
       tmp_(try_open(path_inside(jvm_.pid(), "/tmp"), O_PATH | O_DIRECTORY)) {
   try {
-    if (const std::string refusal = jvm_.refusal(); !refusal.empty()) throw AttachError("{}", refusal);
+    if (const std::string refusal = jvm_.refusal(); !refusal.empty())
+      throw AttachError("{}", refusal);
     if (!tmp_) throw AttachError("its /tmp cannot be reached");
     streams_replies_ = contains(request("getversion", {"options"}).text, "2 streaming");
   } catch (const AttachError& error) {
@@ -113,8 +116,9 @@ Descriptor Attach::start_listener() const {
     const Trigger trigger(tmp_, jvm_.status);
     send_signal(identity, SIGQUIT);
     if (!wait_until(listens_or_is_gone, kListenerSeconds)) {
-      throw AttachError("it opened no attach socket within {}; it may hang, or have attach disabled",
-                        format_duration(kListenerSeconds));
+      throw AttachError(
+          "it opened no attach socket within {}; it may hang, or have attach disabled",
+          format_duration(kListenerSeconds));
     }
   }
   if (!socket) throw AttachError("it has exited");
@@ -157,9 +161,9 @@ AttachReply Attach::request(std::string_view operation, std::vector<std::string>
     }
     body += argument + '\0';
   }
-  const std::string message =
-      streams_replies_ ? fmt::format("2{0}{1}{0}{2}", '\0', body.size(), body)
-                       : fmt::format("1{}{}", '\0', body);
+  const std::string message = streams_replies_
+                                  ? fmt::format("2{0}{1}{0}{2}", '\0', body.size(), body)
+                                  : fmt::format("1{}{}", '\0', body);
 
   Descriptor socket = try_connect();
   if (!socket) socket = start_listener();  // Cleaners of /tmp delete old sockets.

@@ -34,7 +34,8 @@ void ClassTally::add_line(std::string_view line) {
     ++loaded_;
     const std::string_view name = line.substr(0, source);
     const std::string pattern = pattern_of(name.substr(name.rfind(' ') + 1));
-    if (pattern.empty() || (numbered_.size() >= kMostPatterns && !numbered_.contains(pattern))) return;
+    if (pattern.empty() || (numbered_.size() >= kMostPatterns && !numbered_.contains(pattern)))
+      return;
     series::ClassSeries& series = numbered_[pattern];
     ++series.count;
     std::string_view origin = trimmed(line.substr(source + kSource.size()));

@@ -88,9 +88,10 @@ JvmProcess require_jvm(int pid) {
     throw InputError("{} is a thread of process {}; give that pid", pid, status->thread_group);
   }
   if (geteuid() != 0 && geteuid() != status->uid) {
-    throw InputError("pid {} ({}) belongs to another user (uid {}); run leakloop as that user or "
-                     "as root",
-                     pid, status->name, status->uid);
+    throw InputError(
+        "pid {} ({}) belongs to another user (uid {}); run leakloop as that user or "
+        "as root",
+        pid, status->name, status->uid);
   }
   if (mapped_files_of(pid).empty()) {
     throw InputError("cannot look into pid {} ({}): permission denied, or it is not a JVM", pid,

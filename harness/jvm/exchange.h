@@ -25,7 +25,7 @@ class Exchange {
  private:
   fs::path inside_;
   fs::path outside_;
-  Descriptor tmp_;     // Both stay usable after a container has ended.
+  Descriptor tmp_;  // Both stay usable after a container has ended.
   Descriptor folder_;
 };
 

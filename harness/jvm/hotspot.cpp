@@ -51,9 +51,10 @@ HotSpot::HotSpot(JvmProcess process, double timeout, const fs::path& logs, const
     version_ = std::move(full);
   }
   if (attach_.try_command("VM.classloader_stats").status != 0) {
-    throw InputError("the JVM with pid {} ({}) has no VM.classloader_stats; leakloop needs "
-                     "HotSpot 8u40 or later",
-                     identity().pid, version_);
+    throw InputError(
+        "the JVM with pid {} ({}) has no VM.classloader_stats; leakloop needs "
+        "HotSpot 8u40 or later",
+        identity().pid, version_);
   }
   has_metaspace_command_ = attach_.try_command("VM.metaspace basic").status == 0;
   learn_flags();
@@ -84,7 +85,8 @@ void HotSpot::learn_flags() {
       {"UseEpsilonGC", "Epsilon"},
       {"UseSerialGC", "Serial"},
   }};
-  const auto* used = std::ranges::find_if(kCollectors, [&](auto entry) { return is_on(entry.first); });
+  const auto* used =
+      std::ranges::find_if(kCollectors, [&](auto entry) { return is_on(entry.first); });
   collector_ = used == kCollectors.end() ? "Serial" : used->second;
 
   constexpr uint64_t kNoCap = uint64_t{1} << 50;
@@ -96,13 +98,15 @@ void HotSpot::learn_flags() {
   needs_histogram_ =
       ignores_requests || (is_on("ExplicitGCInvokesConcurrent") && collector_ != "Shenandoah");
   if (!is_on("ClassUnloading")) {
-    obstacle_ = "This JVM never unloads classes (-Xnoclassgc, -XX:-ClassUnloading, or ZGC on JDK "
-                "11), so a leak cannot be told from garbage. Run it with unloading on.";
+    obstacle_ =
+        "This JVM never unloads classes (-Xnoclassgc, -XX:-ClassUnloading, or ZGC on JDK "
+        "11), so a leak cannot be told from garbage. Run it with unloading on.";
   } else if (collector_ == "Epsilon") {
     obstacle_ = "Epsilon never collects, so a leak cannot be told from garbage. Use another GC.";
   } else if (collector_ == "Shenandoah" && ignores_requests) {
-    obstacle_ = "Shenandoah cannot be made to unload classes under -XX:+DisableExplicitGC. Drop "
-                "that flag, or use another collector.";
+    obstacle_ =
+        "Shenandoah cannot be made to unload classes under -XX:+DisableExplicitGC. Drop "
+        "that flag, or use another collector.";
   }
 }
 

@@ -32,7 +32,8 @@ std::optional<LoaderCounts> parse_loader_stats(std::string_view text) {
 
 std::optional<MetaspaceUse> parse_metaspace(std::string_view text) {
   // The lines "Both" are missing without compressed class pointers, so the parts are added up.
-  static const RE2 kUsed(R"((?m)^ *(?:Non-class:|Class:)?(?: *\d+ bytes capacity,)? *(\d{1,15}) bytes (?:\([^)]*\) )?used)");
+  static const RE2 kUsed(
+      R"((?m)^ *(?:Non-class:|Class:)?(?: *\d+ bytes capacity,)? *(\d{1,15}) bytes (?:\([^)]*\) )?used)");
   static const RE2 kCommitted(
       R"((?m)^ *(?:Non-class space:|Class space:)? *\d+ bytes reserved, +(\d{1,15}) bytes (?:\([^)]*\) )?committed)");
   static const RE2 kSummary(R"(Metaspace +used (\d{1,12})K,.* committed (\d{1,12})K)");

@@ -32,7 +32,8 @@ Batch run_batch(const std::string& name, std::vector<RunRequest> runs, const fs:
   if (runs.front().resumes) {
     const std::variant<RunResult, Batch> stored = read_folder(folder);
     const auto* earlier = std::get_if<Batch>(&stored);
-    if (earlier == nullptr || !std::ranges::equal(earlier->cells, batch.cells, {}, &Cell::folder, &Cell::folder)) {
+    if (earlier == nullptr ||
+        !std::ranges::equal(earlier->cells, batch.cells, {}, &Cell::folder, &Cell::folder)) {
       throw InputError("{}: holds a run of other scenarios or cells", folder.string());
     }
   }

@@ -87,7 +87,8 @@ void Commands::run(const std::string& text, const std::string& title, const std:
   throw Failure(fmt::format("{} {} (logs/{}).", title, how, log_name), tail_of(last_log_));
 }
 
-void Commands::perform(const std::vector<Action>& actions, const std::string& phase, int iteration) {
+void Commands::perform(const std::vector<Action>& actions, const std::string& phase,
+                       int iteration) {
   for (size_t index = 0; index < actions.size(); ++index) {
     const Action& action = actions[index];
     if (action.command.empty()) {

@@ -21,7 +21,8 @@ class DaemonLocator : public Locator {
       : context_(context),
         kind_(daemon_kind(context.spec.value)),
         sign_(kind_.sign == DaemonKind::Sign::kVariableName ? context.commands.marker()
-                                                            : context.scenario.dir.string() + "/") {}
+                                                            : context.scenario.dir.string() + "/") {
+  }
 
   std::optional<JvmProcess> start(const ProcessIdentity& earlier) override {
     watch_new_daemons(LogFollower::From::kEnd);
@@ -33,7 +34,8 @@ class DaemonLocator : public Locator {
     Sighting sighting{known};
     for (auto& [pid, daemon] : daemons_) {
       bool served = false;
-      daemon.log.read_lines([&](std::string_view line) { served = served || contains(line, sign_); });
+      daemon.log.read_lines(
+          [&](std::string_view line) { served = served || contains(line, sign_); });
       const bool is_first_choice = sighting.pid == 0 && daemon.was_started_by_us;
       if (served && (pid == known || !sighting.served)) sighting = {pid, true};
       if (!served && is_first_choice && status_of(pid)) sighting = {pid, false};
@@ -49,7 +51,8 @@ class DaemonLocator : public Locator {
     end_processes([&](const ProcessStatus& process) {
       const int pid = process.identity.pid;
       const auto is_of = [&](const DaemonKind& kind) { return is_daemon(pid, kind); };
-      return has_variable(pid, context_.commands.marker()) && std::ranges::any_of(daemon_kinds(), is_of);
+      return has_variable(pid, context_.commands.marker()) &&
+             std::ranges::any_of(daemon_kinds(), is_of);
     });
   }
 

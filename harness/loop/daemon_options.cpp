@@ -25,7 +25,8 @@ fs::path root_of_build(const fs::path& dir) {
 // Looked for in the order in which Gradle lets them win.
 std::string own_flags(const DaemonKind& kind, const fs::path& dir, const Environment& environment) {
   const std::string option = RE2::QuoteMeta(kind.flags_option);
-  const RE2 given(fmt::format(R"re("{0}=([^"]*)"|'{0}=([^']*)'|{0}=(?:"([^"]*)"|'([^']*)'|(\S*)))re", option));
+  const RE2 given(
+      fmt::format(R"re("{0}=([^"]*)"|'{0}=([^']*)'|{0}=(?:"([^"]*)"|'([^']*)'|(\S*)))re", option));
   std::array<std::string, 5> forms;
   if (RE2::PartialMatch(variable_of(environment, std::string(kind.options_variable)), given,
                         forms.data(), &forms[1], &forms[2], &forms[3], &forms[4])) {
@@ -46,7 +47,8 @@ std::optional<std::string> find_property(std::string_view text, std::string_view
   std::string joined(text);
   RE2::GlobalReplace(&joined, RE2(R"((?m)^[ \t]*[#!].*)", RE2::Latin1), "");
   RE2::GlobalReplace(&joined, RE2(R"(\\\r?\n[ \t]*)", RE2::Latin1), "");
-  const RE2 entry(R"([ \t]*)" + RE2::QuoteMeta(key) + R"((?:[ \t]*[=:]|[ \t])[ \t]*(.*))", RE2::Latin1);
+  const RE2 entry(R"([ \t]*)" + RE2::QuoteMeta(key) + R"((?:[ \t]*[=:]|[ \t])[ \t]*(.*))",
+                  RE2::Latin1);
   std::optional<std::string> found;
   for (const std::string_view line : lines_of(joined)) {
     if (std::string value; RE2::FullMatch(line, entry, &value)) {

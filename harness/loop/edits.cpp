@@ -32,14 +32,10 @@ void overwrite(const fs::path& file, std::string_view content) {
 
 std::string_view usual_edit(const fs::path& file) {
   static const std::map<fs::path, std::string_view> kByExtension{
-      {".java", "class LeakloopEdit{n} {}"},
-      {".groovy", "class LeakloopEdit{n} {}"},
-      {".scala", "class LeakloopEdit{n}"},
-      {".kt", "fun leakloopEdit{n}() = 0"},
-      {".kts", "val leakloopEdit{n} = 0"},
-      {".gradle", "def leakloopEdit{n} = 0"},
-      {".properties", "leakloop.edit={n}"},
-      {".xml", "<!-- leakloop edit {n} -->"},
+      {".java", "class LeakloopEdit{n} {}"},  {".groovy", "class LeakloopEdit{n} {}"},
+      {".scala", "class LeakloopEdit{n}"},    {".kt", "fun leakloopEdit{n}() = 0"},
+      {".kts", "val leakloopEdit{n} = 0"},    {".gradle", "def leakloopEdit{n} = 0"},
+      {".properties", "leakloop.edit={n}"},   {".xml", "<!-- leakloop edit {n} -->"},
       {".jsp", "<!-- leakloop edit {n} -->"},
   };
   const auto found = kByExtension.find(file.extension());
@@ -49,7 +45,8 @@ std::string_view usual_edit(const fs::path& file) {
 void Edits::apply(const fs::path& file, const std::string& append, const std::string& word) {
   if (!originals_.contains(file)) {
     const std::string original = content_of(file);
-    const fs::path copy = store_ / fmt::format("{}-{}", originals_.size(), file.filename().string());
+    const fs::path copy =
+        store_ / fmt::format("{}-{}", originals_.size(), file.filename().string());
     fs::create_directories(store_);
     replace_file(copy, original);
     replace_file(copy.string() + ".path", file.string());

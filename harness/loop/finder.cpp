@@ -23,7 +23,8 @@ int read_pid_file(const fs::path& file) {
 JvmProcess find_match(const std::string& pattern) {
   const RE2 regex(pattern);
   std::vector<JvmProcess> jvms = list_jvms();
-  std::erase_if(jvms, [&](const JvmProcess& jvm) { return !RE2::PartialMatch(jvm.command(), regex); });
+  std::erase_if(jvms,
+                [&](const JvmProcess& jvm) { return !RE2::PartialMatch(jvm.command(), regex); });
   if (jvms.size() == 1) return jvms.front();
   if (jvms.empty()) {
     throw InputError("target.match \"{}\" fits no JVM; `leakloop jvms` lists those that run",

@@ -88,9 +88,10 @@ void JvmTarget::check_flags() const {
   const TargetSpec& spec = context_.spec;
   if (!spec.sets_flags()) return;
   const auto refuse = [&](const std::string& flag) {
-    throw InputError("{} did not reach the JVM of \"{}\": its command overrides the flag or "
-                     "clears the environment. Give the flag in that command instead",
-                     flag, spec.name);
+    throw InputError(
+        "{} did not reach the JVM of \"{}\": its command overrides the flag or "
+        "clears the environment. Give the flag in that command instead",
+        flag, spec.name);
   };
   constexpr int64_t kRounding = int64_t{2} << 20;
   if (spec.max_metaspace > 0 && std::abs(jvm_->max_metaspace() - spec.max_metaspace) > kRounding) {
@@ -104,14 +105,16 @@ void JvmTarget::check_flags() const {
 
 // Returns whether the daemon has appeared.
 bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
-  if (const std::optional<JvmProcess> jvm = sighting.pid == 0 ? std::nullopt : find_jvm(sighting.pid)) {
+  if (const std::optional<JvmProcess> jvm =
+          sighting.pid == 0 ? std::nullopt : find_jvm(sighting.pid)) {
     attach(*jvm);
     return true;
   }
   if (++looks_ <= std::max(1, context_.scenario.policy.warmup)) return false;
-  throw Obstacle("No {} daemon served the builds up to iteration {}. Check that the command uses "
-                 "one and leaves it running (no --no-daemon), and that it has work to do.",
-                 context_.spec.value, iteration);
+  throw Obstacle(
+      "No {} daemon served the builds up to iteration {}. Check that the command uses "
+      "one and leaves it running (no --no-daemon), and that it has work to do.",
+      context_.spec.value, iteration);
 }
 
 std::optional<Sample> JvmTarget::sample(int iteration) {
@@ -138,8 +141,9 @@ LoaderCounts JvmTarget::recount() {
 fs::path JvmTarget::name_dump(int iteration, std::string_view suffix) {
   const auto index = &context_.spec - context_.scenario.targets.data();
   const std::string name = file_name_for(facts_.name);
-  const std::string file = fmt::format("dumps/{}{}-{:04}{}.hprof", name,
-                                       name == facts_.name ? "" : std::to_string(index), iteration, suffix);
+  const std::string file =
+      fmt::format("dumps/{}{}-{:04}{}.hprof", name,
+                  name == facts_.name ? "" : std::to_string(index), iteration, suffix);
   std::erase_if(facts_.dumps, [&](const DumpRecord& dump) { return dump.file == file; });
   facts_.dumps.push_back({iteration, file});
   fs::remove(context_.folder.path() / file);
@@ -176,7 +180,8 @@ void JvmTarget::prune_dumps() {
   }
 }
 
-std::vector<Family> JvmTarget::examine_file(const fs::path& file, std::span<const std::string> types,
+std::vector<Family> JvmTarget::examine_file(const fs::path& file,
+                                            std::span<const std::string> types,
                                             std::span<const Family> earlier) {
   try {
     const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
@@ -216,7 +221,8 @@ std::optional<series::Mishap> JvmTarget::diagnose(const std::string& log_tail) {
   if (!jvm_) return std::nullopt;
   // A JVM that is on its way out takes a moment to go.
   const bool died = wait_until([&] { return !is_alive(facts_.process); }, loss_.empty() ? 0.3 : 0);
-  const std::string who = fmt::format("The target \"{}\" (pid {})", facts_.name, facts_.process.pid);
+  const std::string who =
+      fmt::format("The target \"{}\" (pid {})", facts_.name, facts_.process.pid);
   if (ran_out_of_metaspace(log_tail)) return series::Mishap{who + " ran out of metaspace.", true};
   if (!loss_.empty()) return series::Mishap{loss_};
   if (jvm_->has_out_of_memory_dump()) return series::Mishap{who + " threw an OutOfMemoryError."};

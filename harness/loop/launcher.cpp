@@ -67,9 +67,10 @@ class Launcher : public Locator {
       throw InputError("target.launch of \"{}\" started no JVM", context_.spec.name);
     }
     if (jvms.size() > 1) {
-      throw InputError("target.launch of \"{}\" started {} JVMs ({}; {}); start them in `setup` "
-                       "and pick one with `match`",
-                       context_.spec.name, jvms.size(), jvms[0].command(), jvms[1].command());
+      throw InputError(
+          "target.launch of \"{}\" started {} JVMs ({}; {}); start them in `setup` "
+          "and pick one with `match`",
+          context_.spec.name, jvms.size(), jvms[0].command(), jvms[1].command());
     }
     jvm_ = jvms.front().status.identity;
     return jvms.front();
@@ -103,8 +104,8 @@ class Launcher : public Locator {
 
   // A daemonizing script leaves the session, and `env -i` drops the marker; few do both.
   bool is_ours(const ProcessStatus& process) {
-    const bool is_in_session =
-        child_ && process.session == child_->pid() && (!child_->poll() || !status_of(child_->pid()));
+    const bool is_in_session = child_ && process.session == child_->pid() &&
+                               (!child_->poll() || !status_of(child_->pid()));
     return is_in_session || process.identity == jvm_ || has_variable(process.identity.pid, marker_);
   }
 
@@ -135,7 +136,8 @@ class Launcher : public Locator {
       jvms.push_back(*jvm);
       parents.push_back(process.parent);
     }
-    std::erase_if(jvms, [&](const JvmProcess& jvm) { return std::ranges::count(parents, jvm.pid()) > 0; });
+    std::erase_if(
+        jvms, [&](const JvmProcess& jvm) { return std::ranges::count(parents, jvm.pid()) > 0; });
     return jvms;
   }
 

@@ -53,9 +53,11 @@ void await_readiness(const LocatorContext& context, const fs::path& log,
   const auto is_ready = [&] {
     if (ready.kind == kPort) return accepts_connections(ready.value);
     if (ready.kind == kHttp) return answers_without_error(parse_http_url(ready.value));
-    if (ready.kind == kCommand) return succeeds(context, ready.value, deadline - monotonic_seconds());
+    if (ready.kind == kCommand)
+      return succeeds(context, ready.value, deadline - monotonic_seconds());
     bool seen = false;
-    output.read_lines([&](std::string_view line) { seen = seen || RE2::PartialMatch(line, pattern); });
+    output.read_lines(
+        [&](std::string_view line) { seen = seen || RE2::PartialMatch(line, pattern); });
     return seen || RE2::PartialMatch(output.unfinished_line(), pattern);
   };
   const auto is_ready_or_throw = [&] {

@@ -126,7 +126,9 @@ void Loop::settle(Subject& subject, const std::map<std::string, int>& goals) {
   listener_.announce(fmt::format("{}: loaders are above their baseline; waiting up to {}",
                                  subject.evidence.target, format_duration(limit)));
   LoaderCounts counts = subject.evidence.samples.back().families;
-  const auto is_above = [&](const auto& goal) { return loaders_of(counts, goal.first) > goal.second; };
+  const auto is_above = [&](const auto& goal) {
+    return loaders_of(counts, goal.first) > goal.second;
+  };
   const double deadline = workload_.seconds() + limit;
   while (std::ranges::any_of(goals, is_above) && workload_.seconds() < deadline) {
     workload_.pause(std::min(std::max(0.25, limit / 20), deadline - workload_.seconds()));
@@ -137,8 +139,8 @@ void Loop::settle(Subject& subject, const std::map<std::string, int>& goals) {
 
 series::DumpFindings Loop::dump(Subject& subject, std::span<const series::Suspect> suspects,
                                 const series::DumpFindings* earlier) {
-  listener_.announce(fmt::format("{}: heap dump after iteration {}", subject.evidence.target,
-                                 iteration_));
+  listener_.announce(
+      fmt::format("{}: heap dump after iteration {}", subject.evidence.target, iteration_));
   const auto before = earlier == nullptr ? std::span<const Family>() : earlier->families;
   // Stamped like the last sample, which is the only clock that the planner has.
   return {iteration_, subject.evidence.samples.back().seconds,
@@ -169,7 +171,8 @@ void Loop::record(const Failure& failure) {
     unless_obstructed(subject, [&] {
       auto families = subject.target->post_mortem(iteration_ + 1, types_of(inquiry.suspects));
       if (!families) return;
-      inquiry.dumps.push_back({evidence.last_iteration(), workload_.seconds(), *std::move(families)});
+      inquiry.dumps.push_back(
+          {evidence.last_iteration(), workload_.seconds(), *std::move(families)});
       evidence.inquiries.push_back(std::move(inquiry));
     });
   }

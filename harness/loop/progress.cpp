@@ -26,7 +26,8 @@ void draw(const std::string& line) {
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
   const size_t columns = size.ws_col > 1 ? size.ws_col : 80;
-  std::cerr << kClearLine << boost::nowide::narrow(boost::nowide::widen(line).substr(0, columns - 1));
+  std::cerr << kClearLine
+            << boost::nowide::narrow(boost::nowide::widen(line).substr(0, columns - 1));
 }
 
 }  // namespace
@@ -58,12 +59,13 @@ void clear_progress_line() {
 
 void show_analysis_progress() {
   if (!is_capable_terminal(STDERR_FILENO)) return;
-  set_progress_listener([next = monotonic_seconds() + 0.3](std::string_view stage, double done) mutable {
-    if (monotonic_seconds() < next) return;
-    next = monotonic_seconds() + 0.1;
-    const auto filled = static_cast<size_t>(std::clamp(done, 0.0, 1.0) * 30);
-    draw(fmt::format("{:<10} [{:<30}] {:3.0f}%", stage, std::string(filled, '#'), done * 100));
-  });
+  set_progress_listener(
+      [next = monotonic_seconds() + 0.3](std::string_view stage, double done) mutable {
+        if (monotonic_seconds() < next) return;
+        next = monotonic_seconds() + 0.1;
+        const auto filled = static_cast<size_t>(std::clamp(done, 0.0, 1.0) * 30);
+        draw(fmt::format("{:<10} [{:<30}] {:3.0f}%", stage, std::string(filled, '#'), done * 100));
+      });
 }
 
 Progress::Progress(const series::Policy& policy, int first_iteration)
@@ -82,7 +84,8 @@ std::string Progress::time_left(const Sample& sample) {
   recent_seconds_[sample.iteration] = sample.seconds;
   if (recent_seconds_.size() > kRecent) recent_seconds_.erase(recent_seconds_.begin());
   const auto [first, first_seconds] = *recent_seconds_.begin();
-  if (policy_.duration) return format_duration(std::max(0.0, *policy_.duration - sample.seconds)) + " left";
+  if (policy_.duration)
+    return format_duration(std::max(0.0, *policy_.duration - sample.seconds)) + " left";
   if (sample.iteration > planned_) return "confirming";
   if (sample.iteration == first) return "starting";
   const double pace = (sample.seconds - first_seconds) / (sample.iteration - first);
@@ -99,7 +102,8 @@ void Progress::show(const Sample& sample) {
   if (!is_capable_terminal(STDERR_FILENO)) {
     std::cerr << fmt::format("iteration {} {}: {}, {}, {}, metaspace {}, heap {}\n",
                              position(sample), name, loaders, count_of(sample.classes, "class"),
-                             unloaded, metaspace, format_bytes(static_cast<double>(sample.heap_used)));
+                             unloaded, metaspace,
+                             format_bytes(static_cast<double>(sample.heap_used)));
     return;
   }
   std::vector<int64_t>& history = metaspace_[name];

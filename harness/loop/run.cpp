@@ -47,8 +47,9 @@ class Run : public LoopListener {
       const TargetResult before = known == result_.targets.end() ? TargetResult() : *known;
       targets_.push_back(
           std::make_unique<JvmTarget>(LocatorContext{scenario, spec, folder, commands_}, before));
-      subjects_.push_back({targets_.back().get(),
-                           {.target = spec.name, .origin = before.first_iteration, .samples = before.samples}});
+      subjects_.push_back(
+          {targets_.back().get(),
+           {.target = spec.name, .origin = before.first_iteration, .samples = before.samples}});
     }
     progress_.emplace(scenario.policy, 0);
   }
@@ -102,10 +103,12 @@ class Run : public LoopListener {
     replace_file(folder_.path() / "scenario.yaml", scenario_.text);
     refresh();
     announce(fmt::format("{}: running into {}", title_of(result_), folder_.path().string()));
-    if (!scenario_.setup.empty() && !has_survivor) commands_.run(scenario_.setup, "setup", "setup.log");
+    if (!scenario_.setup.empty() && !has_survivor)
+      commands_.run(scenario_.setup, "setup", "setup.log");
     for (size_t index = 0; index < targets_.size(); ++index) {
       // The strict mode's baseline is not stored, so its series cannot go on.
-      const bool goes_on = targets_[index]->start() && scenario_.policy.mode == series::Mode::kTrend;
+      const bool goes_on =
+          targets_[index]->start() && scenario_.policy.mode == series::Mode::kTrend;
       series::Evidence& evidence = subjects_[index].evidence;
       if (goes_on) {
         targets_[index]->describe(evidence);
@@ -120,11 +123,12 @@ class Run : public LoopListener {
   void start_new_series(series::Evidence& evidence) {
     evidence = {.target = evidence.target, .origin = result_.iterations + 1};
     skips_iteration_ = true;
-    own_notes_.push_back({"new-series",
-                          fmt::format("The run was resumed with a different JVM, or in the strict "
-                                      "mode: a new series starts at iteration {}, and only it counts.",
-                                      evidence.origin),
-                          evidence.target});
+    own_notes_.push_back(
+        {"new-series",
+         fmt::format("The run was resumed with a different JVM, or in the strict "
+                     "mode: a new series starts at iteration {}, and only it counts.",
+                     evidence.origin),
+         evidence.target});
     announce(own_notes_.back().text);
   }
 

@@ -88,7 +88,8 @@ RunFolder::RunFolder(const fs::path& path, bool resumes)
   if (!resumes && size_of(journal_) > 0) {
     throw InputError("{}: holds the samples of an earlier run", path.string());
   }
-  if (!journal_ || ftruncate(journal_.get(), std::ssize(whole_lines(map_for_reading(journal_)))) != 0) {
+  if (!journal_ ||
+      ftruncate(journal_.get(), std::ssize(whole_lines(map_for_reading(journal_)))) != 0) {
     throw WriteError(file);
   }
   posix_fallocate(try_open(path_ / ".reserve", O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
@@ -138,7 +139,9 @@ std::variant<RunResult, Batch> read_folder(const fs::path& folder) {
 std::string file_name_for(std::string_view name) {
   constexpr size_t kMostLength = 60;
   std::string text(name);
-  const auto is_awkward = [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '_'; };
+  const auto is_awkward = [](unsigned char c) {
+    return std::isalnum(c) == 0 && c != '.' && c != '_';
+  };
   std::ranges::replace_if(text, is_awkward, '-');
   if (text.size() > kMostLength) text.erase(0, text.size() - kMostLength);
   RE2::GlobalReplace(&text, "-+", "-");

@@ -50,10 +50,10 @@ Child::Child(const Command& command) {
   env["PWD"] = command.dir.string();
   const auto prepare = [&](auto& executor) {
     // A shell starts its background jobs with these ignored, and a JVM would inherit that.
-    const bool prepared = signal(SIGINT, SIG_DFL) != SIG_ERR && signal(SIGQUIT, SIG_DFL) != SIG_ERR &&
-                          setsid() >= 0 && fchdir(dir.get()) == 0 &&
-                          dup2(input.get(), STDIN_FILENO) >= 0 &&
-                          dup2(log.get(), STDOUT_FILENO) >= 0 && dup2(log.get(), STDERR_FILENO) >= 0;
+    const bool prepared =
+        signal(SIGINT, SIG_DFL) != SIG_ERR && signal(SIGQUIT, SIG_DFL) != SIG_ERR &&
+        setsid() >= 0 && fchdir(dir.get()) == 0 && dup2(input.get(), STDIN_FILENO) >= 0 &&
+        dup2(log.get(), STDOUT_FILENO) >= 0 && dup2(log.get(), STDERR_FILENO) >= 0;
     if (!prepared) executor.set_error(std::error_code(errno, std::generic_category()), "prepare");
   };
   process::child child(process::exe = "/bin/sh",

@@ -136,7 +136,8 @@ fs::path path_inside(int pid, const fs::path& path) {
 
 bool shares_file_system(int pid) {
   std::error_code gone;
-  return fs::read_symlink(proc(pid, "ns/mnt"), gone) == fs::read_symlink("/proc/self/ns/mnt", gone) &&
+  return fs::read_symlink(proc(pid, "ns/mnt"), gone) ==
+             fs::read_symlink("/proc/self/ns/mnt", gone) &&
          fs::read_symlink(proc(pid, "root"), gone) == "/";
 }
 

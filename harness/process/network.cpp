@@ -25,9 +25,10 @@ HttpUrl parse_http_url(const std::string& url) {
   HttpUrl parts;
   if (!RE2::FullMatch(url, R"((?i:http)://(\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(\d{1,5}))?(/[^\s#]*)?)",
                       &parts.host, &parts.port, &parts.path)) {
-    throw InputError("\"{}\" is no URL like http://127.0.0.1:8080/app; for https or a password, "
-                     "use \"command\" with curl",
-                     url);
+    throw InputError(
+        "\"{}\" is no URL like http://127.0.0.1:8080/app; for https or a password, "
+        "use \"command\" with curl",
+        url);
   }
   if (parts.port.empty()) parts.port = "80";
   if (parts.path.empty()) parts.path = "/";

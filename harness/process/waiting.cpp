@@ -53,7 +53,8 @@ bool wait_until(const std::function<bool()>& is_done, double timeout) {
     const double waited = monotonic_seconds() - start;
     if (waited >= timeout) return false;
     // A short wait ends promptly, and a long one costs next to nothing.
-    std::this_thread::sleep_for(std::chrono::duration<double>(std::clamp(waited / 20, 0.0005, 0.05)));
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(std::clamp(waited / 20, 0.0005, 0.05)));
   }
 }
 

@@ -26,7 +26,8 @@ size_t edit_distance(std::string_view from, std::string_view to) {
     size_t diagonal = row[0]++;
     for (size_t index = 1; index < row.size(); ++index) {
       const size_t replaced = diagonal + (std::tolower(letter) == to[index - 1] ? 0 : 1);
-      diagonal = std::exchange(row[index], std::min({replaced, row[index] + 1, row[index - 1] + 1}));
+      diagonal =
+          std::exchange(row[index], std::min({replaced, row[index] + 1, row[index - 1] + 1}));
     }
   }
   return row.back();
@@ -44,7 +45,8 @@ std::string_view hint_for(std::string_view line) {
 
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
   return std::ranges::min(candidates, {}, [&](std::string_view candidate) {
-    const bool abbreviates = word.size() > 2 && (contains(candidate, word) || contains(word, candidate));
+    const bool abbreviates =
+        word.size() > 2 && (contains(candidate, word) || contains(word, candidate));
     return 2 * edit_distance(word.substr(0, 100), candidate) / (abbreviates ? 3 : 1);
   });
 }
@@ -53,8 +55,8 @@ Value::Value(const Document& document, const YAML::Node& node, std::string path,
     : document_(&document), node_(node), path_(std::move(path)), line_(line) {}
 
 void Value::fail(std::string_view cause) const {
-  throw InputError("{}: {}{}{}", document_->place_of(path_, line_), path_, path_.empty() ? "" : ": ",
-                   cause);
+  throw InputError("{}: {}{}{}", document_->place_of(path_, line_), path_,
+                   path_.empty() ? "" : ": ", cause);
 }
 
 std::vector<std::pair<std::string, Value>> Value::entries() const {
@@ -112,9 +114,10 @@ std::vector<Value> Value::items(size_t most) const {
 std::string Value::text() const {
   if (is_null()) fail("has no value");
   if (!node_.IsScalar()) {
-    fail(fmt::format("expected one value, but found {}; quote text that holds \": \" or starts "
-                     "with [ or {{",
-                     is_map() ? "keys" : "a list"));
+    fail(
+        fmt::format("expected one value, but found {}; quote text that holds \": \" or starts "
+                    "with [ or {{",
+                    is_map() ? "keys" : "a list"));
   }
   const std::string& text = node_.Scalar();
   if (text.size() > kMostTextBytes) fail("is longer than 64 KiB");
@@ -152,8 +155,8 @@ size_t Value::choice(std::span<const std::string_view> words) const {
   const std::string word = boost::algorithm::to_lower_copy(text());
   const auto found = std::ranges::find(words, word);
   if (found == words.end()) {
-    fail(fmt::format("\"{}\" is not one of {}; did you mean \"{}\"?", text(), fmt::join(words, ", "),
-                     nearest(word, words)));
+    fail(fmt::format("\"{}\" is not one of {}; did you mean \"{}\"?", text(),
+                     fmt::join(words, ", "), nearest(word, words)));
   }
   return static_cast<size_t>(found - words.begin());
 }

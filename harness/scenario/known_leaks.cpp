@@ -68,7 +68,8 @@ int accept_leaks(const fs::path& file, const std::vector<Leak>& leaks, const std
   }
   if (known.size() == before) return 0;
   try {
-    if (parse(Document(file.string(), text)).size() != known.size()) throw InputError("entries lost");
+    if (parse(Document(file.string(), text)).size() != known.size())
+      throw InputError("entries lost");
   } catch (const InputError&) {
     throw InputError("{}: cannot add to it; save it as UTF-8, with each entry's \"- \" unindented",
                      file.string());

@@ -143,7 +143,8 @@ void read_assertions(const Value& assertions, Scenario& scenario) {
 
 void read_dump(const Value& dump, Scenario& scenario) {
   if (const auto when = dump.find("when")) {
-    const auto chosen = static_cast<series::DumpWhen>(when->choice(Words<3>{"leak", "always", "never"}));
+    const auto chosen =
+        static_cast<series::DumpWhen>(when->choice(Words<3>{"leak", "always", "never"}));
     scenario.policy.dump_when = chosen;
     if (chosen == series::DumpWhen::kNever && scenario.policy.mode == series::Mode::kStrict) {
       when->fail("cannot be never in the strict mode, which compares two dumps");
@@ -179,7 +180,8 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
   if (const auto value = root.find("setup")) scenario.setup = value->text();
   if (const auto value = root.find("teardown")) scenario.teardown = value->text();
   if (const auto value = root.find("expect")) {
-    scenario.expect = value->choice(Words<2>{"pass", "leak"}) == 0 ? Verdict::kPass : Verdict::kLeak;
+    scenario.expect =
+        value->choice(Words<2>{"pass", "leak"}) == 0 ? Verdict::kPass : Verdict::kLeak;
   }
   scenario.targets = read_targets(root.require("target"), scenario.dir);
   read_loop(root.require("loop"), scenario);

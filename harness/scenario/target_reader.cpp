@@ -24,7 +24,8 @@ std::pair<size_t, Value> exactly_one(const Value& map, std::span<const std::stri
   for (size_t index = 0; index < keys.size(); ++index) {
     const std::optional<Value> value = map.find(keys[index]);
     if (!value) continue;
-    if (found) value->fail(fmt::format("cannot go with \"{}\"; give exactly one", keys[found->first]));
+    if (found)
+      value->fail(fmt::format("cannot go with \"{}\"; give exactly one", keys[found->first]));
     found.emplace(index, *value);
   }
   if (!found) map.fail(fmt::format("needs exactly one of {}", fmt::join(keys, ", ")));
@@ -69,7 +70,8 @@ void read_flags(const Value& map, TargetSpec& target) {
   const auto args = map.find("jvm_args");
   if (!args) return;
   if (args->is_list()) {
-    for (const Value& arg : args->items(kMostJvmArgs)) target.jvm_args.push_back(arg.nonempty_text());
+    for (const Value& arg : args->items(kMostJvmArgs))
+      target.jvm_args.push_back(arg.nonempty_text());
   } else if (!args->is_null()) {
     boost::algorithm::split(target.jvm_args, trimmed(args->nonempty_text()), boost::is_space(),
                             boost::token_compress_on);

@@ -38,10 +38,12 @@ double parse_seconds(std::string_view text) {
 }
 
 int64_t parse_bytes(std::string_view text) {
-  static const RE2 kSize(R"([\s\pZ]*(\d+\.?\d*|\.\d+)[\s\pZ]*(?:([kmgt])(?:i?b?)|b|bytes?)?[\s\pZ]*)");
+  static const RE2 kSize(
+      R"([\s\pZ]*(\d+\.?\d*|\.\d+)[\s\pZ]*(?:([kmgt])(?:i?b?)|b|bytes?)?[\s\pZ]*)");
   double number = 0;
   std::string prefix;
-  if (!RE2::FullMatch(boost::algorithm::to_lower_copy(std::string(text)), kSize, &number, &prefix)) {
+  if (!RE2::FullMatch(boost::algorithm::to_lower_copy(std::string(text)), kSize, &number,
+                      &prefix)) {
     throw InputError("\"{}\" is no size; write one such as 512k, 256m, 256 MiB or 1.5g", text);
   }
   const size_t power = prefix.empty() ? 0 : std::string_view("kmgt").find(prefix) + 1;

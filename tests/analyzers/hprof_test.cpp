@@ -19,7 +19,8 @@ using heap::Dump;
 
 HeapBuilder leaking_heap(size_t id_size = 8, Id first_id = 0x1000, Id step = 16) {
   HeapBuilder heap(id_size, first_id, step);
-  heap.chain({"com.acme.Host.listeners"}, heap.list({heap.plugin().instance, heap.plugin().instance}));
+  heap.chain({"com.acme.Host.listeners"},
+             heap.list({heap.plugin().instance, heap.plugin().instance}));
   return heap;
 }
 
@@ -86,7 +87,8 @@ TEST_F(Hprof, ReadsAnArrayOfOverTwoGibibytes) {
   head.resize(head.size() - 9);  // The end record.
   const std::string array = heap.number(0x23, 1) + heap.id(0x900000) + heap.number(0, 4) +
                             heap.number(kLongs, 4) + heap.number(11, 1);
-  head += heap.number(0x1C, 1) + heap.number(0, 4) + heap.number(array.size() + 8 * kLongs, 4) + array;
+  head +=
+      heap.number(0x1C, 1) + heap.number(0, 4) + heap.number(array.size() + 8 * kLongs, 4) + array;
   const fs::path file = box_.write("big.hprof", head);
   fs::resize_file(file, head.size() + 8 * kLongs);  // Sparse, so it takes no room.
   write_all(try_open(file, O_WRONLY | O_APPEND), heap.record(0x2C, ""), file);
@@ -104,7 +106,9 @@ TEST_F(Hprof, SaysWhatAFileIsInstead) {
   EXPECT_CONTAINS(error_in("\0\x12portable heap dump\0\0\0\x06"s), "OpenJ9");
   EXPECT_CONTAINS(error_in("JAVA PROFILE 1.0.3\0\0\0\0\x04"s), "Android");
   EXPECT_CONTAINS(error_in("JAVA PROFILE 1.0.1, created Mon"), "text report of the hprof agent");
-  EXPECT_CONTAINS(error_in("\x7F" "ELF\x02\x01"), "not an HPROF heap dump");
+  EXPECT_CONTAINS(error_in("\x7F"
+                           "ELF\x02\x01"),
+                  "not an HPROF heap dump");
   EXPECT_CONTAINS(error_of([&] { Dump::open(box_ / "."); }), "is a folder");
   EXPECT_CONTAINS(error_of([&] { Dump::open(box_ / "none"); }), "No such file");
 }
@@ -203,8 +207,10 @@ TEST(PublicDumps, HaveTheirRecordCounts) {
     const std::unique_ptr<Dump> dump = Dump::open(folder / name);
     EXPECT_EQ(dump->catalog().counts, expected) << name;
     EXPECT_EQ(leaked_loaders(folder / name), 0) << name;
-    const Table histogram = views::shallow_histogram(*dump, views::Grouping::kClass, SIZE_MAX).at(0);
-    for (const auto& row : histogram.rows) EXPECT_LACKS(std::get<std::string>(row.back()), "?") << name;
+    const Table histogram =
+        views::shallow_histogram(*dump, views::Grouping::kClass, SIZE_MAX).at(0);
+    for (const auto& row : histogram.rows)
+      EXPECT_LACKS(std::get<std::string>(row.back()), "?") << name;
   }
   EXPECT_EQ(dumps, 4);
 }

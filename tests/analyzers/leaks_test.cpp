@@ -20,22 +20,27 @@ std::vector<std::string> suspects_of(const Leak& leak) {
 
 class Leaks : public testing::Test {
  protected:
-  std::vector<Id> generations(int count, bool closed = true, const std::string& jar = "plugin.jar") {
+  std::vector<Id> generations(int count, bool closed = true,
+                              const std::string& jar = "plugin.jar") {
     std::vector<Id> instances(static_cast<size_t>(count));
-    for (Id& instance : instances) instance = heap_.plugin(closed, jar, "com.acme." + jar.substr(0, 1)).instance;
+    for (Id& instance : instances)
+      instance = heap_.plugin(closed, jar, "com.acme." + jar.substr(0, 1)).instance;
     return instances;
   }
 
   Id thread_locals(Id key, Id value) {
-    const Id entry = heap_.object("java.lang.ThreadLocal$ThreadLocalMap$Entry", {{"referent", key}, {"value", value}});
+    const Id entry = heap_.object("java.lang.ThreadLocal$ThreadLocalMap$Entry",
+                                  {{"referent", key}, {"value", value}});
     return heap_.object("java.lang.ThreadLocal$ThreadLocalMap", {{"table", heap_.array({entry})}});
   }
 
   Id class_value_map(const std::vector<Id>& values) {
     std::vector<Id> entries;
     entries.reserve(values.size());
-    for (const Id value : values) entries.push_back(heap_.object("java.lang.ClassValue$Entry", {{"value", value}}));
-    return heap_.object("java.lang.ClassValue$ClassValueMap", {{"cacheArray", heap_.array(entries)}});
+    for (const Id value : values)
+      entries.push_back(heap_.object("java.lang.ClassValue$Entry", {{"value", value}}));
+    return heap_.object("java.lang.ClassValue$ClassValueMap",
+                        {{"cacheArray", heap_.array(entries)}});
   }
 
   Leak only_leak() const {
@@ -72,13 +77,15 @@ TEST_F(Leaks, TwoOpenLoadersAreNoSuspectsUnlessNamed) {
 
 TEST_F(Leaks, OneNamedLoaderIsShownThoughItIsInUse) {
   heap_.chain({"com.acme.Host.current"}, heap_.plugin(false).instance);
-  EXPECT_EQ(analyze(heap_, {"*plugin.jar*"}).leaks.at(0).pins.at(0).suspect, "com.acme.Host.current");
+  EXPECT_EQ(analyze(heap_, {"*plugin.jar*"}).leaks.at(0).pins.at(0).suspect,
+            "com.acme.Host.current");
 }
 
 TEST_F(Leaks, FamiliesAreToldApartByWhatTheyLoaded) {
   heap_.chain({"com.acme.Host.first"}, heap_.list(generations(3, true, "alpha.jar")));
   std::vector<Id> numbered;
-  for (const char* jar : {"beta-1.jar", "beta-27.jar"}) numbered.push_back(generations(1, true, jar)[0]);
+  for (const char* jar : {"beta-1.jar", "beta-27.jar"})
+    numbered.push_back(generations(1, true, jar)[0]);
   heap_.chain({"com.acme.Host.second"}, heap_.list(numbered));
   const Analysis analysis = analyze(heap_);
   ASSERT_EQ(analysis.leaks.size(), 2U);
@@ -92,10 +99,12 @@ TEST_F(Leaks, ALoaderHeldInThreeWaysHasThreePins) {
   const Id key = heap_.object("java.lang.ThreadLocal");
   heap_.chain({"com.acme.Host.listeners"}, heap_.list({plugin.instance}));
   heap_.chain({"com.acme.Context.CURRENT"}, key);
-  heap_.thread("main", {{"threadLocals", thread_locals(key, plugin.type)}, {"contextClassLoader", plugin.loader}});
-  EXPECT_EQ(suspects_of(only_leak()), (Strings{"context-class-loader java.lang.Thread.contextClassLoader",
-                                               "static-field com.acme.Host.listeners",
-                                               "thread-local com.acme.Context.CURRENT"}));
+  heap_.thread("main", {{"threadLocals", thread_locals(key, plugin.type)},
+                        {"contextClassLoader", plugin.loader}});
+  EXPECT_EQ(
+      suspects_of(only_leak()),
+      (Strings{"context-class-loader java.lang.Thread.contextClassLoader",
+               "static-field com.acme.Host.listeners", "thread-local com.acme.Context.CURRENT"}));
 }
 
 TEST_F(Leaks, TwoListsOfOneKindOfEntryAreTwoPins) {
@@ -107,7 +116,8 @@ TEST_F(Leaks, TwoListsOfOneKindOfEntryAreTwoPins) {
 
 TEST_F(Leaks, AThreadThatRunsTheLoadersCodeIsOnePin) {
   const HeapBuilder::Plugin plugin = heap_.plugin();
-  heap_.thread("worker-7", {{"target", plugin.instance}, {"contextClassLoader", plugin.loader}}, plugin.type);
+  heap_.thread("worker-7", {{"target", plugin.instance}, {"contextClassLoader", plugin.loader}},
+               plugin.type);
   heap_.root(Tag::kRootJavaFrame, plugin.instance);
   const Leak leak = only_leak();
   EXPECT_EQ(suspects_of(leak), Strings{"running-thread java.lang.Thread.target"});
@@ -119,11 +129,13 @@ TEST_F(Leaks, StackAndNativeRootsAreNamed) {
   heap_.thread("main");
   heap_.root(Tag::kRootJavaFrame, heap_.plugin().instance);
   heap_.root(Tag::kRootJniGlobal, heap_.plugin().loader);
-  EXPECT_EQ(suspects_of(only_leak()), (Strings{"jni-global JNI global reference", "stack-local com.acme.Host.run"}));
+  EXPECT_EQ(suspects_of(only_leak()),
+            (Strings{"jni-global JNI global reference", "stack-local com.acme.Host.run"}));
 }
 
 TEST_F(Leaks, APathThatFitsNoRuleIsShownWhole) {
-  heap_.thread("main", {{"target", heap_.object("com.acme.Server", {{"last", heap_.plugin().instance}})}});
+  heap_.thread("main",
+               {{"target", heap_.object("com.acme.Server", {{"last", heap_.plugin().instance}})}});
   const Pin pin = only_leak().pins.at(0);
   EXPECT_EQ(pin.cause, "instance-field");
   EXPECT_EQ(pin.suspect, "com.acme.Server.last");
@@ -138,14 +150,17 @@ TEST_F(Leaks, TheSuspectIsNoLibrarysCollectionAndNoCapturedVariable) {
 }
 
 TEST_F(Leaks, WhatLeadsToAJdkRegistryIsNotBlamed) {
-  heap_.chain({"com.acme.Host.server", "com.sun.jmx.mbeanserver.NamedObject.object"}, heap_.plugin().instance);
+  heap_.chain({"com.acme.Host.server", "com.sun.jmx.mbeanserver.NamedObject.object"},
+              heap_.plugin().instance);
   EXPECT_EQ(suspects_of(only_leak()), Strings{"mbean com.sun.jmx.mbeanserver.NamedObject.object"});
 }
 
 TEST_F(Leaks, SoftAndWeakHoldersAreNoLeak) {
-  heap_.chain({"com.acme.Host.cache"}, heap_.reference("SoftReference", heap_.list(generations(3))));
+  heap_.chain({"com.acme.Host.cache"},
+              heap_.reference("SoftReference", heap_.list(generations(3))));
   for (const char* kind : {"WeakReference", "PhantomReference", "FinalReference"}) {
-    heap_.chain({std::string("com.acme.Host.") + kind}, heap_.reference(kind, heap_.plugin().instance));
+    heap_.chain({std::string("com.acme.Host.") + kind},
+                heap_.reference(kind, heap_.plugin().instance));
   }
   const Analysis analysis = analyze(heap_);
   EXPECT_TRUE(analysis.leaks.empty());
@@ -156,7 +171,8 @@ TEST_F(Leaks, SoftAndWeakHoldersAreNoLeak) {
 
 TEST_F(Leaks, FiveThousandPredecessorsReadAsOneLine) {
   Id previous = 0;
-  for (const Id instance : generations(5000, false)) heap_.set(instance, "previous", std::exchange(previous, instance));
+  for (const Id instance : generations(5000, false))
+    heap_.set(instance, "previous", std::exchange(previous, instance));
   heap_.chain({"com.acme.Host.current"}, previous);
   const Leak leak = only_leak();
   EXPECT_EQ(suspects_of(leak), Strings{"predecessor-chain com.acme.p.previous"});
@@ -166,7 +182,8 @@ TEST_F(Leaks, FiveThousandPredecessorsReadAsOneLine) {
 
 TEST_F(Leaks, ALinkedListWithALoaderAtEachLinkIsOnePin) {
   Id head = 0;
-  for (const Id instance : generations(300)) head = heap_.object("com.acme.Node", {{"next", head}, {"value", instance}});
+  for (const Id instance : generations(300))
+    head = heap_.object("com.acme.Node", {{"next", head}, {"value", instance}});
   heap_.chain({"com.acme.Host.head"}, head);
   EXPECT_EQ(suspects_of(only_leak()), Strings{"static-field com.acme.Node.value"});
 }
@@ -203,10 +220,12 @@ TEST_F(Leaks, AMapOfASoftlyHeldLoadersOwnClassIsNoRoot) {
 }
 
 TEST_F(Leaks, AStoppedWebAppIsStale) {
-  const Id type = heap_.type("org.apache.catalina.loader.WebappClassLoaderBase", "java.lang.ClassLoader");
+  const Id type =
+      heap_.type("org.apache.catalina.loader.WebappClassLoaderBase", "java.lang.ClassLoader");
   std::vector<Id> loaders;
   for (const char* state : {"DESTROYED", "STARTED"}) {
-    loaders.push_back(heap_.object(type, {{"state", heap_.object("State", {{"name", heap_.string(state)}})}}));
+    loaders.push_back(
+        heap_.object(type, {{"state", heap_.object("State", {{"name", heap_.string(state)}})}}));
   }
   heap_.chain({"com.acme.Host.all"}, heap_.list(loaders));
   EXPECT_EQ(only_leak().stale, 1);
@@ -231,7 +250,9 @@ TEST(Fingerprint, IsStable) {
 }
 
 TEST(Fingerprint, IgnoresGeneratedNumbersOnly) {
-  const auto of = [](const char* suspect) { return leaks::fingerprint("static-field", suspect, "L"); };
+  const auto of = [](const char* suspect) {
+    return leaks::fingerprint("static-field", suspect, "L");
+  };
   EXPECT_EQ(of("a.B$$Lambda$12/0x0000000800c01234.arg$1"), of("a.B$$Lambda+0x00007f00.arg$1"));
   EXPECT_EQ(of("a.B$$Lambda$3.1831932724.arg$1"), of("a.B$$Lambda.0x00007f00.arg$1"));
   EXPECT_EQ(of("jdk.proxy2.$Proxy17.m3"), of("jdk.proxy31.$Proxy4.m3"));

@@ -67,7 +67,8 @@ class RandomHeap {
 
   // The fields that lead from outside into a plugin's world.
   std::set<std::string> pins() const {
-    const std::set<Id> outside = reachable([&](const Arc& arc) { return !worlds_.contains(arc.to); });
+    const std::set<Id> outside =
+        reachable([&](const Arc& arc) { return !worlds_.contains(arc.to); });
     std::set<std::string> fields;
     for (const Arc& arc : arcs_) {
       if (outside.contains(arc.from) && worlds_.contains(arc.to)) fields.insert(arc.field);
@@ -76,7 +77,8 @@ class RandomHeap {
   }
 
   int loaders_in(const std::set<Id>& nodes) const {
-    return static_cast<int>(std::ranges::count_if(loaders_, [&](Id id) { return nodes.contains(id); }));
+    return static_cast<int>(
+        std::ranges::count_if(loaders_, [&](Id id) { return nodes.contains(id); }));
   }
 
   const std::vector<Id>& objects() const { return objects_; }
@@ -131,7 +133,8 @@ TEST(Properties, ReachabilityAndDominatorsAgreeWithNaiveOnes) {
       const heap::NodeId node = heap.graph.find(object);
       ASSERT_EQ(search.reached(node), reached.contains(object)) << seed;
       if (!search.reached(node)) continue;
-      const std::set<Id> without = model.reachable([&](const auto& arc) { return arc.to != object; });
+      const std::set<Id> without =
+          model.reachable([&](const auto& arc) { return arc.to != object; });
       const auto place = tree.place_of(node);
       for (const Id other : model.objects()) {
         const auto other_place = tree.place_of(heap.graph.find(other));
@@ -140,7 +143,8 @@ TEST(Properties, ReachabilityAndDominatorsAgreeWithNaiveOnes) {
             << seed;
       }
       uint64_t size = 0;
-      for (auto each = place; each < tree.end(place); ++each) size += heap.graph.shallow_size(tree.node(each));
+      for (auto each = place; each < tree.end(place); ++each)
+        size += heap.graph.shallow_size(tree.node(each));
       ASSERT_EQ(tree.retained(place), size) << seed;
     }
   }
@@ -164,7 +168,10 @@ TEST(Properties, PinsAreTheNaiveOnesAndCuttingThemFreesTheSuspects) {
       if (pin.cause == "static-field") direct.insert(pin.suspect);
     }
     EXPECT_EQ(direct, model.pins()) << seed;
-    EXPECT_EQ(model.loaders_in(model.reachable([&](const auto& arc) { return !all.contains(arc.field); })), 0) << seed;
+    EXPECT_EQ(model.loaders_in(
+                  model.reachable([&](const auto& arc) { return !all.contains(arc.field); })),
+              0)
+        << seed;
   }
   EXPECT_GT(leaks, 100);
 }
@@ -175,9 +182,11 @@ TEST(Properties, TheAnswerDependsOnNeitherThreadsNorMemory) {
   std::vector<Id> nodes(120'000);
   for (Id& node : nodes) node = builder.object("Node");
   for (const Id node : nodes) {
-    for (const char* field : {"left", "right"}) builder.set(node, field, nodes[random() % nodes.size()]);
+    for (const char* field : {"left", "right"})
+      builder.set(node, field, nodes[random() % nodes.size()]);
   }
-  for (size_t index = 0; index < 50; ++index) builder.set(nodes[index], "plugin", builder.plugin().instance);
+  for (size_t index = 0; index < 50; ++index)
+    builder.set(nodes[index], "plugin", builder.plugin().instance);
   builder.chain({"Host.graph"}, nodes.back());
   const std::string file = builder.write();
 
@@ -187,7 +196,8 @@ TEST(Properties, TheAnswerDependsOnNeitherThreadsNorMemory) {
     const LoadedHeap heap(file);
     const heap::DominatorTree tree(heap.graph, heap::Roots(heap.graph).nodes());
     std::string text = reports::json(leaks::analyze(heap.graph, {}));
-    for (uint32_t place = 0; place < tree.end(0); ++place) text += std::to_string(tree.retained(place));
+    for (uint32_t place = 0; place < tree.end(0); ++place)
+      text += std::to_string(tree.retained(place));
     return text;
   };
   const std::string expected = answer(1, 0);

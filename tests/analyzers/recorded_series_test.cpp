@@ -60,13 +60,15 @@ const std::vector<Recording> kRecordings{
 };
 
 std::map<int, LoaderCounts> read_series(const std::string& name) {
-  const std::string text = read_input(source_dir() / "tests/data/series" / (name + ".csv"), 1 << 20);
+  const std::string text =
+      read_input(source_dir() / "tests/data/series" / (name + ".csv"), 1 << 20);
   std::map<int, LoaderCounts> series;
   for (const std::string_view line : lines_of(text)) {
     std::vector<std::string> cells;
     boost::algorithm::split(cells, line, boost::is_any_of(","));
     if (cells[0] == "iteration" || cells[1] == "metaspace") continue;
-    series[std::stoi(cells[0])][cells[1]] = {std::stoi(cells[2]), std::stoll(cells[3]), std::stoll(cells[4])};
+    series[std::stoi(cells[0])][cells[1]] = {std::stoi(cells[2]), std::stoll(cells[3]),
+                                             std::stoll(cells[4])};
   }
   return series;
 }
@@ -110,7 +112,8 @@ TEST_P(RecordedSeries, GetsTheRightVerdict) {
   };
   jvm.adjust_family = [&](Family& family) {
     Pin& pin = family.pins[0];
-    pin.threads_may_end = recording.held == kByPassingThreads || recording.held == kSoftlyButForPassingThreads;
+    pin.threads_may_end =
+        recording.held == kByPassingThreads || recording.held == kSoftlyButForPassingThreads;
     for (int index = 0; index < pin.loaders; ++index) pin.threads.push_back(jvm.iteration - index);
   };
   jvm.dies_at = recording.daemon_ends_at;

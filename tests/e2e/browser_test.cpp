@@ -26,10 +26,13 @@ class Browser : public testing::Test {
           'first=' + page.querySelector('.badge').textContent].join(' ')"></iframe>)html",
                                          width));
     const std::string dom =
-        box_.shell(fmt::format("chromium --headless --disable-gpu --disable-quic --no-first-run "
-                               "--disable-background-networking --disable-component-update --disable-sync "
-                               "--allow-file-access-from-files --user-data-dir=profile {} {} --dump-dom frame.html",
-                               geteuid() == 0 ? "--no-sandbox" : "", flags)).out;
+        box_.shell(fmt::format(
+                       "chromium --headless --disable-gpu --disable-quic --no-first-run "
+                       "--disable-background-networking --disable-component-update --disable-sync "
+                       "--allow-file-access-from-files --user-data-dir=profile {} {} --dump-dom "
+                       "frame.html",
+                       geteuid() == 0 ? "--no-sandbox" : "", flags))
+            .out;
     return dom.substr(0, dom.find("</title>"));
   }
 
@@ -38,13 +41,16 @@ class Browser : public testing::Test {
 
 TEST_F(Browser, ALongRunFitsANarrowScreenInLightAndDark) {
   const std::string page = reports::html(sample_run(std::string(120, 'W'), 100'000));
-  EXPECT_CONTAINS(measure(page, 340), "fits=true scripts=0 drawn=true page=rgb(255, 255, 255) first=leak");
-  EXPECT_CONTAINS(measure(page, 1200, "--force-dark-mode"), "fits=true scripts=0 drawn=true page=rgb(13, 17, 23)");
+  EXPECT_CONTAINS(measure(page, 340),
+                  "fits=true scripts=0 drawn=true page=rgb(255, 255, 255) first=leak");
+  EXPECT_CONTAINS(measure(page, 1200, "--force-dark-mode"),
+                  "fits=true scripts=0 drawn=true page=rgb(13, 17, 23)");
 }
 
 TEST_F(Browser, HostileNamesStayTextInAMatrixAndAComparison) {
   const RunResult run = sample_run(kHostile);
-  EXPECT_CONTAINS(measure(reports::html(Batch{kHostile, {{"a", run}}}), 340), "fits=true scripts=0 drawn=true");
+  EXPECT_CONTAINS(measure(reports::html(Batch{kHostile, {{"a", run}}}), 340),
+                  "fits=true scripts=0 drawn=true");
   EXPECT_CONTAINS(measure(reports::html(compare(run, run)), 340), "fits=true scripts=0 drawn=true");
 }
 

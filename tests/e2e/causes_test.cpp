@@ -1,11 +1,12 @@
 // A real leak and its fixed twin for every cause, with the JVM as the oracle.
 
+#include "analyzers/leaks/causes.h"
+
 #include <algorithm>
 #include <set>
 
 #include <fmt/core.h>
 
-#include "analyzers/leaks/causes.h"
 #include "tests/support/java.h"
 
 namespace leakloop::test {
@@ -17,15 +18,35 @@ struct Case {
 };
 
 // Each is named after its cause.
-const std::vector<std::string> kStrong{
-    "static-field",      "thread-local",      "running-thread",   "context-class-loader",
-    "shutdown-hook",     "mbean",             "jmx-listener",     "jdbc-driver",
-    "security-provider", "timer-task",        "scheduled-task",   "stack-local",
-    "rmi-export",        "jvm-default",       "logging-handler",  "bean-introspector",
-    "class-value",       "imageio-registry",  "awt-app-context",  "exception-backtrace",
-    "resource-bundle",   "weak-map-value",    "child-loader",     "predecessor-chain",
-    "cleaner-action",    "jni-global",        "library-cache",    "logging-level",
-    "inherited-access-control-context"};
+const std::vector<std::string> kStrong{"static-field",
+                                       "thread-local",
+                                       "running-thread",
+                                       "context-class-loader",
+                                       "shutdown-hook",
+                                       "mbean",
+                                       "jmx-listener",
+                                       "jdbc-driver",
+                                       "security-provider",
+                                       "timer-task",
+                                       "scheduled-task",
+                                       "stack-local",
+                                       "rmi-export",
+                                       "jvm-default",
+                                       "logging-handler",
+                                       "bean-introspector",
+                                       "class-value",
+                                       "imageio-registry",
+                                       "awt-app-context",
+                                       "exception-backtrace",
+                                       "resource-bundle",
+                                       "weak-map-value",
+                                       "child-loader",
+                                       "predecessor-chain",
+                                       "cleaner-action",
+                                       "jni-global",
+                                       "library-cache",
+                                       "logging-level",
+                                       "inherited-access-control-context"};
 
 const std::vector<std::string> kSoft{"soft-bean-introspector", "soft-resource-bundle",
                                      "serialization-cache", "property-editor"};
@@ -50,12 +71,15 @@ class Cause : public testing::TestWithParam<Case> {
  protected:
   void SetUp() override {
     REQUIRE_TOOL(!jdk_home(GetParam().jdk).empty(), fmt::format("JDK {}", GetParam().jdk));
-    REQUIRE_TOOL(GetParam().name != "library-cache" || fs::exists("/usr/share/java/jackson-databind.jar"), "Jackson");
+    REQUIRE_TOOL(
+        GetParam().name != "library-cache" || fs::exists("/usr/share/java/jackson-databind.jar"),
+        "Jackson");
   }
 
   // AWT pins only its first user, which is no trend.
   static std::string settings(int iterations) {
-    if (GetParam().name != "awt-app-context") return fmt::format("--set loop.iterations={}", iterations);
+    if (GetParam().name != "awt-app-context")
+      return fmt::format("--set loop.iterations={}", iterations);
     return "--set assert.loaders.mode=strict --set loop.warmup=0 --set assert.loaders.tolerance=1 "
            "--set loop.iterations=5";
   }
@@ -83,7 +107,8 @@ TEST_P(Cause, LeaksThroughTheFieldThatFreesTheLoaders) {
 }
 
 TEST_P(Cause, PassesWhenFixed) {
-  const Ran ran = run_scenario(box_, launching({GetParam().name, GetParam().jdk, "", "FIXED=1"}), settings(18));
+  const Ran ran =
+      run_scenario(box_, launching({GetParam().name, GetParam().jdk, "", "FIXED=1"}), settings(18));
   EXPECT_EQ(ran.code, 0) << ran.log();
   EXPECT_TRUE(ran.result.leaks.empty());
 }
@@ -109,7 +134,8 @@ TEST(Causes, EachHasARealCase) {
   std::set<std::string_view> covered{"instance-field", "other-loader"};  // The fallbacks.
   covered.insert(kStrong.begin(), kStrong.end());
   covered.insert(kSoft.begin(), kSoft.end());
-  for (const leaks::Cause& cause : leaks::causes()) EXPECT_TRUE(covered.contains(cause.id)) << cause.id;
+  for (const leaks::Cause& cause : leaks::causes())
+    EXPECT_TRUE(covered.contains(cause.id)) << cause.id;
 }
 
 }  // namespace

@@ -16,14 +16,16 @@ class Faults : public testing::Test {
  protected:
   // A run of the host in which `command` follows the reload of iteration 5.
   static std::string at_iteration_five(const std::string& command, const Host& host = {}) {
-    return launching(host) + "  after: |\n    [ $LEAKLOOP_ITERATION != 5 ] || { " + command + "; }\n";
+    return launching(host) + "  after: |\n    [ $LEAKLOOP_ITERATION != 5 ] || { " + command +
+           "; }\n";
   }
 
   // Returns once that run is in its fifth iteration, where it stays.
   Child start_stuck_run(const Host& host = {}) {
     box_.write("A.java", "class A {}");
-    box_.write("scenario.yaml", at_iteration_five("test -e stuck || { echo yes >stuck; sleep 600; }", host) +
-                                    "  before: {edit: A.java}\nteardown: echo yes >torn-down\n");
+    box_.write("scenario.yaml",
+               at_iteration_five("test -e stuck || { echo yes >stuck; sleep 600; }", host) +
+                   "  before: {edit: A.java}\nteardown: echo yes >torn-down\n");
     const Child child = box_.start("exec leakloop run scenario.yaml --out out", "leakloop.log");
     box_.await_text("stuck", "yes");
     return child;
@@ -57,20 +59,24 @@ TEST_F(Faults, AFailedCommandFailsTheRunWithTheEndOfItsLog) {
 }
 
 TEST_F(Faults, AFailedSetupStillRunsTeardown) {
-  const Ran ran = run_scenario(box_, launching({}) + "setup: exit 1\nteardown: echo yes >torn-down");
+  const Ran ran =
+      run_scenario(box_, launching({}) + "setup: exit 1\nteardown: echo yes >torn-down");
   EXPECT_EQ(ran.code, 4);
   EXPECT_EQ(box_.read("torn-down"), "yes\n");
 }
 
 TEST_F(Faults, ACommandThatIgnoresSigtermTimesOut) {
-  const Ran ran = run_scenario(box_, at_iteration_five("trap '' TERM; sleep 600 & echo $! >child; wait"), "--set loop.timeout=2s");
+  const Ran ran =
+      run_scenario(box_, at_iteration_five("trap '' TERM; sleep 600 & echo $! >child; wait"),
+                   "--set loop.timeout=2s");
   expect_failed(ran, "timed out after 2 s");
   EXPECT_FALSE(status_of(std::stoi(box_.read("child"))));
 }
 
 TEST_F(Faults, ATargetThatDiesFailsTheRun) {
   expect_failed(run_scenario(box_, at_iteration_five("kill -9 $LEAKLOOP_PID")), "died");
-  expect_failed(run_scenario(box_, at_iteration_five("kill -9 $LEAKLOOP_PID; sleep 600")), "outlived its target");
+  expect_failed(run_scenario(box_, at_iteration_five("kill -9 $LEAKLOOP_PID; sleep 600")),
+                "outlived its target");
 }
 
 TEST_F(Faults, AFrozenTargetTimesOut) {
@@ -80,21 +86,24 @@ TEST_F(Faults, AFrozenTargetTimesOut) {
 TEST_F(Faults, AReplacedTargetFailsTheRun) {
   const int second = start_host(box_, {});
   box_.write("host.pid", std::to_string(start_host(box_, {})));
-  const Ran ran = run_scenario(box_, scenario_for("pid_file: host.pid") + fmt::format("  after: echo {} >host.pid", second));
+  const Ran ran = run_scenario(
+      box_, scenario_for("pid_file: host.pid") + fmt::format("  after: echo {} >host.pid", second));
   EXPECT_EQ(ran.code, 4);
   EXPECT_CONTAINS(ran.result.reason, fmt::format("was replaced by pid {}", second));
   EXPECT_EQ(box_.jvms().size(), 2U);
 }
 
 TEST_F(Faults, ARedeployThatDoesNothingIsInconclusive) {
-  const Ran ran = run_scenario(box_, launching({}), "--set " + shell_quoted("loop.run=" + request("/idle")));
+  const Ran ran =
+      run_scenario(box_, launching({}), "--set " + shell_quoted("loop.run=" + request("/idle")));
   EXPECT_EQ(ran.code, 3) << ran.log();
   EXPECT_CONTAINS(ran.result.reason, "allow_idle");
   EXPECT_CONTAINS(ran.err, "nothing unloaded");
 }
 
 TEST_F(Faults, FlakyBuildsAreToleratedUpToTheStatedNumber) {
-  const std::string yaml = launching({}) + "  after: test $((LEAKLOOP_ITERATION % 10)) != 5\n  on_failure: continue";
+  const std::string yaml =
+      launching({}) + "  after: test $((LEAKLOOP_ITERATION % 10)) != 5\n  on_failure: continue";
   const Ran ran = run_scenario(box_, yaml);
   EXPECT_EQ(ran.code, 0) << ran.log();
   EXPECT_TRUE(ran.has_note("flaky"));
@@ -176,8 +185,9 @@ TEST_F(Faults, ADumpThatTheTargetCannotWriteIsInconclusive) {
 }
 
 TEST_F(Faults, LogsAndDumpsKeepToTheirBudgets) {
-  const Ran ran = run_scenario(box_, launching({}) + "  after: head -c 3000000 /dev/zero\n"
-                                                     "logs: {max_size: 1m}\ndump: {every: 10, keep: 1}");
+  const Ran ran = run_scenario(box_, launching({}) +
+                                         "  after: head -c 3000000 /dev/zero\n"
+                                         "logs: {max_size: 1m}\ndump: {every: 10, keep: 1}");
   EXPECT_EQ(ran.code, 0) << ran.log();
   EXPECT_LE(std::stoi(box_.shell("du -sk out/logs").out), 1024);
   EXPECT_TRUE(fs::exists(box_ / "out/logs/0030-after.log"));
@@ -188,9 +198,11 @@ TEST_F(Faults, LogsAndDumpsKeepToTheirBudgets) {
 
 TEST(SlowSoak, TenThousandIterationsStayFlat) {
   const Sandbox box;
-  box.write("scenario.yaml", launching({.flags = "-XX:+UseSerialGC"}) +
-                                 "  iterations: 10000\n"
-                                 "  after: echo $(ls /proc/$PPID/fd | wc -l) $(grep VmHWM /proc/$PPID/status) >>use");
+  box.write(
+      "scenario.yaml",
+      launching({.flags = "-XX:+UseSerialGC"}) +
+          "  iterations: 10000\n"
+          "  after: echo $(ls /proc/$PPID/fd | wc -l) $(grep VmHWM /proc/$PPID/status) >>use");
   const Ran ran = run(box, "scenario.yaml");
   ASSERT_EQ(ran.code, 0) << ran.out;
   const std::string use = box.read("use");
@@ -198,9 +210,11 @@ TEST(SlowSoak, TenThousandIterationsStayFlat) {
   const std::string late(lines_of(use).back());
   EXPECT_NEAR(std::stoi(late), std::stoi(early), 2);
   const std::vector<Sample>& samples = ran.result.targets.at(0).samples;
-  fmt::print("open files and peak memory: {} at first, {} at last; {:.1f} ms an iteration over the "
-             "second thousand, {:.1f} ms over the last\n",
-             early, late, samples[2000].seconds - samples[1000].seconds, samples[10000].seconds - samples[9000].seconds);
+  fmt::print(
+      "open files and peak memory: {} at first, {} at last; {:.1f} ms an iteration over the "
+      "second thousand, {:.1f} ms over the last\n",
+      early, late, samples[2000].seconds - samples[1000].seconds,
+      samples[10000].seconds - samples[9000].seconds);
 }
 
 }  // namespace

@@ -11,7 +11,9 @@ namespace {
 
 class Gate : public testing::Test {
  protected:
-  nlohmann::json json_in(const fs::path& file) const { return nlohmann::json::parse(box_.read(file)); }
+  nlohmann::json json_in(const fs::path& file) const {
+    return nlohmann::json::parse(box_.read(file));
+  }
 
   Sandbox box_;
 };
@@ -40,11 +42,13 @@ TEST_F(Gate, ATerminalGetsOneLiveLine) {
 
 TEST_F(Gate, ACapMakesALeakFailFastAtTheForecastIteration) {
   const std::string yaml = launching({"static-field", kSystemJdk, "", "WEIGHT=600"});
-  const Ran early = run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=9");
+  const Ran early =
+      run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=9");
   ASSERT_EQ(early.code, 1) << early.log();
   const int forecast = early.result.targets.at(0).forecast.value_or(0);
 
-  const Ran full = run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=1000");
+  const Ran full =
+      run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=1000");
   ASSERT_EQ(full.code, 1) << full.log();
   EXPECT_CONTAINS(full.result.reason, "ran out of metaspace");
   EXPECT_CONTAINS(full.result.targets.at(0).dumps.at(0).file, "-oom.hprof");
@@ -55,7 +59,8 @@ TEST_F(Gate, ACapMakesALeakFailFastAtTheForecastIteration) {
 }
 
 TEST_F(Gate, ACapTooSmallForAHealthyLoadGetsItsOwnWords) {
-  const Ran ran = run_scenario(box_, launching({.env = "WEIGHT=40000"}), "--set target.max_metaspace=16m");
+  const Ran ran =
+      run_scenario(box_, launching({.env = "WEIGHT=40000"}), "--set target.max_metaspace=16m");
   EXPECT_EQ(ran.code, 3) << ran.log();
   EXPECT_TRUE(ran.has_note("cap-too-small")) << ran.out;
 }
@@ -65,7 +70,10 @@ TEST_F(Gate, ClassGrowthIsALeakOnlyPastItsBudget) {
   EXPECT_EQ(ran.code, 0) << ran.log();
   EXPECT_CONTAINS(ran.note("class-growth"), "fixture.PluginLoader gains 20.0 classes");
   EXPECT_CONTAINS(ran.note("class-growth"), "540 of Generated#");
-  EXPECT_EQ(run_scenario(box_, launching({"class-growth"}), "--set assert.metaspace.per_iteration=4k").code, 1);
+  EXPECT_EQ(
+      run_scenario(box_, launching({"class-growth"}), "--set assert.metaspace.per_iteration=4k")
+          .code,
+      1);
 }
 
 TEST_F(Gate, HeapGrowthIsALeakOnlyPastItsBudget) {
@@ -83,7 +91,8 @@ TEST_F(Gate, TheStrictModeNamesALoaderPinnedOnce) {
   ASSERT_EQ(ran.code, 1) << ran.log();
   ASSERT_EQ(ran.result.leaks.at(0).pins.size(), 1U) << ran.out;
   EXPECT_EQ(ran.result.leaks.at(0).pins[0].suspect, "fixture.Holders.first");
-  EXPECT_EQ(run_scenario(box_, launching({.name = "pinned-once", .env = "FIXED=1"}), strict).code, 0);
+  EXPECT_EQ(run_scenario(box_, launching({.name = "pinned-once", .env = "FIXED=1"}), strict).code,
+            0);
 }
 
 TEST_F(Gate, AnAcceptedLeakPassesANewPinFailsAndAFixIsReported) {
@@ -91,7 +100,8 @@ TEST_F(Gate, AnAcceptedLeakPassesANewPinFailsAndAFixIsReported) {
     return run_scenario(box_, launching({name}) + "assert: {known: known.yaml}");
   };
   ASSERT_EQ(run_case("static-field").code, 1);
-  EXPECT_CONTAINS(box_.shell("leakloop report out --accept --reason 'ticket 7'").out, "added 1 fingerprint");
+  EXPECT_CONTAINS(box_.shell("leakloop report out --accept --reason 'ticket 7'").out,
+                  "added 1 fingerprint");
   const Ran known = run_case("static-field");
   EXPECT_EQ(known.code, 0) << known.log();
   EXPECT_TRUE(known.has_note("known-leak"));
@@ -105,7 +115,8 @@ TEST_F(Gate, ADurationEndsByTheClockOrWithTheProof) {
   const Ran healthy = run_scenario(box_, launching({}), "--set loop.duration=6s");
   EXPECT_EQ(healthy.code, 0) << healthy.out;
   EXPECT_GT(healthy.result.seconds, 5);
-  const Ran leak = run_scenario(box_, launching({"static-field"}), "--set loop.duration=8h --set loop.stop_on_leak=yes");
+  const Ran leak = run_scenario(box_, launching({"static-field"}),
+                                "--set loop.duration=8h --set loop.stop_on_leak=yes");
   EXPECT_EQ(leak.code, 1) << leak.log();
   EXPECT_EQ(leak.result.iterations, 30);
 }
@@ -130,11 +141,13 @@ TEST_F(Gate, AMatrixCanBeSpreadMergedAndCompared) {
   EXPECT_EQ(run(box_, "m.yaml --only 2", "b").code, 0);
   EXPECT_EQ(run(box_, "m.yaml --only WHAT=other", "c").code, 2);
   EXPECT_EQ(box_.shell("leakloop report a b --out merged").code, 1);
-  for (const char* key : {"/verdict", "/cells/0/folder", "/cells/1/verdict", "/leaks/0/pins/0/fingerprint"}) {
+  for (const char* key :
+       {"/verdict", "/cells/0/folder", "/cells/1/verdict", "/leaks/0/pins/0/fingerprint"}) {
     const nlohmann::json::json_pointer pointer(key);
     EXPECT_EQ(json_in("merged/result.json").at(pointer), json_in("out/result.json").at(pointer));
   }
-  EXPECT_EQ(box_.shell("leakloop compare merged/static-field b --json --html c.html >c.json").code, 0);
+  EXPECT_EQ(box_.shell("leakloop compare merged/static-field b --json --html c.html >c.json").code,
+            0);
   EXPECT_EQ(json_in("c.json").at("outcome"), "fixed");
   EXPECT_EQ(json_in("c.json").at("before").at("loaders_per_iteration"), 1.0);
   EXPECT_EQ(box_.shell("leakloop compare b a").code, 1);
@@ -146,7 +159,8 @@ TEST_F(Gate, AMatrixCanBeSpreadMergedAndCompared) {
 
 TEST_F(Gate, GitBisectFindsTheLeakAndSkipsWhatDoesNotBuild) {
   box_.write("s.yaml", launching({"$(cat case)"}));
-  const Finished ran = box_.shell(R"(git init -q . && for case in healthy finalizable broken soft-cache thread-local static-field; do
+  const Finished ran = box_.shell(
+      R"(git init -q . && for case in healthy finalizable broken soft-cache thread-local static-field; do
       echo $case >case; git add case; git -c user.name=t -c user.email=t@example.org commit -qm $case
     done; git bisect start HEAD HEAD~5 && git bisect run leakloop run s.yaml --bisect --out out)");
   EXPECT_CONTAINS(ran.out, "is the first bad commit");

@@ -13,21 +13,24 @@ namespace {
 class Gradle : public testing::Test {
  protected:
   void SetUp() override {
-    REQUIRE_TOOL(fs::exists(tools_dir() / "gradle8/bin") && fs::exists(tools_dir() / "gradle9/bin"), "Gradle 8 and 9");
+    REQUIRE_TOOL(fs::exists(tools_dir() / "gradle8/bin") && fs::exists(tools_dir() / "gradle9/bin"),
+                 "Gradle 8 and 9");
     fs::copy(source_dir() / "scenarios" / project(), box_ / "project", fs::copy_options::recursive);
   }
 
   virtual std::string project() const { return "gradle"; }
 
   Finished in_project(const std::string& command) const {
-    return box_.shell(fmt::format(
-        "export PATH={}/gradle{}/bin:$PATH JAVA_HOME={} GRADLE_OPTS=-Dorg.gradle.daemon.registry.base=$PWD/daemons\n"
-        "cd project\n{}",
-        tools_dir().string(), version_, jdk_home(kSystemJdk).string(), command));
+    return box_.shell(
+        fmt::format("export PATH={}/gradle{}/bin:$PATH JAVA_HOME={} "
+                    "GRADLE_OPTS=-Dorg.gradle.daemon.registry.base=$PWD/daemons\n"
+                    "cd project\n{}",
+                    tools_dir().string(), version_, jdk_home(kSystemJdk).string(), command));
   }
 
   Ran run(const std::string& arguments, const std::string& out = "out") const {
-    const Finished finished = in_project(fmt::format("leakloop run --out ../{} {}", out, arguments));
+    const Finished finished =
+        in_project(fmt::format("leakloop run --out ../{} {}", out, arguments));
     return {finished, read_run(box_ / out)};
   }
 
@@ -44,7 +47,8 @@ class Gradle : public testing::Test {
 
 TEST_F(Gradle, ALeakingPluginIsFoundWithNoScenarioBesideAnotherDaemon) {
   const int unrelated = start_unrelated_daemon();
-  const Ran ran = run("--set loop.iterations=9 --set loop.settle=0 -- gradle assemble --offline -Ptool=leaky");
+  const Ran ran =
+      run("--set loop.iterations=9 --set loop.settle=0 -- gradle assemble --offline -Ptool=leaky");
   ASSERT_EQ(ran.code, 1) << ran.log();
   ASSERT_EQ(ran.result.targets.size(), 1U);
   ASSERT_EQ(ran.result.leaks.size(), 1U) << ran.out;
@@ -66,8 +70,10 @@ TEST_F(Gradle, TheFixedPluginPassesInAWarmDaemonThatIsLeftRunning) {
 TEST_F(Gradle, APlainBuildPassesWithItsOwnFlagsAndOurs) {
   box_.write("project/gradle.properties", "org.gradle.jvmargs=-Xmx300m -Dproject.flag=1");
   const std::string source = box_.read("project/src/main/java/com/acme/App.java");
-  const Ran ran = run("plain.yaml --set loop.iterations=18 --set target.max_metaspace=300m --set target.jvm_args=-Dour.flag=1 "
-                      "--set 'teardown=cat $LEAKLOOP_OUT/daemons/gradle/*/*.log'");
+  const Ran ran =
+      run("plain.yaml --set loop.iterations=18 --set target.max_metaspace=300m --set "
+          "target.jvm_args=-Dour.flag=1 "
+          "--set 'teardown=cat $LEAKLOOP_OUT/daemons/gradle/*/*.log'");
   ASSERT_EQ(ran.code, 0) << ran.log();
   EXPECT_EQ(ran.result.targets.at(0).max_metaspace, 300 << 20);
   EXPECT_TRUE(contains(box_.read("out/logs/teardown.log"), "-Dproject.flag=1"));
@@ -77,7 +83,8 @@ TEST_F(Gradle, APlainBuildPassesWithItsOwnFlagsAndOurs) {
 }
 
 TEST_F(Gradle, AReplacedDaemonNeverPassesThoughGradleExitsWithZero) {
-  const Ran ran = run("plain.yaml --set 'loop.before=test $LEAKLOOP_ITERATION != 3 || kill -9 $LEAKLOOP_PID'");
+  const Ran ran =
+      run("plain.yaml --set 'loop.before=test $LEAKLOOP_ITERATION != 3 || kill -9 $LEAKLOOP_PID'");
   EXPECT_EQ(ran.code, 4) << ran.log();
   EXPECT_TRUE(box_.jvms().empty());
 }
@@ -104,7 +111,8 @@ TEST_F(SlowGradle, AnEditedBuildScriptPassesTenTimesOutOfTenBesideAnotherDaemon)
   start_unrelated_daemon();
   for (int round = 0; round < 10; ++round) {
     version_ = 8 + round % 2;
-    const Ran ran = run("plain.yaml --set loop.before.edit=build.gradle", fmt::format("out{}", round));
+    const Ran ran =
+        run("plain.yaml --set loop.before.edit=build.gradle", fmt::format("out{}", round));
     EXPECT_EQ(ran.code, 0) << ran.log();
     EXPECT_TRUE(ran.has_note("soft-only")) << ran.out;
   }
@@ -112,8 +120,12 @@ TEST_F(SlowGradle, AnEditedBuildScriptPassesTenTimesOutOfTenBesideAnotherDaemon)
 
 TEST_F(SlowGradle, TheAndroidScenarioLoopsAPlainProject) {
   box_.write("project/gradlew", "#!/bin/sh\nexec gradle --offline \"$@\"");
-  const Finished prepared = in_project("chmod +x gradlew; echo \"tasks.register('assembleDebug') { dependsOn 'assemble' }\" >>build.gradle");
-  const Ran ran = run(fmt::format("{}/scenarios/android/overnight.yaml --set dir=$PWD --set loop.duration=150s", source_dir().string()));
+  const Finished prepared = in_project(
+      "chmod +x gradlew; echo \"tasks.register('assembleDebug') { dependsOn 'assemble' }\" "
+      ">>build.gradle");
+  const Ran ran =
+      run(fmt::format("{}/scenarios/android/overnight.yaml --set dir=$PWD --set loop.duration=150s",
+                      source_dir().string()));
   EXPECT_EQ(ran.code, 0) << prepared.err << ran.log();
 }
 

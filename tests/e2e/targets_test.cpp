@@ -30,7 +30,9 @@ class Targets : public testing::Test {
 
 TEST_F(Targets, AJvmThatRunsIsFoundAndLeftAsItWas) {
   const std::string tag = (box_ / "").parent_path().filename();
-  const int pid = box_.start("exec " + Host{.flags = "-Xlog:gc:gc.log"}.command() + " " + tag, "host.log").pid();
+  const int pid =
+      box_.start("exec " + Host{.flags = "-Xlog:gc:gc.log"}.command() + " " + tag, "host.log")
+          .pid();
   box_.await_text("host.log", "listening");
   box_.write("host.pid", fmt::format(" {}\r\n", pid));
   const Attach attach(require_jvm(pid), 60);
@@ -39,11 +41,14 @@ TEST_F(Targets, AJvmThatRunsIsFoundAndLeftAsItWas) {
     return list.substr(list.find("Log output configuration"));
   };
   const std::string before = outputs();
-  for (const std::string& target : {fmt::format("pid: {}", pid), std::string("pid_file: host.pid"), "match: Host.*" + tag}) {
-    const Ran ran = run_against(target, "--set 'loop.after=echo $LEAKLOOP_PID $LEAKLOOP_ITERATION'");
+  for (const std::string& target :
+       {fmt::format("pid: {}", pid), std::string("pid_file: host.pid"), "match: Host.*" + tag}) {
+    const Ran ran =
+        run_against(target, "--set 'loop.after=echo $LEAKLOOP_PID $LEAKLOOP_ITERATION'");
     ASSERT_EQ(ran.code, 0) << ran.log();
     EXPECT_EQ(box_.read("out/logs/0007-after.log"), fmt::format("{} 7\n", pid));
-    EXPECT_CONTAINS(box_.read(fmt::format("out/logs/classes-{}.log", pid)), "unloading class plugin.Leaks");
+    EXPECT_CONTAINS(box_.read(fmt::format("out/logs/classes-{}.log", pid)),
+                    "unloading class plugin.Leaks");
     EXPECT_EQ(outputs(), before);
   }
   EXPECT_CONTAINS(box_.shell("leakloop jvms").out, tag);
@@ -63,7 +68,8 @@ TEST_F(Targets, AMatchMustFitExactlyOneJvm) {
 
 TEST_F(Targets, AScriptMayStartTheJvmInAnyWay) {
   const std::string command = Host().command();
-  for (const std::string& script : {command + "; echo done", "setsid " + command + " &", "exec env -i " + command}) {
+  for (const std::string& script :
+       {command + "; echo done", "setsid " + command + " &", "exec env -i " + command}) {
     box_.write("start.sh", "rm -f port\n" + script);
     fs::remove(box_ / "port");
     const Ran ran = run_against("launch: sh start.sh\n  ready: {command: test -s port}");
@@ -75,10 +81,12 @@ TEST_F(Targets, AScriptMayStartTheJvmInAnyWay) {
 TEST_F(Targets, ReadinessMayBeAPortOrAUrl) {
   const int pid = start_host(box_, {});
   const std::string port = box_.read("port");
-  for (const std::string& ready : {"port: " + port, fmt::format("http: 'http://127.0.0.1:{}/idle'", port)}) {
+  for (const std::string& ready :
+       {"port: " + port, fmt::format("http: 'http://127.0.0.1:{}/idle'", port)}) {
     EXPECT_EQ(run_against(fmt::format("pid: {}\n  ready: {{{}}}", pid, ready)).code, 0) << ready;
   }
-  const Ran ran = run_against("launch: echo starting; sleep 600\n  ready: {log: never, timeout: 300ms}");
+  const Ran ran =
+      run_against("launch: echo starting; sleep 600\n  ready: {log: never, timeout: 300ms}");
   EXPECT_EQ(ran.code, 4);
   EXPECT_CONTAINS(ran.result.log_tail, "starting");
 }
@@ -92,7 +100,8 @@ TEST_F(Targets, ALaunchThatEndsAtOnceFails) {
 
 TEST_F(Targets, Jdk8LogsItsUnloadsWhenItIsLaunched) {
   REQUIRE_TOOL(!jdk_home(8).empty(), "JDK 8");
-  const Ran ran = run_scenario(box_, launching({.jdk = 8}), "--set env.JAVA_HOME=" + jdk_home(8).string());
+  const Ran ran =
+      run_scenario(box_, launching({.jdk = 8}), "--set env.JAVA_HOME=" + jdk_home(8).string());
   EXPECT_EQ(ran.result.targets.at(0).unload_source, "log");
   EXPECT_CONTAINS(box_.read("out/logs/host-launch.log"), "[Unloading class plugin.Leaks");
 }
@@ -114,7 +123,9 @@ TEST_F(Targets, AProcessThatIsNoJvmIsRefused) {
 
 TEST_F(Targets, AJvmWithAttachDisabledIsRefused) {
   for (const char* counters : {"", " -XX:-UsePerfData"}) {
-    expect_refusal(start_host(box_, {.flags = std::string("-XX:+DisableAttachMechanism") + counters}), "attach disabled");
+    expect_refusal(
+        start_host(box_, {.flags = std::string("-XX:+DisableAttachMechanism") + counters}),
+        "attach disabled");
   }
 }
 
@@ -130,7 +141,8 @@ TEST_F(Targets, AnotherUsersJvmIsRefused) {
   fs::permissions(box_ / ".", fs::perms::all);
   fs::copy_file(binary_dir() / "leakloop", box_ / "leakloop");
   box_.write("s.yaml", scenario_for(fmt::format("pid: {}", pid)));
-  const Finished ran = box_.shell("setpriv --reuid=65534 --regid=65534 --clear-groups ./leakloop run s.yaml");
+  const Finished ran =
+      box_.shell("setpriv --reuid=65534 --regid=65534 --clear-groups ./leakloop run s.yaml");
   EXPECT_EQ(ran.code, 2);
   EXPECT_CONTAINS(ran.err, "belongs to another user");
   EXPECT_LACKS(box_.read("host.log"), "Full thread dump");

@@ -15,14 +15,14 @@ struct Case {
 
 std::vector<Case> shapes(int jdk) {
   std::vector<Case> cases;
-  for (const auto& [name, cause] : std::map<std::string, std::string>{
-           {"static-field", "static-field"},
-           {"thread-local", "thread-local"},
-           {"running-thread", "running-thread"},
-           {"class-value", "class-value"},
-           {"class-value-and-soft", "class-value"},
-           {"every-fourth", "static-field"},
-           {"late-start", "static-field"}}) {
+  for (const auto& [name, cause] :
+       std::map<std::string, std::string>{{"static-field", "static-field"},
+                                          {"thread-local", "thread-local"},
+                                          {"running-thread", "running-thread"},
+                                          {"class-value", "class-value"},
+                                          {"class-value-and-soft", "class-value"},
+                                          {"every-fourth", "static-field"},
+                                          {"late-start", "static-field"}}) {
     cases.push_back({{name, jdk}, Verdict::kLeak, cause});
     cases.push_back({{name, jdk, "", "FIXED=1"}});
   }
@@ -55,19 +55,26 @@ std::vector<Case> collectors(int jdk) {
 std::vector<Case> usual_cases() {
   std::vector<Case> cases = shapes(17);
   for (const int jdk : {8, 11, 21, 25}) {
-    const std::string flags = jdk == 8 ? "-XX:+DisableExplicitGC" : (jdk == 21 ? "-XX:+UseZGC" : "");
+    const std::string flags =
+        jdk == 8 ? "-XX:+DisableExplicitGC" : (jdk == 21 ? "-XX:+UseZGC" : "");
     cases.push_back({{"thread-local", jdk, flags}, Verdict::kLeak, "thread-local"});
     cases.push_back({{"class-value", jdk, flags}, Verdict::kLeak, "class-value"});
     cases.push_back({{"thread-local", jdk, flags, "FIXED=1"}});
     cases.push_back({{"soft-cache", jdk, flags}, Verdict::kPass, "soft-only"});
   }
   cases.push_back({{"healthy", 17, "-Xnoclassgc"}, Verdict::kInconclusive});
-  cases.push_back({{"healthy", 25, "-XX:+UseShenandoahGC -XX:+DisableExplicitGC"}, Verdict::kInconclusive});
+  cases.push_back(
+      {{"healthy", 25, "-XX:+UseShenandoahGC -XX:+DisableExplicitGC"}, Verdict::kInconclusive});
   cases.push_back({{"static-field", 25, "-XX:+UseShenandoahGC"}, Verdict::kLeak, "static-field"});
-  cases.push_back({{"healthy", 21, "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:-ClassUnloadingWithConcurrentMark"}});
+  cases.push_back(
+      {{"healthy", 21,
+        "-XX:+UseG1GC -XX:+ExplicitGCInvokesConcurrent -XX:-ClassUnloadingWithConcurrentMark"}});
   for (const int jdk : {8, 17}) {
     cases.push_back({{"healthy", jdk, "-XX:-UsePerfData"}});
-    cases.push_back({{"static-field", jdk, "-XX:-UseCompressedOops -XX:-UseCompressedClassPointers"}, Verdict::kLeak, "static-field"});
+    cases.push_back(
+        {{"static-field", jdk, "-XX:-UseCompressedOops -XX:-UseCompressedClassPointers"},
+         Verdict::kLeak,
+         "static-field"});
   }
   cases.push_back({{"healthy", 17, "-Xrs"}});
   cases.push_back({{"parent-chain", 17}, Verdict::kLeak, "child-loader"});
@@ -98,7 +105,8 @@ TEST_P(RealJvm, GetsTheRightVerdict) {
   if (verdict == Verdict::kLeak) {
     EXPECT_EQ(ran.code, 1);
     EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).cause, sign) << ran.out;
-    EXPECT_NEAR(ran.result.leaks.at(0).per_iteration.value_or(0), host.name == "every-fourth" ? 0.25 : 1, 0.1);
+    EXPECT_NEAR(ran.result.leaks.at(0).per_iteration.value_or(0),
+                host.name == "every-fourth" ? 0.25 : 1, 0.1);
   } else {
     EXPECT_EQ(ran.code, verdict == Verdict::kPass ? 0 : 3);
     EXPECT_TRUE(sign.empty() || ran.has_note(sign)) << ran.out;
@@ -107,7 +115,8 @@ TEST_P(RealJvm, GetsTheRightVerdict) {
 
 std::string name_of_case(const testing::TestParamInfo<Case>& info) {
   const Host& host = info.param.host;
-  return identifier(fmt::format("{}{}_jdk{}{}", host.name, host.env.empty() ? "" : "_fixed", host.jdk, host.flags));
+  return identifier(fmt::format("{}{}_jdk{}{}", host.name, host.env.empty() ? "" : "_fixed",
+                                host.jdk, host.flags));
 }
 
 INSTANTIATE_TEST_SUITE_P(Usual, RealJvm, testing::ValuesIn(usual_cases()), name_of_case);

@@ -12,13 +12,19 @@ namespace {
 
 TEST(Replies, LoaderStatsAreSummedByTypeWithTheirHiddenClasses) {
   const std::string rows =
-      "ClassLoader         Parent              CLD*               Classes   ChunkSz   BlockSz  Type\n"
-      "0x00007f6180041490  0x00007f617f068770  0x00007f61f41108e0       2      4096      1000  a.Loader\n"
-      "                                                                 1      3072       500   + hidden classes\n"
-      "0x00007f6180041490  0x00007f617f068770  0x00007f61f4110000       4      4096      2000  a.Loader\n"
-      "0x0000000000000000  0x0000000000000000  0x00007f61f40c3520     811   4456448    385128  <boot class loader>\n";
+      "ClassLoader         Parent              CLD*               Classes   ChunkSz   BlockSz  "
+      "Type\n"
+      "0x00007f6180041490  0x00007f617f068770  0x00007f61f41108e0       2      4096      1000  "
+      "a.Loader\n"
+      "                                                                 1      3072       500   + "
+      "hidden classes\n"
+      "0x00007f6180041490  0x00007f617f068770  0x00007f61f4110000       4      4096      2000  "
+      "a.Loader\n"
+      "0x0000000000000000  0x0000000000000000  0x00007f61f40c3520     811   4456448    385128  "
+      "<boot class loader>\n";
   EXPECT_FALSE(parse_loader_stats(rows));
-  const LoaderCounts counts = parse_loader_stats(rows + "Total = 3  818  1  1\n").value_or(LoaderCounts());
+  const LoaderCounts counts =
+      parse_loader_stats(rows + "Total = 3  818  1  1\n").value_or(LoaderCounts());
   EXPECT_EQ(counts.at("a.Loader").loaders, 2);
   EXPECT_EQ(counts.at("a.Loader").classes, 7);
   EXPECT_EQ(counts.at("a.Loader").bytes, 3500);
@@ -34,7 +40,8 @@ TEST(Replies, MetaspaceIsReadInEachForm) {
            "  Non-class space:  8388608 bytes reserved, 4096 bytes ( 53%) committed \n"
            "      Class space:  1073741824 bytes reserved,  1024 bytes ( <1%) committed \n"
            "             Both:  1082130432 bytes reserved, 5120 bytes ( <1%) committed \n",
-           "Usage:\n3072 bytes used.\n\n67108864 bytes reserved, 5120 bytes (  6%) committed,  1 nodes.\n",
+           "Usage:\n3072 bytes used.\n\n67108864 bytes reserved, 5120 bytes (  6%) committed,  1 "
+           "nodes.\n",
        }) {
     const MetaspaceUse use = parse_metaspace(text).value_or(MetaspaceUse());
     EXPECT_EQ(use.used, 3072) << text;
@@ -46,7 +53,8 @@ TEST(Replies, MetaspaceIsReadInEachForm) {
 TEST(Replies, HeapUseIsReadForEachCollector) {
   for (const char* text : {
            " PSYoungGen total 9K, used 7168K [0x1)\n  eden space 9K, 6% used [0x1)\n"
-           " ParOldGen total 9K, used 1024K [0x1)\n Metaspace used 2725K\n  class space    used 281K\n",
+           " ParOldGen total 9K, used 1024K [0x1)\n Metaspace used 2725K\n  class space    used "
+           "281K\n",
            "garbage-first heap   total reserved 6160384K, committed 16384K, used 8192K [0x1)\n",
            " ZHeap           used 8M, capacity 378M, max capacity 6026M\n",
            "Shenandoah Heap\n 6026M max, 6026M soft max, 386M committed, 8192K used\n",

@@ -115,7 +115,8 @@ TEST_F(Looping, LoadersThatFallBackNeedNoDump) {
 TEST_F(Looping, GrowthThatNoPathExplainsIsInconclusive) {
   leak();
   jvm_.adjust_family = [](Family& family) {
-    family = {.type = family.type, .name = family.name, .strong = 1, .unexplained = family.suspects};
+    family = {
+        .type = family.type, .name = family.name, .strong = 1, .unexplained = family.suspects};
   };
   EXPECT_EQ(verdict(), "inconclusive");
 }
@@ -215,7 +216,9 @@ TEST_F(Looping, ADaemonIsDumpedBeforeItExpires) {
   leak();
   jvm_.max_metaspace = 100 << 20;
   jvm_.expires_at = 0.8;
-  jvm_.adjust_sample = [](Sample& sample) { sample.metaspace_used = int64_t{56 + 2 * sample.iteration} << 20; };
+  jvm_.adjust_sample = [](Sample& sample) {
+    sample.metaspace_used = int64_t{56 + 2 * sample.iteration} << 20;
+  };
   jvm_.dies_at = 12;
   EXPECT_EQ(verdict(), "leak");
   EXPECT_LT(jvm_.iteration, 12);
@@ -249,7 +252,10 @@ TEST_F(Looping, KnownLeaksPassAndNewPinsDoNot) {
   EXPECT_EQ(note_kinds(result_), "known-leak known-leak-gone");
   jvm_.iteration = 0;
   jvm_.adjust_family = [](Family& family) {
-    family.pins.push_back({.suspect = "Host.other", .loaders = family.suspects, .fingerprint = "v1:new", .route = "new"});
+    family.pins.push_back({.suspect = "Host.other",
+                           .loaders = family.suspects,
+                           .fingerprint = "v1:new",
+                           .route = "new"});
   };
   EXPECT_EQ(verdict(), "leak");
   EXPECT_CONTAINS(result_.reason, "Host.other");

@@ -37,7 +37,8 @@ TEST_F(Scenarios, HaveTheDocumentedDefaults) {
 }
 
 TEST_F(Scenarios, KeepValuesAsTheyAreTyped) {
-  const Scenario scenario = load(kMinimal + "env: {A: 1.10, B: no, C: 010, D: }\nmatrix: {X: [1, 2], Y: [a, b, c]}");
+  const Scenario scenario =
+      load(kMinimal + "env: {A: 1.10, B: no, C: 010, D: }\nmatrix: {X: [1, 2], Y: [a, b, c]}");
   EXPECT_EQ(scenario.env, (Environment{{"A", "1.10"}, {"B", "no"}, {"C", "010"}, {"D", ""}}));
   ASSERT_EQ(cells_of(scenario).size(), 6U);
   EXPECT_EQ(cells_of(scenario)[1], (Environment{{"X", "1"}, {"Y", "b"}}));
@@ -92,7 +93,8 @@ TEST_F(Scenarios, TargetsAreChecked) {
 }
 
 TEST_F(Scenarios, SetOverridesAKeyAndIsKeptInTheStoredCopy) {
-  const Scenario scenario = load(kMinimal + "  iterations: 5", {"loop.duration=1h", "env.A=b c", "assert.loaders.ignore=[x, y]"});
+  const Scenario scenario = load(kMinimal + "  iterations: 5",
+                                 {"loop.duration=1h", "env.A=b c", "assert.loaders.ignore=[x, y]"});
   const Scenario stored = load_scenario(box_.write("elsewhere/copy.yaml", scenario.text), {});
   for (const Scenario& each : {scenario, stored}) {
     EXPECT_EQ(each.policy.duration, 3600);
@@ -102,7 +104,8 @@ TEST_F(Scenarios, SetOverridesAKeyAndIsKeptInTheStoredCopy) {
     EXPECT_EQ(each.dir / "", box_ / "");
     EXPECT_EQ(each.name, "s");
   }
-  EXPECT_CONTAINS(error_in(kMinimal, {"loop.warmpu=1"}), "--set loop.warmpu: loop.warmpu: unknown key");
+  EXPECT_CONTAINS(error_in(kMinimal, {"loop.warmpu=1"}),
+                  "--set loop.warmpu: loop.warmpu: unknown key");
   EXPECT_CONTAINS(error_in(kMinimal, {"lop.warmup=1"}), "--set lop.warmup: lop: unknown key");
   EXPECT_CONTAINS(error_in(kMinimal, {"loop"}), "expected KEY=VALUE");
   EXPECT_CONTAINS(error_in(kMinimal, {"loop.run.x=1"}), "no keys");
@@ -122,38 +125,48 @@ TEST_F(Scenarios, InputPastTheLimitsIsRefused) {
 }
 
 TEST_F(Scenarios, ACommandLineIsNeverReadByTheShell) {
-  EXPECT_EQ(scenario_for_command({"./gradlew", "-Pa=b c", "$(x)'"}, {}).run, R"(./gradlew '-Pa=b c' '$(x)'\''')");
+  EXPECT_EQ(scenario_for_command({"./gradlew", "-Pa=b c", "$(x)'"}, {}).run,
+            R"(./gradlew '-Pa=b c' '$(x)'\''')");
 }
 
 TEST_F(Scenarios, DaemonFlagsAreAddedToTheProjectsOwn) {
-  box_.write("gradle.properties", "# org.gradle.jvmargs=no \\\norg.gradle.jvmargs = -Xmx2g \\\r\n  -XX\\:+X\r\n");
+  box_.write("gradle.properties",
+             "# org.gradle.jvmargs=no \\\norg.gradle.jvmargs = -Xmx2g \\\r\n  -XX\\:+X\r\n");
   Environment env{{"GRADLE_USER_HOME", box_ / "home"}, {"GRADLE_OPTS", "-Xmx64m"}};
   add_daemon_options(load("target: {daemon: gradle}\nloop: {run: x}"), "/out", env);
   EXPECT_EQ(env["GRADLE_OPTS"], "-Xmx64m");
-  add_daemon_options(load("target: {daemon: gradle, max_metaspace: 1m}\nloop: {run: x}"), "/out", env);
-  EXPECT_CONTAINS(env["GRADLE_OPTS"], "-Xmx64m -Dorg.gradle.daemon.registry.base=/out/daemons/gradle");
-  EXPECT_CONTAINS(env["GRADLE_OPTS"], "'-Dorg.gradle.jvmargs=-Xmx2g -XX:+X -XX:MaxMetaspaceSize=1024k'");
+  add_daemon_options(load("target: {daemon: gradle, max_metaspace: 1m}\nloop: {run: x}"), "/out",
+                     env);
+  EXPECT_CONTAINS(env["GRADLE_OPTS"],
+                  "-Xmx64m -Dorg.gradle.daemon.registry.base=/out/daemons/gradle");
+  EXPECT_CONTAINS(env["GRADLE_OPTS"],
+                  "'-Dorg.gradle.jvmargs=-Xmx2g -XX:+X -XX:MaxMetaspaceSize=1024k'");
 }
 
 TEST_F(Scenarios, KnownLeaksNeedAReasonAndKeepTheirComments) {
-  const fs::path file = box_.write("known.yaml", "# mine\n- {fingerprint: 'v1:0000000000000001', reason: old}");
-  const std::vector<Leak> leaks{{.pins = {{.suspect = "a: \"b\n", .fingerprint = "v1:0000000000000002"}}}};
+  const fs::path file =
+      box_.write("known.yaml", "# mine\n- {fingerprint: 'v1:0000000000000001', reason: old}");
+  const std::vector<Leak> leaks{
+      {.pins = {{.suspect = "a: \"b\n", .fingerprint = "v1:0000000000000002"}}}};
   EXPECT_EQ(accept_leaks(file, leaks, "new"), 1);
   EXPECT_EQ(accept_leaks(file, leaks, "again"), 0);
-  EXPECT_EQ(read_known_leaks(file), (Environment{{"v1:0000000000000001", "old"}, {"v1:0000000000000002", "new"}}));
+  EXPECT_EQ(read_known_leaks(file),
+            (Environment{{"v1:0000000000000001", "old"}, {"v1:0000000000000002", "new"}}));
   EXPECT_CONTAINS(box_.read("known.yaml"), "# mine");
   box_.write("known.yaml", "\n- fingerprint: v1:0000000000000001");
   EXPECT_CONTAINS(error_in(kMinimal + "assert: {known: known.yaml}"), "known.yaml:2: ");
 }
 
 TEST(Units, AreTakenAsPeopleTypeThem) {
-  for (const char* text : {"90s", "90", "1.5m", "1m30s", "1 min 30 sec", "90 Seconds", "90000ms", "90\u00A0s"}) {
+  for (const char* text :
+       {"90s", "90", "1.5m", "1m30s", "1 min 30 sec", "90 Seconds", "90000ms", "90\u00A0s"}) {
     EXPECT_EQ(parse_seconds(text), 90) << text;
   }
   for (const char* text : {"256m", "256M", "256 MiB", "256MB", "0.25g", "262144k", "268435456"}) {
     EXPECT_EQ(parse_bytes(text), 256 << 20) << text;
   }
-  for (const char* text : {"10000", "10_000", "10,000"}) EXPECT_EQ(parse_count(text), 10000) << text;
+  for (const char* text : {"10000", "10_000", "10,000"})
+    EXPECT_EQ(parse_count(text), 10000) << text;
   for (const char* text : {"", "-1", "1,5", "1h30", "s", "1e99", "999999999999999999999"}) {
     EXPECT_ANY_THROW(parse_seconds(text)) << text;
     EXPECT_ANY_THROW(parse_bytes(text)) << text;

@@ -25,8 +25,9 @@ TEST(HostileText, StaysTextInEveryReport) {
   const Batch batch{kHostile, {{"a", run}}};
   const Analysis analysis{.file = kHostile, .leaks = run.leaks, .notes = run.notes};
   const Comparison comparison = compare(run, run);
-  for (const std::string& page : {reports::html(run), reports::html(batch), reports::html(analysis),
-                                  reports::html(comparison), reports::markdown(run), reports::markdown(batch)}) {
+  for (const std::string& page :
+       {reports::html(run), reports::html(batch), reports::html(analysis),
+        reports::html(comparison), reports::markdown(run), reports::markdown(batch)}) {
     EXPECT_LACKS(page, "<script");
     EXPECT_CONTAINS(page, "&lt;script&gt;");
     expect_printable(page);
@@ -48,13 +49,19 @@ TEST(HostileText, StaysTextInEveryReport) {
 }
 
 TEST(Junit, OnlyAGoodOutcomeIsGreen) {
-  Batch batch{"suite", {{"", passing_run()}, {"", sample_run()}, {"", sample_run()}, {"", passing_run()}, {"", passing_run()}}};
+  Batch batch{"suite",
+              {{"", passing_run()},
+               {"", sample_run()},
+               {"", sample_run()},
+               {"", passing_run()},
+               {"", passing_run()}}};
   batch.cells[2].run.expect = batch.cells[3].run.expect = Verdict::kLeak;
   batch.cells[4].run.verdict = Verdict::kInconclusive;
   pugi::xml_document xml;
   ASSERT_TRUE(xml.load_string(reports::junit(batch).c_str()));
   std::string children;
-  for (const auto& found : xml.select_nodes("//testcase/*")) children += found.node().name() + std::string(" ");
+  for (const auto& found : xml.select_nodes("//testcase/*"))
+    children += found.node().name() + std::string(" ");
   EXPECT_EQ(children, "system-out failure system-out failure error ");
   EXPECT_EQ(xml.select_node("//testsuite/@failures").attribute().as_int(), 2);
   EXPECT_EQ(outcome_of(batch), Verdict::kLeak);
@@ -68,9 +75,12 @@ TEST(Json, ReadsBackWhatItWrote) {
 }
 
 TEST(Json, RefusesANewerFormatAndNamesABadKey) {
-  const auto error_in = [](const char* text) { return error_of([&] { reports::parse_result(text, "r.json"); }); };
+  const auto error_in = [](const char* text) {
+    return error_of([&] { reports::parse_result(text, "r.json"); });
+  };
   EXPECT_CONTAINS(error_in(R"({"format": 2})"), "r.json: has format 2, from a newer leakloop");
-  EXPECT_CONTAINS(error_in(R"({"format": 1, "verdict": "pass", "targets": [{"pid": "x"}]})"), "targets: pid: expected a number");
+  EXPECT_CONTAINS(error_in(R"({"format": 1, "verdict": "pass", "targets": [{"pid": "x"}]})"),
+                  "targets: pid: expected a number");
   EXPECT_CONTAINS(error_in("{\n\n nope"), "line 3");
 }
 

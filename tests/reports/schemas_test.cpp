@@ -16,12 +16,15 @@
 namespace leakloop::test {
 namespace {
 
-std::string project_file(const std::string& name) { return read_input(source_dir() / name, 1 << 20); }
+std::string project_file(const std::string& name) {
+  return read_input(source_dir() / name, 1 << 20);
+}
 
 class Schemas : public testing::Test {
  protected:
   void SetUp() override {
-    REQUIRE_TOOL(box_.shell("/usr/bin/python3 -c 'import jsonschema, yaml'").code == 0, "python3-jsonschema");
+    REQUIRE_TOOL(box_.shell("/usr/bin/python3 -c 'import jsonschema, yaml'").code == 0,
+                 "python3-jsonschema");
   }
 
   // JSON is YAML too. Empty if the file is valid.
@@ -29,16 +32,20 @@ class Schemas : public testing::Test {
     const std::string program =
         "import json, jsonschema, sys, yaml; "
         "jsonschema.validate(yaml.safe_load(open(sys.argv[2])), json.load(open(sys.argv[1])))";
-    return box_.shell(fmt::format("/usr/bin/python3 -c {} {} {}", shell_quoted(program),
-                                  shell_quoted((source_dir() / "schemas" / schema).string()),
-                                  shell_quoted(file.string()))).err;
+    return box_
+        .shell(fmt::format("/usr/bin/python3 -c {} {} {}", shell_quoted(program),
+                           shell_quoted((source_dir() / "schemas" / schema).string()),
+                           shell_quoted(file.string())))
+        .err;
   }
 
   Sandbox box_;
 };
 
 TEST_F(Schemas, DescribeEveryKeyOfAResult) {
-  const auto check = [&](const std::string& text) { return complaint("result.schema.json", box_.write("r.json", text)); };
+  const auto check = [&](const std::string& text) {
+    return complaint("result.schema.json", box_.write("r.json", text));
+  };
   EXPECT_EQ(check(reports::json(sample_run())), "");
   EXPECT_EQ(check(reports::json(Batch{"b", {{"a", sample_run()}, {"b", {}}}})), "");
   nlohmann::json extended = nlohmann::json::parse(reports::json(sample_run()));
@@ -55,7 +62,8 @@ TEST_F(Schemas, AgreeWithTheReaderOnEveryReadyScenario) {
     EXPECT_NO_THROW(load_scenario(file, {})) << file;
   }
   EXPECT_GE(count, 9);
-  for (const char* bad : {"target: {pid: 1, match: x}\nloop: {run: x}", "target: {pid: 1}\nloop: {run: x, warmup: -1}"}) {
+  for (const char* bad : {"target: {pid: 1, match: x}\nloop: {run: x}",
+                          "target: {pid: 1}\nloop: {run: x, warmup: -1}"}) {
     EXPECT_NE(complaint("scenario.schema.json", box_.write("bad.yaml", bad)), "");
     EXPECT_ANY_THROW(load_scenario(box_ / "bad.yaml", {}));
   }
@@ -64,19 +72,22 @@ TEST_F(Schemas, AgreeWithTheReaderOnEveryReadyScenario) {
 TEST(ScenarioKeys, AreThoseOfTheSchemaAndTheManual) {
   const nlohmann::json schema = nlohmann::json::parse(project_file("schemas/scenario.schema.json"));
   const std::string manual = project_file("docs/scenario.md");
-  const std::map<std::string_view, std::string> shared{{"target", "/$defs/target"},
-                                                       {"target.ready", "/$defs/target/properties/ready"},
-                                                       {"loop.before", "/$defs/action/anyOf/1"}};
+  const std::map<std::string_view, std::string> shared{
+      {"target", "/$defs/target"},
+      {"target.ready", "/$defs/target/properties/ready"},
+      {"loop.before", "/$defs/action/anyOf/1"}};
   for (const auto& [section, keys] : scenario_keys()) {
     std::string pointer = section.empty() ? "" : "/properties/";
     for (const char c : section) pointer += c == '.' ? "/properties/" : std::string(1, c);
     if (shared.contains(section)) pointer = shared.at(section);
     std::set<std::string> described;
-    for (const auto& item : schema.at(nlohmann::json::json_pointer(pointer + "/properties")).items()) {
+    for (const auto& item :
+         schema.at(nlohmann::json::json_pointer(pointer + "/properties")).items()) {
       described.insert(item.key());
     }
     EXPECT_EQ(described, std::set<std::string>(keys.begin(), keys.end())) << section;
-    for (const std::string_view key : keys) EXPECT_TRUE(contains(manual, fmt::format("{}`", key))) << key;
+    for (const std::string_view key : keys)
+      EXPECT_TRUE(contains(manual, fmt::format("{}`", key))) << key;
   }
 }
 

@@ -44,11 +44,17 @@ std::vector<Family> FakeJvm::examine(int /*at*/, std::span<const std::string> ty
   std::vector<Family> families;
   for (const auto& [type, counted] : counts_now()) {
     const int held = strong ? strong(type, iteration) : counted.loaders;
-    Family family{.type = type, .name = type + " (plugin.jar)", .strong = held, .soft = counted.loaders - held};
+    Family family{.type = type,
+                  .name = type + " (plugin.jar)",
+                  .strong = held,
+                  .soft = counted.loaders - held};
     if (std::ranges::count(types, type) > 0 && held > 1) {
       family.suspects = held - 1;
-      family.pins = {{.cause = "static-field", .suspect = "Host.list", .loaders = held - 1,
-                      .fingerprint = "v1:list", .route = "list"}};
+      family.pins = {{.cause = "static-field",
+                      .suspect = "Host.list",
+                      .loaders = held - 1,
+                      .fingerprint = "v1:list",
+                      .route = "list"}};
       adjust_family(family);
     }
     families.push_back(family);
@@ -61,7 +67,8 @@ std::optional<series::Mishap> FakeJvm::diagnose(const std::string& /*log_tail*/)
   return series::Mishap{"The target died.", dies_of_metaspace};
 }
 
-std::optional<std::vector<Family>> FakeJvm::post_mortem(int at, std::span<const std::string> types) {
+std::optional<std::vector<Family>> FakeJvm::post_mortem(int at,
+                                                        std::span<const std::string> types) {
   if (!leaves_dump) return std::nullopt;
   --iteration;  // The heap is as at the last sample.
   return examine(at, types, {});

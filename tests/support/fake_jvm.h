@@ -48,7 +48,8 @@ class FakeJvm : public Target, public Workload, public LoopListener {
                               std::span<const Family> earlier) override;
   void keep_dump(int /*at*/) override { ++dumps; }
   std::optional<series::Mishap> diagnose(const std::string& log_tail) override;
-  std::optional<std::vector<Family>> post_mortem(int at, std::span<const std::string> types) override;
+  std::optional<std::vector<Family>> post_mortem(int at,
+                                                 std::span<const std::string> types) override;
   void describe(series::Evidence& known) override;
 
   void iterate(int next) override;

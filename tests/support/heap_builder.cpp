@@ -136,10 +136,11 @@ Id HeapBuilder::thread(const std::string& name, const References& fields, Id run
   set(address, "name", string(name));
   const uint32_t serial = ++threads_;
   const Id frame_class = running_class == 0 ? type("com.acme.Host") : running_class;
-  stack_records_ += record(0x04, id(serial) + id(symbol("run")) + id(0) + id(0) +
-                                     number(frame_class, 4) + number(1, 4));
+  stack_records_ += record(
+      0x04, id(serial) + id(symbol("run")) + id(0) + id(0) + number(frame_class, 4) + number(1, 4));
   stack_records_ += record(0x05, number(serial, 4) + number(serial, 4) + number(1, 4) + id(serial));
-  finished_records_.push_back(number(0x08, 1) + id(address) + number(serial, 4) + number(serial, 4));
+  finished_records_.push_back(number(0x08, 1) + id(address) + number(serial, 4) +
+                              number(serial, 4));
   return address;
 }
 
@@ -164,7 +165,8 @@ std::string HeapBuilder::class_record(Id address, const Class& type) const {
   std::string body = number(0x20, 1) + id(address) + number(0, 4) + id(type.superclass) +
                      id(type.loader) + std::string(4 * id_size_ + 4 + 2, '\0');
   body += number(type.statics.size(), 2);
-  for (const auto& [name, value] : type.statics) body += id(symbol(name)) + number(2, 1) + id(value);
+  for (const auto& [name, value] : type.statics)
+    body += id(symbol(name)) + number(2, 1) + id(value);
   body += number(type.fields.size(), 2);
   for (const auto& [name, field_type] : type.fields) {
     body += id(symbol(name)) + number(static_cast<uint8_t>(field_type), 1);
@@ -180,7 +182,8 @@ std::string HeapBuilder::instance_record(Id address, const Instance& instance) c
                      hprof::size_of(type, id_size_));
     }
   }
-  return number(0x21, 1) + id(address) + number(0, 4) + id(instance.type) + number(data.size(), 4) + data;
+  return number(0x21, 1) + id(address) + number(0, 4) + id(instance.type) + number(data.size(), 4) +
+         data;
 }
 
 std::string HeapBuilder::write(size_t records_per_segment) const {

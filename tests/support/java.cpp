@@ -25,8 +25,10 @@ std::string Host::command() const {
     if (name == "library-cache") class_path += fmt::format(":/usr/share/java/jackson-{}.jar", part);
   }
   return fmt::format(
-      "env CASE={0} {1} JNI_LIBRARY={2} JDK_JAVA_OPTIONS=--add-opens=java.desktop/sun.awt=ALL-UNNAMED "
-      "{3} -Xmx256m -XX:TieredStopAtLevel=1 -Djava.awt.headless=true {4} -cp {5} fixture.Host {6} port",
+      "env CASE={0} {1} JNI_LIBRARY={2} "
+      "JDK_JAVA_OPTIONS=--add-opens=java.desktop/sun.awt=ALL-UNNAMED "
+      "{3} -Xmx256m -XX:TieredStopAtLevel=1 -Djava.awt.headless=true {4} -cp {5} fixture.Host {6} "
+      "port",
       name, env, shell_quoted(fixtures + "/libglobal_refs.so"),
       shell_quoted((jdk_home(jdk) / "bin/java").string()), flags, shell_quoted(class_path),
       shell_quoted(fixtures + "/plugin.jar"));
@@ -42,7 +44,8 @@ std::string scenario_for(const std::string& target) {
 }
 
 std::string launching(const Host& host) {
-  return scenario_for(fmt::format("name: host\n  launch: {}\n  ready: {{log: listening}}", host.command()));
+  return scenario_for(
+      fmt::format("name: host\n  launch: {}\n  ready: {{log: listening}}", host.command()));
 }
 
 int start_host(const Sandbox& box, const Host& host, const std::string& prefix) {
@@ -65,7 +68,8 @@ RunResult read_run(const fs::path& folder) {
 }
 
 Ran run(const Sandbox& box, const std::string& arguments, const std::string& out) {
-  const Finished finished = box.shell(fmt::format("leakloop run --out {} {}", shell_quoted(out), arguments));
+  const Finished finished =
+      box.shell(fmt::format("leakloop run --out {} {}", shell_quoted(out), arguments));
   return {finished, read_run(box / out)};
 }
 

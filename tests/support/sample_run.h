@@ -8,24 +8,52 @@ namespace leakloop::test {
 
 // A leaking run in which `name` stands wherever text from outside can.
 inline RunResult sample_run(const std::string& name = "host", int iterations = 39) {
-  const Pin pin{.cause = "static-field", .suspect = name, .jar = name, .loaders = 38, .growth = 9,
-                .fingerprint = "v1:0123456789abcdef", .advice = name, .root = name,
+  const Pin pin{.cause = "static-field",
+                .suspect = name,
+                .jar = name,
+                .loaders = 38,
+                .growth = 9,
+                .fingerprint = "v1:0123456789abcdef",
+                .advice = name,
+                .root = name,
                 .path = {{name, name, 2}}};
-  TargetResult target{.name = name, .process = {42, "1"}, .java_version = name, .collector = "G1",
-                      .unload_source = "log", .max_metaspace = 64 << 20, .verdict = Verdict::kLeak,
-                      .metaspace_per_iteration = 1 << 20, .forecast = 60, .dumps = {{30, name}}};
+  TargetResult target{.name = name,
+                      .process = {42, "1"},
+                      .java_version = name,
+                      .collector = "G1",
+                      .unload_source = "log",
+                      .max_metaspace = 64 << 20,
+                      .verdict = Verdict::kLeak,
+                      .metaspace_per_iteration = 1 << 20,
+                      .forecast = 60,
+                      .dumps = {{30, name}}};
   for (int i = 0; i <= iterations; ++i) {
-    target.samples.push_back({.target = name, .pid = 42, .iteration = i, .families = {{name, {i, i, i}}},
+    target.samples.push_back({.target = name,
+                              .pid = 42,
+                              .iteration = i,
+                              .families = {{name, {i, i, i}}},
                               .metaspace_used = int64_t{i} << 20});
   }
-  return {.name = name, .matrix = {{"KEY", name}}, .verdict = Verdict::kLeak, .reason = name,
-          .log_tail = name, .command = name, .iterations = iterations, .warmup = 3,
+  return {.name = name,
+          .matrix = {{"KEY", name}},
+          .verdict = Verdict::kLeak,
+          .reason = name,
+          .log_tail = name,
+          .command = name,
+          .iterations = iterations,
+          .warmup = 3,
           .notes = {{"soft-only", name, name, {pin}}},
           .targets = {target},
-          .leaks = {{.target = name, .type = name, .family = name, .loaders = 38, .per_iteration = 1,
-                     .pins = {pin}, .duplicates = {{name, 38}}}}};
+          .leaks = {{.target = name,
+                     .type = name,
+                     .family = name,
+                     .loaders = 38,
+                     .per_iteration = 1,
+                     .pins = {pin},
+                     .duplicates = {{name, 38}}}}};
 }
 
-inline const std::string kHostile = "=<script>alert(1)</script>]]>|`*@x \x1B[31m\xFF\n# {{reason}}\"";
+inline const std::string kHostile =
+    "=<script>alert(1)</script>]]>|`*@x \x1B[31m\xFF\n# {{reason}}\"";
 
 }  // namespace leakloop::test

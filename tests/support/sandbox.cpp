@@ -34,7 +34,8 @@ Sandbox::Sandbox() {
 }
 
 Sandbox::~Sandbox() {
-  end_processes([&](const ProcessStatus& each) { return has_variable(each.identity.pid, marker_); });
+  end_processes(
+      [&](const ProcessStatus& each) { return has_variable(each.identity.pid, marker_); });
   std::error_code ignored;
   if (std::getenv("LEAKLOOP_KEEP_SANDBOX") == nullptr) fs::remove_all(path_, ignored);
 }
@@ -45,7 +46,9 @@ fs::path Sandbox::write(const fs::path& name, std::string_view content) const {
   return path_ / name;
 }
 
-std::string Sandbox::read(const fs::path& name) const { return try_read(path_ / name).value_or(""); }
+std::string Sandbox::read(const fs::path& name) const {
+  return try_read(path_ / name).value_or("");
+}
 
 Child Sandbox::start(const std::string& command, const std::string& log) const {
   fs::remove(path_ / log);
