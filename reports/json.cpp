@@ -160,6 +160,8 @@ std::string json(std::span<const Table> tables) {
   return text_of(json);
 }
 
+std::string json(const TrendResult& trend) { return json(trend.tables); }
+
 std::string sample_line(const Sample& sample) {
   Json json = encode(sample);
   json["loaders"] = total_loaders(sample.families);

@@ -13,9 +13,10 @@ namespace leakloop::reports {
 
 View shown(std::string_view text) { return printable(text); }
 
-View view_of(const Table& table) {
+View view_of(const Table& table, const LinkOf& link_of) {
   Views headings;
   for (const Column& column : table.columns) {
+    if (column.kind == Column::Kind::kDepth) continue;
     headings.emplace_back(
         Fields{{"text", heading_of(column)}, {"is_number", column.kind != Column::Kind::kText}});
   }
@@ -23,9 +24,15 @@ View view_of(const Table& table) {
   for (const std::vector<Datum>& row : table.rows) {
     Views cells;
     for (size_t index = 0; index < row.size(); ++index) {
-      const Column::Kind kind = table.columns[index].kind;
-      cells.emplace_back(Fields{{"text", shown(format_datum(row[index], kind))},
-                                {"is_number", kind != Column::Kind::kText}});
+      const Column& column = table.columns[index];
+      if (column.kind == Column::Kind::kDepth) continue;
+      const std::string text = format_datum(row[index], column.kind);
+      const std::string link = link_of ? link_of(column, text) : "";
+      const size_t depth = index + 1 == row.size() ? depth_of(table, row) : 0;
+      cells.emplace_back(Fields{{"text", shown(text)},
+                                {"link", link.empty() ? View(false) : View(link)},
+                                {"depth", depth == 0 ? View(false) : View(std::to_string(depth))},
+                                {"is_number", column.kind != Column::Kind::kText}});
     }
     rows.emplace_back(Fields{{"cells", cells}});
   }

@@ -10,6 +10,8 @@
 #include "analyzers/model/comparison.h"
 #include "analyzers/model/result.h"
 #include "analyzers/model/table.h"
+#include "analyzers/model/trend_result.h"
+#include "analyzers/model/browser_page.h"
 #include "analyzers/support/file.h"
 
 namespace leakloop::reports {
@@ -20,6 +22,7 @@ std::string terminal(const RunResult& run, Colour colour);
 std::string terminal(const Batch& batch, Colour colour);
 std::string terminal(const Analysis& analysis, Colour colour);
 std::string terminal(const Comparison& comparison, Colour colour);
+std::string terminal(const TrendResult& trend, Colour colour);
 std::string terminal(std::span<const Table> tables, Colour colour);
 
 std::string json(const RunResult& run);
@@ -27,6 +30,7 @@ std::string json(const Batch& batch);
 std::string json(const Analysis& analysis);
 std::string json(const Comparison& comparison);
 std::string json(const RecordCounts& counts);
+std::string json(const TrendResult& trend);
 std::string json(std::span<const Table> tables);
 std::string sample_line(const Sample& sample);
 
@@ -38,6 +42,18 @@ std::string html(const RunResult& run);
 std::string html(const Batch& batch);
 std::string html(const Analysis& analysis);
 std::string html(const Comparison& comparison);
+std::string html(const TrendResult& trend);
+
+// The URL of a page of `serve`, in parts.
+struct BrowserPlace {
+  std::string token;
+  std::string view;
+  std::string name;
+  std::string search;
+  size_t page = 0;
+};
+
+std::string html(const BrowserPage& page, const BrowserPlace& place);
 
 std::string markdown(const RunResult& run);
 std::string markdown(const Batch& batch);

@@ -129,17 +129,11 @@ class Screen {
  private:
   static std::vector<std::string> cells_of(const Table& table, const std::vector<Datum>& row) {
     std::vector<std::string> cells;
-    size_t depth = 0;
     for (size_t index = 0; index < row.size(); ++index) {
       const Column::Kind kind = table.columns[index].kind;
-      if (kind == Column::Kind::kDepth) {
-        depth = static_cast<size_t>(std::get<int64_t>(row[index]));
-      } else {
-        cells.push_back(printable(format_datum(row[index], kind)));
-      }
+      if (kind != Column::Kind::kDepth) cells.push_back(printable(format_datum(row[index], kind)));
     }
-    constexpr size_t kMostIndents = 30;
-    cells.back().insert(0, 2 * std::min(depth, kMostIndents), ' ');
+    cells.back().insert(0, 2 * depth_of(table, row), ' ');
     return cells;
   }
 
@@ -191,6 +185,17 @@ std::string terminal(const Comparison& comparison, Colour colour) {
   }
   for (const Pin& pin : comparison.stayed) screen.pin(pin, "Stayed, ");
   for (const Pin& pin : comparison.came) screen.pin(pin, "Came, ");
+  return screen.text();
+}
+
+std::string terminal(const TrendResult& trend, Colour colour) {
+  Screen screen(colour);
+  screen.verdict(trend.grows ? "growth" : "no growth", trend.grows ? Verdict::kLeak : Verdict::kPass, trend.headline);
+  for (const Table& table : trend.tables) {
+    if (table.rows.empty()) continue;
+    screen.line();
+    screen.table(table);
+  }
   return screen.text();
 }
 

@@ -84,15 +84,16 @@ std::string cost_line(const Leak& leak) {
 std::string hold_line(const Pin& pin) {
   std::string line = "holds " + count_of(pin.loaders, "loader");
   if (pin.growth) {
-    line += *pin.growth > 0 ? fmt::format(", {} more than in the dump before", *pin.growth)
-                            : ", no more than in the dump before";
+    line += *pin.growth > 0 ? fmt::format(", {} more than in the first dump", *pin.growth)
+                            : ", no more than in the first dump";
   }
   return pin.known.empty() ? line : fmt::format("{}; known: {}", line, pin.known);
 }
 
 std::string jvm_line(const TargetResult& target) {
   if (target.java_version.empty()) return "no JVM measured";
-  return fmt::format("JDK {}, {}, pid {}", target.java_version, target.collector,
+  const std::string collector = target.collector.empty() ? "" : target.collector + ", ";
+  return fmt::format("JDK {}, {}pid {}", target.java_version, collector,
                      target.process.pid);
 }
 
@@ -139,11 +140,14 @@ Table slope_table(const Comparison& comparison) {
   return table;
 }
 
+size_t depth_of(const Table& table, const std::vector<Datum>& row) {
+  constexpr size_t kMostIndents = 30;
+  if (table.columns.front().kind != Column::Kind::kDepth) return 0;
+  return std::min(static_cast<size_t>(std::get<int64_t>(row.front())), kMostIndents);
+}
+
 std::string heading_of(const Column& column) {
   std::string heading = column.key;
-  if (column.kind == Column::Kind::kBytes && heading.ends_with("_bytes")) {
-    heading.resize(heading.rfind('_'));
-  }
   std::ranges::replace(heading, '_', ' ');
   return heading;
 }

@@ -16,7 +16,7 @@ std::string count_line(const Leak& leak);
 // "Cutting the pins frees 38 loaders, ..."
 std::string cost_line(const Leak& leak);
 
-// "holds 38 loaders, 9 more than in the dump before"
+// "holds 38 loaders, 9 more than in the first dump"
 std::string hold_line(const Pin& pin);
 
 // "JDK 21.0.10, G1, pid 4242"
@@ -35,6 +35,9 @@ size_t suspect_step(const Pin& pin);
 
 Table matrix_table(const Batch& batch);
 Table slope_table(const Comparison& comparison);
+
+// How far a row of a tree is indented.
+size_t depth_of(const Table& table, const std::vector<Datum>& row);
 
 std::string heading_of(const Column& column);
 std::string format_datum(const Datum& datum, Column::Kind kind);

@@ -61,8 +61,7 @@ std::optional<int64_t> read_integer(const Graph& graph, NodeId node,
   }
   for (const Field& field : instance_fields(graph, node)) {
     if (field.name != dotted_names || field.type == hprof::Type::kObject) continue;
-    const size_t unused_bits = 64 - 8 * hprof::size_of(field.type, 0);
-    return static_cast<int64_t>(field.value << unused_bits) >> unused_bits;
+    return signed_value(field.type, field.value);
   }
   return std::nullopt;
 }

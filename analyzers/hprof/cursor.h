@@ -75,7 +75,8 @@ class Cursor {
  private:
   template <class T>
   T number() {
-    return load_big_endian<T>(bytes(sizeof(T)).data());
+    skip(sizeof(T));
+    return load_big_endian<T>(file_ + offset_ - sizeof(T));
   }
 
   [[noreturn, gnu::noinline]] static void overrun(size_t offset, size_t count, size_t left) {

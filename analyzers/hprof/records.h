@@ -60,6 +60,11 @@ inline Type read_type(Cursor& cursor) {
 // The raw bits of a field or an array element.
 uint64_t read_value(Cursor& cursor, Type type);
 
+inline int64_t signed_value(Type type, uint64_t bits) {
+  const size_t unused_bits = 64 - 8 * size_of(type, sizeof bits);
+  return static_cast<int64_t>(bits << unused_bits) >> unused_bits;
+}
+
 // An instance or an array.
 struct ObjectRecord {
   size_t offset = 0;

@@ -76,7 +76,7 @@ Analysis analyze(const Graph& graph, std::span<const std::string> named) {
   }
   std::vector<Family> found = trace(graph, families, request);
   if (!named.empty() && total(found, named, &Family::suspects) == 0) {
-    request.routes_in_use = RouteSet();  // The user asked, so show even those in use.
+    request.history.allowed = RouteSizes();  // The user asked, so show even those in use.
     found = trace(graph, families, request);
   }
 
@@ -93,22 +93,24 @@ Analysis analyze(const Graph& graph, std::span<const std::string> named) {
 }
 
 std::vector<Family> examine(const Graph& graph, std::span<const std::string> types,
-                            std::span<const Family> earlier) {
+                            const std::vector<Family>* earlier) {
   const Families families(graph, /*pool_strays=*/true);
   TraceRequest request{.candidates = named_loaders(families, types)};
+  if (earlier == nullptr) return trace(graph, families, request);
+  RouteSizes in_use_before;
+  for (const Family& family : *earlier) {
+    in_use_before.insert(family.routes_in_use.begin(), family.routes_in_use.end());
+    for (const Pin& pin : family.pins) request.history.sizes.emplace(pin.route, pin.loaders);
+  }
+  request.history.sizes.insert(in_use_before.begin(), in_use_before.end());
   std::vector<Family> found = trace(graph, families, request);
-  if (earlier.empty()) return found;
 
   // A loader that is pinned only once looks like one in use. If too few are left to account for
   // the growth, trust only the routes that were in use before, and then none.
-  RouteSet in_use_before;
-  for (const Family& family : earlier) {
-    in_use_before.insert(family.routes_in_use.begin(), family.routes_in_use.end());
-  }
-  const int growth = total(found, types, &Family::strong) - total(earlier, types, &Family::strong);
-  for (const RouteSet& routes : {in_use_before, RouteSet()}) {
+  const int growth = total(found, types, &Family::strong) - std::max(1, total(*earlier, types, &Family::strong));
+  for (const RouteSizes& routes : {in_use_before, RouteSizes()}) {
     if (total(found, types, &Family::suspects) >= growth) break;
-    request.routes_in_use = routes;
+    request.history.allowed = routes;
     found = trace(graph, families, request);
   }
   return found;

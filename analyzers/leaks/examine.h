@@ -18,6 +18,6 @@ Analysis analyze(const heap::Graph& graph, std::span<const std::string> named);
 // How are all families held, and what pins the loaders of these types? `earlier` is the answer
 // for the dump before, if there is one.
 std::vector<Family> examine(const heap::Graph& graph, std::span<const std::string> types,
-                            std::span<const Family> earlier);
+                            const std::vector<Family>* earlier);
 
 }  // namespace leakloop::leaks

@@ -56,7 +56,7 @@ std::vector<std::vector<Member>> group_kin(const Graph& graph, const std::vector
   std::map<std::pair<std::string, size_t>, size_t> first_by_classes;
   for (size_t index = 0; index < members.size(); ++index) {
     const Member& member = members[index];
-    const auto join = [&](auto& firsts, auto trait) {
+    const auto join = [&](auto& firsts, const auto& trait) {
       sets.union_set(index, firsts.try_emplace({member.type, trait}, index).first->second);
     };
     join(first_by_label, without_numbers(member.label));

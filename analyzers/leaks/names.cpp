@@ -27,6 +27,13 @@ std::string without_numbers(std::string_view name) {
   return text;
 }
 
+bool has_jdk_name(std::string_view class_name) {
+  static const RE2 kJdk(
+      R"(^(?:(?:java|javax|jdk|sun|com\.sun|org\.w3c|org\.xml|org\.ietf)\.|<|)"
+      R"((?:boolean|char|float|double|byte|short|int|long)\[))");
+  return RE2::PartialMatch(class_name, kJdk);
+}
+
 std::string_view package_of(std::string_view class_name) {
   const size_t dot = class_name.substr(0, class_name.find("$$")).rfind('.');
   return dot == std::string_view::npos ? std::string_view() : class_name.substr(0, dot);

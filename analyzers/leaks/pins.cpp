@@ -1,7 +1,9 @@
 #include "analyzers/leaks/pins.h"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -41,41 +43,46 @@ auto plainness(const Diagnosis* diagnosis) {
 }
 
 void add_threads(Pin& pin, const Route& route) {
-  std::set<int64_t> threads;
+  std::map<int64_t, std::set<LoaderId>> threads;
   bool may_end = true;
   for (const Diagnosis* diagnosis : route.diagnoses) {
     const Thread* thread = diagnosis->trail.origin.thread;
-    if (thread != nullptr) threads.insert(thread->id);
+    if (thread != nullptr) threads[thread->id].insert(diagnosis->loader);
     // Tomcat and Gradle replace threads that show no sign of it.
     may_end = may_end && thread != nullptr &&
               (route.cause().blame == Blame::kThreadLocalHolder || thread->awaits_time_out());
   }
-  pin.threads.assign(threads.begin(), threads.end());
+  for (const auto& [id, loaders] : threads) pin.threads[id] = static_cast<int>(loaders.size());
   pin.threads_may_end = may_end;
 }
 
 }  // namespace
 
-std::map<LoaderId, RouteSet> find_in_use(std::span<const Diagnosis* const> diagnoses,
-                                         const Families& families,
-                                         const std::optional<RouteSet>& allowed) {
+InUse find_in_use(std::span<const Diagnosis* const> diagnoses, const Families& families,
+                  const RouteHistory& history) {
+  constexpr size_t kMostSideBySide = 2;  // As in a parallel deployment.
   const auto is_stale = [&](LoaderId loader) { return families.is_stale(loader); };
-  std::set<LoaderId> stale;
-  for (const Diagnosis* diagnosis : diagnoses) {
-    if (is_stale(diagnosis->loader)) stale.insert(diagnosis->loader);
-  }
-  std::map<LoaderId, RouteSet> plainly_held;
-  std::map<LoaderId, RouteSet> otherwise_held;
+  std::set<LoaderId> held;
+  for (const Diagnosis* diagnosis : diagnoses) held.insert(diagnosis->loader);
+  const size_t stale = std::ranges::count_if(held, is_stale);
+
+  // From the best evidence to the weakest.
+  std::array<InUse, 3> ranks;
   for (const auto& [name, route] : by_route(diagnoses)) {
-    const bool is_exclusive = route.loaders.size() <= std::max<size_t>(1, stale.size()) &&
-                              std::ranges::none_of(route.loaders, is_stale);
-    if (!is_exclusive || route.cause().id == "predecessor-chain") continue;
-    if (allowed && !allowed->contains(name)) continue;
-    for (const LoaderId loader : route.loaders) {
-      (is_plain_reference(route.cause()) ? plainly_held : otherwise_held)[loader].insert(name);
-    }
+    if (std::ranges::any_of(route.loaders, is_stale) || route.cause().id == "predecessor-chain") continue;
+    if (history.allowed && !history.allowed->contains(name)) continue;
+    const size_t size = route.loaders.size();
+    const auto before = history.sizes.find(name);
+    const bool is_steady = before != history.sizes.end() && std::cmp_less_equal(size, before->second);
+    const bool is_exclusive = size == 1 || (size <= std::min(stale, kMostSideBySide) && (is_steady || history.sizes.empty()));
+    const bool is_plain = is_plain_reference(route.cause());
+    if (!is_exclusive && (!is_plain || !is_steady || 2 * size > held.size())) continue;
+    InUse& rank = ranks.at(is_plain ? (is_exclusive ? 0 : 1) : 2);
+    rank.loaders.insert(route.loaders.begin(), route.loaders.end());
+    rank.routes[name] = static_cast<int>(size);
   }
-  return plainly_held.empty() ? otherwise_held : plainly_held;
+  const auto* best = std::ranges::find_if(ranks, [](const InUse& rank) { return !rank.loaders.empty(); });
+  return best == ranks.end() ? InUse() : *best;
 }
 
 std::vector<Pin> make_pins(std::span<const Diagnosis* const> diagnoses, const LoaderFamily& family,

@@ -10,13 +10,24 @@
 
 namespace leakloop::leaks {
 
-using RouteSet = std::set<std::string>;
+// The number of loaders that each route holds.
+using RouteSizes = std::map<std::string, int>;
 
-// The loaders of one family that are in use: not marked stale, and held in a way in which the old
-// ones are not. Each comes with that way. If `allowed` is given, only its routes count.
-std::map<heap::LoaderId, RouteSet> find_in_use(std::span<const Diagnosis* const> diagnoses,
-                                               const Families& families,
-                                               const std::optional<RouteSet>& allowed);
+// What an earlier dump says.
+struct RouteHistory {
+  RouteSizes sizes;
+  std::optional<RouteSizes> allowed;  // If given, only these routes can lead to a loader in use.
+};
+
+struct InUse {
+  std::set<heap::LoaderId> loaders;
+  RouteSizes routes;
+};
+
+// The loaders of one family that are not marked stale, and are held in a way in which the old
+// ones are not.
+InUse find_in_use(std::span<const Diagnosis* const> diagnoses, const Families& families,
+                  const RouteHistory& history);
 
 // One pin for each route among the diagnoses of one family; those with more loaders first.
 std::vector<Pin> make_pins(std::span<const Diagnosis* const> diagnoses, const LoaderFamily& family,

@@ -69,12 +69,8 @@ std::string contents_of(const Graph& graph, const Loader& loader) {
 }  // namespace
 
 bool is_jdk_class(const Graph& graph, ClassId id) {
-  constexpr std::array<std::string_view, 8> kPrefixes{
-      "java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf."};
-  const std::string& name = graph.classes()[id].name;
   const LoaderId loader = graph.shape(id).loader;
-  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); }) &&
-         is_permanent(graph, loader) &&
+  return has_jdk_name(graph.classes()[id].name) && is_permanent(graph, loader) &&
          (loader == kBootLoader ||
           !graph.type_of(graph.loader(loader).node).name.ends_with("AppClassLoader"));
 }

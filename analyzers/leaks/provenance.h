@@ -14,7 +14,7 @@ bool is_jdk_class(const heap::Graph& graph, heap::ClassId id);
 std::string source_of(const heap::Graph& graph, heap::ClassId id);
 
 // What the loader loaded: its name, its jars or, failing both, a package.
-std::string label_of(const heap::Graph& graph, heap::LoaderId loader);
+std::string label_of(const heap::Graph& graph, heap::LoaderId id);
 
 // Whether its host has closed, stopped or disposed of the loader. False proves nothing.
 bool is_marked_stale(const heap::Graph& graph, heap::LoaderId loader);

@@ -73,7 +73,6 @@ class Tracer {
     for (const LoaderFamily& family : families_.all()) {
       const std::vector<LoaderId>& suspects = reach_.suspects[found.size()];
       const auto count = [&](Hold hold) { return static_cast<int>(held(family, hold).size()); };
-      const RouteSet& in_use = routes_in_use_[&family];
       found.push_back({
           .type = family.type,
           .name = family.name,
@@ -84,7 +83,7 @@ class Tracer {
           .suspects = static_cast<int>(suspects.size()),
           .stale = static_cast<int>(std::ranges::count_if(
               suspects, [&](LoaderId loader) { return families_.is_stale(loader); })),
-          .routes_in_use = {in_use.begin(), in_use.end()},
+          .routes_in_use = routes_in_use_[&family],
           .pins = make_pins(pins[&family], family, graph_, roots_, trails_),
           .soft_holders = make_pins(soft_holders[&family], family, graph_, roots_, trails_),
           .duplicates = duplicate_classes(graph_, suspects, kDuplicatesShown),
@@ -151,10 +150,10 @@ class Tracer {
   bool release_those_in_use() {
     std::vector<LoaderId> released;
     for (const auto& [family, diagnoses] : by_family(pins_)) {
-      RouteSet& routes = routes_in_use_[family];
-      if (!routes.empty()) continue;
-      for (const auto& [loader, own] : find_in_use(diagnoses, families_, request_.routes_in_use)) {
-        routes.insert(own.begin(), own.end());
+      if (!routes_in_use_[family].empty()) continue;
+      const InUse in_use = find_in_use(diagnoses, families_, request_.history);
+      routes_in_use_[family] = in_use.routes;
+      for (const LoaderId loader : in_use.loaders) {
         is_suspect_[index_of(loader)] = false;
         released.push_back(loader);
       }
@@ -207,7 +206,7 @@ class Tracer {
   Diagnostician diagnostician_;
   std::vector<Diagnosis> pins_;
   std::vector<Diagnosis> soft_holders_;
-  std::map<const LoaderFamily*, RouteSet> routes_in_use_;
+  std::map<const LoaderFamily*, RouteSizes> routes_in_use_;
   Reach reach_;
 };
 

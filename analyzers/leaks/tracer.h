@@ -10,7 +10,7 @@ namespace leakloop::leaks {
 struct TraceRequest {
   std::vector<heap::LoaderId> candidates;
   bool needs_marks = false;  // A suspect must be stale, or share classes with several others.
-  std::optional<RouteSet> routes_in_use;  // If given, only these can show that one is in use.
+  RouteHistory history;
 };
 
 // Finds out how every family is held, and every pin of the candidates that are not in use.

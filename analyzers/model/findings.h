@@ -3,6 +3,7 @@
 // What the analyzer finds in a heap dump.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,7 +32,7 @@ struct Pin {
   std::string suspect;  // The field that a person would change.
   std::string jar;      // Where the suspect's class comes from; empty if unknown.
   int loaders = 0;
-  std::optional<int> growth;  // Loaders gained since the dump before.
+  std::optional<int> growth;  // Loaders gained since the first dump.
   std::string fingerprint;
   std::string advice;
   std::string root;
@@ -39,7 +40,7 @@ struct Pin {
   std::string known;  // The reason for which it is accepted; empty if it is not.
 
   std::string route;             // Tells apart the pins of one family, and matches them over dumps.
-  std::vector<int64_t> threads;  // The ids of the threads at its roots.
+  std::map<int64_t, int> threads;  // The loaders that each thread at its roots holds, by id.
   bool threads_may_end = false;  // They are pool threads that time out, or may be replaced.
 };
 
@@ -60,7 +61,7 @@ struct Family {
   // The rest is filled only for the families that were examined.
   int suspects = 0;  // Strongly held, and not in use.
   int stale = 0;     // Suspects that are marked as closed or stopped.
-  std::vector<std::string> routes_in_use;
+  std::map<std::string, int> routes_in_use;  // With their numbers of loaders.
   std::vector<Pin> pins;
   std::vector<Pin> soft_holders;
   std::vector<DuplicateClass> duplicates;  // The most frequent among the suspects.

@@ -16,7 +16,7 @@ struct Column {
 
 using Datum = std::variant<std::string, int64_t, double, bool>;
 
-// An answer that is rows. A column of kind kDepth makes them a tree, in preorder: it is not
+// An answer that is rows. A first column of kind kDepth makes them a tree, in preorder: it is not
 // shown, but indents the last column.
 struct Table {
   std::string key;  // In JSON.

@@ -15,6 +15,13 @@ struct Suspect {
   double per_iteration = 0;
 };
 
+inline std::vector<std::string> types_of(const std::vector<Suspect>& suspects) {
+  std::vector<std::string> types;
+  types.reserve(suspects.size());
+  for (const Suspect& suspect : suspects) types.push_back(suspect.type);
+  return types;
+}
+
 struct DumpFindings {
   int iteration = 0;
   double seconds = 0;
@@ -48,6 +55,13 @@ struct ClassSeries {
   std::string source;
 };
 
+// A class that gains a steady number of instances.
+struct GrowingClass {
+  std::string name;
+  double per_iteration = 0;
+  std::string holder;  // A folded path; empty without a dump.
+};
+
 // All that is known of one JVM.
 struct Evidence {
   std::string target;
@@ -57,6 +71,7 @@ struct Evidence {
   std::vector<Inquiry> inquiries;
   std::optional<DumpFindings> baseline;  // For the strict mode.
   std::vector<ClassSeries> multiplying;
+  std::vector<GrowingClass> growing_classes;
   int64_t max_metaspace = 0;
   double expires_at = 0;  // The share of the cap at which a daemon quits; zero if it does not.
   std::string obstacle;   // Why it cannot be judged, and what to try.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "analyzers/series/trend.h"
 
@@ -15,25 +15,21 @@ bool is_judged(const Family& family, const std::string& type, const Policy& poli
   return family.type == type && !matches_any(policy.ignore, family.type, family.name);
 }
 
-// The two dumps that are compared for one suspect.
+// The first and the last dump, compared for one suspect.
 class Comparison {
  public:
   Comparison(const Inquiry& inquiry, const Suspect& suspect, const Evidence& evidence,
              const Policy& policy)
       : suspect_(suspect), evidence_(evidence), policy_(policy), later_(inquiry.dumps.back()) {
     if (inquiry.post_mortem) return;
-    const bool waited_for_threads =
-        inquiry.dumps.size() > 2 &&
-        later_.seconds >= inquiry.dumps[0].seconds + kThreadLifeSeconds &&
-        !threads_in(inquiry.dumps[0]).empty();
     if (policy.mode == Mode::kStrict && evidence.baseline) {
       earlier_ = &*evidence.baseline;
     } else if (inquiry.dumps.size() > 1) {
-      earlier_ = &inquiry.dumps[waited_for_threads ? 0 : inquiry.dumps.size() - 2];
+      earlier_ = &inquiry.dumps.front();
     }
   }
 
-  const DumpFindings* earlier() const { return earlier_; }
+  int strong_in(const DumpFindings& dump) const { return total(dump, &Family::strong); }
 
   // With no earlier dump, every loader at the baseline is taken to have been strongly held.
   int growth(int Family::* count) const {
@@ -66,13 +62,18 @@ class Comparison {
     return leaks;
   }
 
-  // Whether most of the threads that held loaders in the earlier dump still do.
+  // Whether a good part of the threads that held loaders in the earlier dump still do, or one of
+  // them has gained more.
   bool same_threads_hold() const {
-    const std::set<int64_t> before = threads_in(*earlier_);
-    const std::set<int64_t> after = threads_in(later_);
-    const auto stayed =
-        std::ranges::count_if(before, [&](int64_t id) { return after.contains(id); });
-    return 2 * stayed > std::ssize(before);
+    const std::map<int64_t, int> before = threads_in(*earlier_);
+    const std::map<int64_t, int> after = threads_in(later_);
+    size_t stayed = 0;
+    for (const auto& [thread, loaders] : before) {
+      if (!after.contains(thread)) continue;
+      if (after.at(thread) - loaders >= kLeastGrowth) return true;
+      ++stayed;
+    }
+    return stayed >= kLeastGrowth && 3 * stayed >= before.size();
   }
 
   bool has_ignored_family() const {
@@ -90,12 +91,12 @@ class Comparison {
     return sum;
   }
 
-  std::set<int64_t> threads_in(const DumpFindings& dump) const {
-    std::set<int64_t> threads;
+  std::map<int64_t, int> threads_in(const DumpFindings& dump) const {
+    std::map<int64_t, int> threads;
     for (const Family& family : dump.families) {
       for (const Pin& pin : family.pins) {
         if (!is_judged(family, suspect_.type, policy_) || !pin.threads_may_end) continue;
-        threads.insert(pin.threads.begin(), pin.threads.end());
+        for (const auto& [id, loaders] : pin.threads) threads[id] = std::max(threads[id], loaders);
       }
     }
     return threads;
@@ -182,14 +183,17 @@ Outcome trend_outcome(const Inquiry& inquiry, const Suspect& suspect, const Evid
                       const Policy& policy) {
   const Comparison dumps(inquiry, suspect, evidence, policy);
   const DumpFindings& last = inquiry.dumps.back();
+  const DumpFindings& previous = inquiry.dumps[inquiry.dumps.size() - 2];
   const int growth = dumps.growth(&Family::strong);
-  if (growth <= 0) {
-    const int counted = count_at(evidence, suspect.type, last.iteration) -
-                        count_at(evidence, suspect.type, dumps.earlier()->iteration);
-    const bool had_its_chance = dumps.iterations() >= kUsualSpan || counted >= kLeastGrowth;
+  const int latest = dumps.strong_in(last) - dumps.strong_in(previous);
+  const bool count_rose = count_at(evidence, suspect.type, last.iteration) -
+                              count_at(evidence, suspect.type, previous.iteration) >= kLeastGrowth;
+  const bool is_on_threads = growth > 0 && all_growing_pins(dumps.leaks(), policy, hangs_on_passing_threads);
+  if (growth <= 0 || (latest <= 0 && !count_rose && !is_on_threads)) {
+    const bool had_its_chance = last.iteration - previous.iteration >= kUsualSpan || count_rose;
     return had_its_chance ? acquittal(dumps, kLeastGrowth) : Outcome::kOpen;
   }
-  if (all_growing_pins(dumps.leaks(), policy, hangs_on_passing_threads)) {
+  if (is_on_threads) {
     if (last.seconds < inquiry.dumps.front().seconds + kThreadLifeSeconds) {
       return Outcome::kWaitingForThreads;
     }
@@ -198,10 +202,12 @@ Outcome trend_outcome(const Inquiry& inquiry, const Suspect& suspect, const Evid
   Series counts = after_warmup(evidence, policy, loaders_of_type(suspect.type));
   const auto later_samples = static_cast<size_t>(evidence.last_iteration() - last.iteration);
   counts.resize(counts.size() - std::min(counts.size(), later_samples));
-  // A cache that filled up between the dumps also grew. Another round tells it from a leak.
-  const bool is_plain = growth >= kLeastGrowth && !has_levelled_off(counts);
-  return is_plain || inquiry.dumps.size() > kMostRounds ? conviction(dumps, policy)
-                                                        : Outcome::kOpen;
+  // A cache that filled up between the dumps also grew. More rounds tell it from a leak, and find
+  // a rare leak among loaders that are held softly.
+  if (latest >= kLeastGrowth && !has_levelled_off(counts)) return conviction(dumps, policy);
+  if (inquiry.dumps.size() <= kMostRounds) return Outcome::kOpen;
+  const bool grew_again = dumps.strong_in(last) > dumps.strong_in(inquiry.dumps[1]);
+  return growth >= kLeastGrowth && grew_again ? conviction(dumps, policy) : acquittal(dumps, kLeastGrowth);
 }
 
 }  // namespace
@@ -216,7 +222,9 @@ Outcome outcome_of(const Inquiry& inquiry, const Suspect& suspect, const Evidenc
   if (needs_one_dump) {
     if (inquiry.dumps.empty()) return Outcome::kOpen;
     const Comparison dumps(inquiry, suspect, evidence, policy);
-    const int least = policy.tolerance + (inquiry.post_mortem ? kLeastGrowth : 1);
+    // With no warm-up, the baseline may lack even the generation in use.
+    const bool lacks_first = policy.warmup == 0 && count_at(evidence, suspect.type, evidence.origin) == 0;
+    const int least = policy.tolerance + (inquiry.post_mortem || lacks_first ? kLeastGrowth : 1);
     return dumps.growth(&Family::strong) >= least ? conviction(dumps, policy)
                                                   : acquittal(dumps, least);
   }
@@ -228,14 +236,28 @@ Outcome outcome_of(const Inquiry& inquiry, const Suspect& suspect, const Evidenc
   return trend_outcome(inquiry, suspect, evidence, policy);
 }
 
+bool grew_strongly(const Inquiry& inquiry, const Suspect& suspect, const Evidence& evidence,
+                   const Policy& policy) {
+  const Comparison dumps(inquiry, suspect, evidence, policy);
+  const bool may_pass_with_threads = all_growing_pins(dumps.leaks(), policy, hangs_on_passing_threads) &&
+      (inquiry.dumps.back().seconds < inquiry.dumps.front().seconds + kThreadLifeSeconds || !dumps.same_threads_hold());
+  return dumps.growth(&Family::strong) >= kUsualSpan && !may_pass_with_threads;
+}
+
 std::vector<Leak> leaks_of(const Inquiry& inquiry, const Suspect& suspect, const Evidence& evidence,
                            const Policy& policy) {
   return Comparison(inquiry, suspect, evidence, policy).leaks();
 }
 
-// Later counts include loaders that wait for their release, and would hide a leak among them.
+// The lowest that it ever had: any higher one may include loaders that were waiting for their
+// release, and would hide a leak among them.
 int resting_count(const std::string& type, const Evidence& evidence, const Policy& policy) {
-  return loaders_of(evidence.sample_at(evidence.origin + 1).families, type) + policy.tolerance;
+  int lowest = 0;
+  for (const Sample& sample : evidence.samples) {
+    const int count = loaders_of(sample.families, type);
+    if (sample.iteration > evidence.origin && count > 0 && (lowest == 0 || count < lowest)) lowest = count;
+  }
+  return lowest + policy.tolerance;
 }
 
 const Settling* settling_at(const Evidence& evidence, int iteration) {

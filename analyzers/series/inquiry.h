@@ -30,6 +30,10 @@ enum class Outcome : uint8_t {
 Outcome outcome_of(const Inquiry& inquiry, const Suspect& suspect, const Evidence& evidence,
                    const Policy& policy);
 
+// Whether the two dumps alone convict, with no further round to be had.
+bool grew_strongly(const Inquiry& inquiry, const Suspect& suspect, const Evidence& evidence,
+                   const Policy& policy);
+
 // The families of a suspect that grew, with the pins that grew first.
 std::vector<Leak> leaks_of(const Inquiry& inquiry, const Suspect& suspect, const Evidence& evidence,
                            const Policy& policy);

@@ -171,12 +171,12 @@ class Planner {
   }
 
   // A dump also holds loaders that never loaded a class, which the JVM does not count.
-  int strict_limit(const std::string& type) const {
+  int strict_limit(const DumpFindings& baseline, const std::string& type) const {
     int strong = 0;
-    for (const Family& family : evidence_.baseline->families) {
+    for (const Family& family : baseline.families) {
       strong += family.type == type ? family.strong : 0;
     }
-    return std::min(strong, count_at(evidence_, type, evidence_.baseline->iteration)) +
+    return std::min(strong, count_at(evidence_, type, baseline.iteration)) +
            policy_.tolerance;
   }
 
@@ -189,11 +189,11 @@ class Planner {
       const std::vector<Suspect> raised = above(resting);
       return raised.empty() || has_settled() ? Step{kDumpBaseline} : settle(raised);
     }
-    const bool goes_on = runs_by_the_clock() ? now_ + pace_ + policy_.settle < *policy_.duration
-                                             : count_ < policy_.iterations;
+    const DumpFindings& baseline = *evidence_.baseline;
+    const bool goes_on = count_ < policy_.iterations && now_ + pace_ + policy_.settle < policy_.duration.value_or(HUGE_VAL);
     if (evidence_.inquiries.empty()) {
       if (goes_on) return {kIterate};
-      return {kOpenInquiry, above([&](const std::string& type) { return strict_limit(type); })};
+      return {kOpenInquiry, above([&](const std::string& type) { return strict_limit(baseline, type); })};
     }
     const Inquiry& inquiry = evidence_.inquiries.back();
     if (!inquiry.dumps.empty()) return {kDone};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "analyzers/model/loader_types.h"
 
@@ -24,6 +23,32 @@ Trend::Shape shape_of(std::span<const int64_t> counts, int tolerance) {
   if (exceeds && (floors.rise_twice() || (ends_on_new_high && recent.rise_twice()))) return kRising;
   if (exceeds && (floors.lowest[2] > floors.lowest[1] || ends_on_new_high)) return kUnsettled;
   return counts.back() > counts.front() ? kBounded : kFlat;
+}
+
+// One drop, as when a daemon's soft references expire, lowers the floors and hides a leak that
+// goes on. A cache that is flushed now and then looks the same, until the rise since the drop has
+// lasted longer than all before it.
+Trend read_trend(const std::string& type, std::span<const int64_t> counts, const Policy& policy) {
+  using enum Trend::Shape;
+  const auto trend_of = [&](std::span<const int64_t> part) {
+    return Trend{{type, static_cast<int>(Floors(part).lowest[0]), slope(part)}, shape_of(part, policy.tolerance)};
+  };
+  Trend trend = trend_of(counts);
+  const auto fall = std::adjacent_find(counts.rbegin(), counts.rend(), std::less());
+  if (trend.shape == kRising || fall == counts.rend()) return trend;
+  const auto tail = counts.last(static_cast<size_t>(fall - counts.rbegin()) + 1);
+  const auto head = counts.first(counts.size() - tail.size());
+  if (tail.size() > head.size() + static_cast<size_t>(policy.warmup)) {
+    const Trend since = trend_of(tail);
+    return since.shape > trend.shape ? since : trend;
+  }
+  const bool rises_again = tail.back() - tail.front() >= 2 && !has_levelled_off(tail);
+  const bool was_cut_short = tail.size() < counts.size() / 3 && Floors(head).rise_twice();
+  if (trend.shape < kUnsettled && (rises_again || was_cut_short)) {
+    trend.shape = kUnsettled;
+    trend.suspect.baseline = static_cast<int>(counts.back());  // It earns iterations, but no dump.
+  }
+  return trend;
 }
 
 }  // namespace
@@ -77,10 +102,8 @@ std::vector<Trend> read_trends(const Evidence& evidence, const Policy& policy) {
   if (evidence.samples.empty()) return trends;
   for (const auto& [type, count] : evidence.samples.back().families) {
     if (!can_leak(type) || matches_any(policy.ignore, type, type)) continue;
-    const Series counts = after_warmup(evidence, policy, loaders_of_type(type));
-    const auto baseline = static_cast<int>(Floors(counts).lowest[0]);
-    trends.push_back(
-        {{type, baseline, slope(counts)}, shape_of(counts, policy.tolerance), count.loaders});
+    trends.push_back(read_trend(type, after_warmup(evidence, policy, loaders_of_type(type)), policy));
+    trends.back().last = count.loaders;
   }
   return trends;
 }

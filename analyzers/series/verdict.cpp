@@ -29,6 +29,28 @@ bool is_idle(const Evidence& evidence, const Policy& policy) {
          std::ranges::count(last_third, 1) == 0;
 }
 
+// A host that catches OutOfMemoryError goes on answering, and its counts level off.
+bool is_stopped_by_cap(const Evidence& evidence, const Policy& policy) {
+  if (evidence.max_metaspace == 0 || evidence.samples.empty()) return false;
+  const Series committed = after_warmup(evidence, policy, &Sample::metaspace_committed);
+  int64_t margin = evidence.max_metaspace / 25;
+  for (size_t index = 1; index < committed.size(); ++index) {
+    margin = std::max(margin, committed[index] - committed[index - 1]);
+  }
+  const Sample& last = evidence.samples.back();
+  return last.metaspace_committed + margin >= evidence.max_metaspace &&
+         total_loaders(last.families) > total_loaders(evidence.sample_at(evidence.origin + 1).families);
+}
+
+  std::string conviction(const std::vector<Leak>& leaks) {
+    if (leaks.empty()) return "Strongly held loaders keep growing.";
+    const Leak& worst = *std::ranges::max_element(leaks, {}, &Leak::loaders);
+    const auto pin = std::ranges::find(worst.pins, "", &Pin::known);
+    return fmt::format("{} leaks: {} strongly held, {:.2g} more each iteration{}.", worst.family,
+                       count_of(worst.loaders, "old loader"), worst.per_iteration.value_or(0),
+                       pin == worst.pins.end() ? "" : ", through " + pin->suspect);
+  }
+
 class Judge {
  public:
   Judge(const Evidence& evidence, const Policy& policy) : evidence_(evidence), policy_(policy) {}
@@ -167,15 +189,6 @@ class Judge {
     }
   }
 
-  std::string conviction() const {
-    if (result_.leaks.empty()) return "Strongly held loaders keep growing.";
-    const Leak& worst = *std::ranges::max_element(result_.leaks, {}, &Leak::loaders);
-    const auto pin = std::ranges::find(worst.pins, "", &Pin::known);
-    return fmt::format("{} leaks: {} strongly held, {:.2g} more each iteration{}.", worst.family,
-                       count_of(worst.loaders, "old loader"), worst.per_iteration.value_or(0),
-                       pin == worst.pins.end() ? "" : ", through " + pin->suspect);
-  }
-
   // Why the run cannot pass; empty if it can.
   std::string missing_evidence() {
     const int iterations = evidence_.iterations();
@@ -183,6 +196,10 @@ class Judge {
     for (const Suspect& suspect : unexamined_suspects(evidence_, policy_))
       doubt_about(suspect.type);
     if (!doubt_.empty()) return doubt_;
+    if (is_stopped_by_cap(evidence_, policy_)) {
+      return "Loaders rose until the metaspace cap was full, so the cap may be all that stopped "
+             "them. Raise it and run again.";
+    }
     if (policy_.mode == Mode::kStrict) {
       if (judged == 0 || evidence_.inquiries.empty() || evidence_.inquiries.back().dumps.empty()) {
         return "No iteration came after the warm-up. Raise loop.iterations or lower loop.warmup.";
@@ -224,7 +241,7 @@ class Judge {
   void decide() {
     const std::optional<Mishap>& mishap = evidence_.mishap;
     if (convicted_) {
-      conclude(Verdict::kLeak, conviction() + (mishap ? " " + mishap->text : ""));
+      conclude(Verdict::kLeak, conviction(result_.leaks) + (mishap ? " " + mishap->text : ""));
     } else if (mishap && mishap->out_of_metaspace) {
       conclude(Verdict::kInconclusive,
                mishap->text + " No dump shows a leak. Raise max_metaspace and run again.");
@@ -270,6 +287,33 @@ void note_unused_entries(Judgement& judgement, const Policy& policy) {
 
 Judgement judge(const Evidence& evidence, const Policy& policy) {
   return Judge(evidence, policy).judge();
+}
+
+Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected) {
+  Evidence counted = evidence;
+  counted.inquiries.clear();
+  Judgement judgement = judge(counted, policy);
+  if (!was_collected) {  // Garbage counts too, then.
+    if (judgement.verdict == Verdict::kPass) judgement.verdict = Verdict::kInconclusive;
+    std::erase_if(judgement.notes, [&](const Note& note) { return note.kind != "heap-growth" || evidence.growing_classes.empty(); });
+  }
+  const Series classes = after_warmup(evidence, policy, &Sample::classes);
+  const bool still_rises = Floors(std::span(classes).last(classes.size() / 2)).rise_twice();
+  if (judgement.verdict != Verdict::kFailed && judgement.verdict != Verdict::kPass && evidence.obstacle.empty() && (still_rises || !was_collected)) {
+    judgement.reason = fmt::format("Loaded classes {} ({:+.1f} a sample). {}", still_rises ? "keep rising" : "do not keep rising", slope(classes),
+        still_rises ? "Only two dumps can tell a leak from a cache: see --dump-at." : "But counters alone cannot rule out a leak: see --gc.");
+  }
+  for (const Inquiry& inquiry : evidence.inquiries) {
+    for (const Suspect& suspect : inquiry.dumps.size() < 2 ? std::vector<Suspect>() : inquiry.suspects) {
+      if (!still_rises || !grew_strongly(inquiry, suspect, evidence, policy)) continue;
+      std::ranges::move(leaks_of(inquiry, suspect, evidence, policy), std::back_inserter(judgement.leaks));
+    }
+  }
+  if (!judgement.leaks.empty()) {
+    judgement.verdict = Verdict::kLeak;
+    judgement.reason = conviction(judgement.leaks);
+  }
+  return judgement;
 }
 
 Judgement judge_all(std::span<const Evidence* const> targets, const Policy& policy) {

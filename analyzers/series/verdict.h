@@ -19,6 +19,9 @@ struct Judgement {
 // Counts raise a suspicion, only dumps convict, and nothing passes without evidence.
 Judgement judge(const Evidence& evidence, const Policy& policy);
 
+// For `watch`, where nobody chose when to dump. Without forced collections, nothing passes.
+Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected);
+
 // The worst verdict over the targets, with all their notes and leaks.
 Judgement judge_all(std::span<const Evidence* const> targets, const Policy& policy);
 

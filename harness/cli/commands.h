@@ -60,6 +60,27 @@ struct ReportOptions {
   bool json = false;
 };
 
+struct TrendOptions {
+  std::vector<std::string> files;
+  std::vector<size_t> diff;
+  int top = -1;
+  bool json = false;
+  bool csv = false;
+  std::string html;
+};
+
+struct WatchOptions {
+  int pid = 0;
+  std::string out;
+  std::string interval = "10s";
+  std::string duration;
+  int count = 0;
+  bool gc = false;
+  bool histogram = false;
+  std::string dump_at;
+  bool json = false;
+};
+
 int run(const RunOptions& options);
 int check(const std::string& file, const std::vector<std::string>& set);
 int demo(const std::string& out);
@@ -67,6 +88,9 @@ int init(const std::string& file);
 int jvms();
 int analyze(const AnalyzeOptions& options);
 int inspect(const InspectOptions& options);
+int serve(const DumpOptions& options, int port);
+int trend(const TrendOptions& options);
+int watch(const WatchOptions& options);
 int compare(const CompareOptions& options);
 int report(const ReportOptions& options);
 int restore(const std::string& folder);

@@ -1,4 +1,4 @@
-// `analyze` and `inspect`.
+// `analyze`, `inspect` and `serve`.
 
 #include <map>
 
@@ -9,7 +9,9 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/loop/progress.h"
+#include "harness/process/waiting.h"
 #include "harness/scenario/units.h"
+#include "harness/serve/server.h"
 
 namespace leakloop::cli {
 namespace {
@@ -35,16 +37,9 @@ std::vector<heap::Strength> strengths_of(const std::vector<std::string>& names) 
   return chosen;
 }
 
-size_t row_limit(const InspectOptions& options) {
-  constexpr size_t kScreenful = 25;
-  if (options.top < 0)
-    return options.dump.json && options.view != "dominators" ? SIZE_MAX : kScreenful;
-  return options.top == 0 ? SIZE_MAX : static_cast<size_t>(options.top);
-}
-
 views::Tables make_view(const heap::Dump& dump, const InspectOptions& options) {
   const std::string& view = options.view;
-  const size_t top = row_limit(options);
+  const size_t top = row_limit(options.top, options.dump.json && view != "dominators");
   views::Grouping grouping = views::Grouping::kClass;
   if (options.by == "package") grouping = views::Grouping::kPackage;
   if (options.by == "loader") grouping = views::Grouping::kLoader;
@@ -73,6 +68,17 @@ int analyze(const AnalyzeOptions& options) {
   if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
   if (!analysis.leaks.empty()) return exit_code(Verdict::kLeak);
   return exit_code(analysis.partial ? Verdict::kInconclusive : Verdict::kPass);
+}
+
+int serve(const DumpOptions& options, int port) {
+  const std::unique_ptr<heap::Dump> dump = open_dump(options);
+  views::Browser browser(*dump);
+  catch_interrupts();
+  serve_until_interrupted(browser, port, [](const std::string& url) {
+    print(url + "\n");
+    tell("Whoever has this URL on this machine can read the heap. Ctrl-C ends it.");
+  });
+  return 0;
 }
 
 int inspect(const InspectOptions& options) {

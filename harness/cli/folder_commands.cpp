@@ -121,8 +121,8 @@ int restore(const std::string& folder) {
   const FolderLock lock(folder, /*resumes=*/true);
   int count = 0;
   for (const Cell& cell : runs) {
-    for (const fs::path& file : Edits(cell.folder).restore()) {
-      print(printable("Restored " + file.string()) + "\n");
+    for (const Edits::Restored& file : Edits(cell.folder).restore()) {
+      print(printable(file.describe()) + "\n");
       ++count;
     }
   }

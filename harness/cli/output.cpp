@@ -47,6 +47,12 @@ void tell(std::string_view line) {
   std::cerr << printable(line) << '\n';
 }
 
+size_t row_limit(int top, bool is_for_program) {
+  constexpr size_t kScreenful = 25;
+  if (top < 0) return is_for_program ? SIZE_MAX : kScreenful;
+  return top == 0 ? SIZE_MAX : static_cast<size_t>(top);
+}
+
 void check_writable(const fs::path& file) {
   if (fs::exists(file) && !fs::is_regular_file(file)) {
     throw InputError("{}: is not a plain file, so it cannot be replaced", file.string());

@@ -4,7 +4,6 @@
 #include <climits>
 #include <set>
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include "analyzers/support/error.h"
@@ -93,14 +92,6 @@ std::vector<RunRequest> plan_runs(const RunOptions& options) {
   return runs;
 }
 
-fs::path new_folder(const std::string& name) {
-  const std::string stem = fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name),
-                                       fmt::localtime(std::time(nullptr)));
-  fs::path folder = stem;
-  for (int number = 2; fs::exists(folder); ++number) folder = fmt::format("{}-{}", stem, number);
-  return folder;
-}
-
 fs::path folder_for(const RunOptions& options, const std::string& name) {
   if (options.resume &&
       (options.out.empty() || !fs::exists(fs::path(options.out) / "result.json"))) {
@@ -113,13 +104,6 @@ fs::path folder_for(const RunOptions& options, const std::string& name) {
     folder = fs::path(options.out) / fmt::format("step-{}", step);
   }
   return folder;
-}
-
-template <class Result>
-Verdict conclude(const Result& result, const fs::path& folder, bool as_json) {
-  print_result(result, as_json);
-  tell("Report: " + (folder / "report.html").string());
-  return outcome_of(result);
 }
 
 }  // namespace

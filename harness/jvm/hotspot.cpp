@@ -114,6 +114,9 @@ void HotSpot::learn_flags() {
 // the user's own logs.
 void HotSpot::open_class_log() {
   const std::string name = class_log_name(identity().pid);
+  // A run that was killed has left its output open.
+  owns_class_log_ = contains(attach_.try_command("VM.log list").text, logs_.for_jvm(name).string());
+  close_class_log();
   const AttachReply reply = attach_.try_command(
       fmt::format(R"(VM.log output="file={}" output_options="filecount=0" )"
                   R"(what="class+unload=info,class+load=info" decorators="uptimemillis")",
@@ -140,7 +143,7 @@ void HotSpot::collect(bool thoroughly) {
   attach_.command("GC.run");
   ++collections_;
   if (!thoroughly) return;
-  attach_.command("GC.class_histogram");
+  histogram();
   ++collections_;
 }
 
@@ -166,22 +169,18 @@ LoaderCounts HotSpot::unload(const LoaderCounts& expected) {
 void HotSpot::count_classes(Sample& sample, int64_t classes_before_unloading) {
   sample.classes = classes_in(sample.families);
   const PerfData counters = attach_.process().counters();
-  const Sample totals{.classes = sample.classes,
-                      .loaded = counters.number("java.cls.loadedClasses") +
-                                counters.number("java.cls.sharedLoadedClasses"),
-                      .unloaded = counters.number("java.cls.unloadedClasses") +
-                                  counters.number("java.cls.sharedUnloadedClasses")};
-  const Sample before = std::exchange(totals_, totals).value_or(totals);
+  const Sample counted = counters_.next(counters);
+  const int64_t classes_before = std::exchange(classes_, sample.classes).value_or(sample.classes);
   if (class_log_) class_log_->read_lines([&](std::string_view line) { tally_.add_line(line); });
   const int64_t logged_loads = tally_.take_loaded();
   const int64_t logged_unloads = tally_.take_unloaded();
   // JDK 8 buffers its log, and an asynchronous one lags; the counters are never behind.
   if (!counters.empty()) {
-    sample.loaded = totals.loaded - before.loaded;
-    sample.unloaded = totals.unloaded - before.unloaded;
+    sample.loaded = counted.loaded;
+    sample.unloaded = counted.unloaded;
   } else {
     sample.unloaded = std::max(logged_unloads, classes_before_unloading - sample.classes);
-    sample.loaded = std::max(logged_loads, totals.classes - before.classes + sample.unloaded);
+    sample.loaded = std::max(logged_loads, sample.classes - classes_before + sample.unloaded);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "analyzers/model/sample.h"
 #include "harness/jvm/attach.h"
 #include "harness/jvm/class_log.h"
+#include "harness/jvm/counter_sampler.h"
 #include "harness/jvm/exchange.h"
 #include "harness/process/logs.h"
 
@@ -44,6 +45,8 @@ class HotSpot {
   // Forces unloading, and measures.
   Sample sample(const LoaderCounts& expected);
 
+  std::string histogram() const { return attach_.command("GC.class_histogram"); }
+
   // A live dump. Checks first that there is room for it.
   void dump(const fs::path& destination);
 
@@ -76,7 +79,8 @@ class HotSpot {
   std::optional<LogFollower> class_log_;
   ClassTally tally_;
   int collections_ = 0;
-  std::optional<Sample> totals_;  // At the last sample, with `loaded` and `unloaded` cumulative.
+  CounterSampler counters_;
+  std::optional<int64_t> classes_;  // At the last sample.
 };
 
 }  // namespace leakloop

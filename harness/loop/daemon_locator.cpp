@@ -5,6 +5,7 @@
 
 #include "analyzers/support/text.h"
 #include "harness/jvm/daemon_kinds.h"
+#include "harness/loop/daemon_options.h"
 #include "harness/loop/locator.h"
 #include "harness/process/logs.h"
 
@@ -21,7 +22,7 @@ class DaemonLocator : public Locator {
       : context_(context),
         kind_(daemon_kind(context.spec.value)),
         sign_(kind_.sign == DaemonKind::Sign::kVariableName ? context.commands.marker()
-                                                            : context.scenario.dir.string() + "/") {
+                                                            : (root_of_build(context.scenario.dir) / "").string()) {
   }
 
   std::optional<JvmProcess> start(const ProcessIdentity& earlier) override {
@@ -36,9 +37,9 @@ class DaemonLocator : public Locator {
       bool served = false;
       daemon.log.read_lines(
           [&](std::string_view line) { served = served || contains(line, sign_); });
-      const bool is_first_choice = sighting.pid == 0 && daemon.was_started_by_us;
-      if (served && (pid == known || !sighting.served)) sighting = {pid, true};
-      if (!served && is_first_choice && status_of(pid)) sighting = {pid, false};
+      const bool is_first_choice = sighting.pid == 0 && daemon.was_started_by_us && status_of(pid);
+      if (is_first_choice || (served && (pid == known || sighting.daemons_serving == 0))) sighting.pid = pid;
+      sighting.daemons_serving += served ? 1 : 0;
     }
     if (known == 0) log_ = sighting.pid == 0 ? fs::path() : daemons_.at(sighting.pid).log_path;
     return sighting;

@@ -12,16 +12,6 @@
 namespace leakloop {
 namespace {
 
-// Gradle looks upward for the settings file.
-fs::path root_of_build(const fs::path& dir) {
-  for (fs::path folder = dir; folder.has_relative_path(); folder = folder.parent_path()) {
-    if (fs::exists(folder / "settings.gradle") || fs::exists(folder / "settings.gradle.kts")) {
-      return folder;
-    }
-  }
-  return dir;
-}
-
 // Looked for in the order in which Gradle lets them win.
 std::string own_flags(const DaemonKind& kind, const fs::path& dir, const Environment& environment) {
   const std::string option = RE2::QuoteMeta(kind.flags_option);
@@ -42,6 +32,15 @@ std::string own_flags(const DaemonKind& kind, const fs::path& dir, const Environ
 }
 
 }  // namespace
+
+fs::path root_of_build(const fs::path& dir) {
+  for (fs::path folder = dir; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (fs::exists(folder / "settings.gradle") || fs::exists(folder / "settings.gradle.kts")) {
+      return folder;
+    }
+  }
+  return dir;
+}
 
 std::optional<std::string> find_property(std::string_view text, std::string_view key) {
   std::string joined(text);

@@ -13,6 +13,9 @@ namespace leakloop {
 void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
                         Environment& environment);
 
+// Gradle looks upward for the settings file.
+fs::path root_of_build(const fs::path& dir);
+
 // The last value of a key in the text of a .properties file.
 std::optional<std::string> find_property(std::string_view text, std::string_view key);
 

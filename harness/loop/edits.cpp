@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "analyzers/support/error.h"
@@ -28,6 +29,14 @@ void overwrite(const fs::path& file, std::string_view content) {
   }
 }
 
+// Returns what is left.
+std::string take_line_out(const fs::path& file, const std::string& copy) {
+  const std::string edited = content_of(file);
+  std::string content = boost::erase_last_copy(edited, content_of(copy + ".line"));
+  if (content != edited) overwrite(file, content);
+  return content;
+}
+
 }  // namespace
 
 std::string_view usual_edit(const fs::path& file) {
@@ -43,16 +52,25 @@ std::string_view usual_edit(const fs::path& file) {
 }
 
 void Edits::apply(const fs::path& file, const std::string& append, const std::string& word) {
-  if (!originals_.contains(file)) {
-    const std::string original = content_of(file);
-    const fs::path copy =
-        store_ / fmt::format("{}-{}", originals_.size(), file.filename().string());
+  const fs::path fresh = store_ / fmt::format("{}-{}", copies_.size(), file.filename().string());
+  const auto [entry, is_new] = copies_.try_emplace(file, fresh);
+  const std::string copy = entry->second;
+  if (is_new) {
     fs::create_directories(store_);
-    replace_file(copy, original);
-    replace_file(copy.string() + ".path", file.string());
-    originals_[file] = original;
+    replace_file(copy, content_of(file));
+    replace_file(copy + ".line", "");
+    replace_file(copy + ".path", file.string());
   }
-  overwrite(file, originals_[file] + "\n" + boost::replace_all_copy(append, "{n}", word) + "\n");
+  // In this order, the note names the file's extra line at any moment.
+  const std::string content = take_line_out(file, copy);
+  const std::string line = "\n" + boost::replace_all_copy(append, "{n}", word) + "\n";
+  replace_file(copy + ".line", line);
+  overwrite(file, content + line);
+}
+
+std::string Edits::Restored::describe() const {
+  if (!differs) return fmt::format("Restored {}.", file.string());
+  return fmt::format("{} has changes that are not leakloop's, and keeps them. Its state before the run is in {}.", file.string(), original.string());
 }
 
 std::vector<fs::path> Edits::notes() const {
@@ -62,14 +80,15 @@ std::vector<fs::path> Edits::notes() const {
   return files;
 }
 
-std::vector<fs::path> Edits::restore() {
-  std::vector<fs::path> restored;
+std::vector<Edits::Restored> Edits::restore() {
+  std::vector<Restored> restored;
   for (const fs::path& note : notes()) {
-    restored.emplace_back(content_of(note));
-    overwrite(restored.back(), content_of(fs::path(note).replace_extension()));
-    fs::remove(note);  // So that the user's later changes are never undone.
+    const fs::path file = content_of(note);
+    const fs::path copy = fs::path(note).replace_extension();
+    restored.push_back({file, copy, !fs::exists(file) || take_line_out(file, copy) != content_of(copy)});
+    fs::remove(note);
   }
-  originals_.clear();
+  copies_.clear();
   return restored;
 }
 

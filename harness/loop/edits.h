@@ -18,11 +18,19 @@ class Edits {
  public:
   explicit Edits(const fs::path& run_folder) : store_(run_folder / "originals") {}
 
-  // Makes the file its original plus `append`, with "{n}" replaced by `word`.
+  // Replaces the line that the last edit appended by `append`, with `word` for "{n}".
   void apply(const fs::path& file, const std::string& append, const std::string& word);
 
-  // Puts back what the folder holds, whichever process stored it. Returns those files.
-  std::vector<fs::path> restore();
+  struct Restored {
+    fs::path file;
+    fs::path original;
+    bool differs = false;  // Somebody else changed the file too.
+
+    std::string describe() const;
+  };
+
+  // Takes the appended lines out again, whichever process stored them, and keeps any other change.
+  std::vector<Restored> restore();
 
   bool has_originals() const { return !notes().empty(); }
 
@@ -30,7 +38,7 @@ class Edits {
   std::vector<fs::path> notes() const;  // Each names the file whose original lies beside it.
 
   fs::path store_;
-  std::map<fs::path, std::string> originals_;
+  std::map<fs::path, fs::path> copies_;
 };
 
 }  // namespace leakloop

@@ -5,7 +5,9 @@
 
 #include "analyzers/leaks/examine.h"
 #include "analyzers/support/text.h"
+#include "analyzers/trend/holders.h"
 #include "harness/jvm/daemon_kinds.h"
+#include "harness/jvm/flight_recording.h"
 #include "harness/process/waiting.h"
 
 namespace leakloop {
@@ -73,6 +75,8 @@ void JvmTarget::attach(const JvmProcess& jvm) {
       throw;
     }
     check_flags();
+    if (context_.scenario.records_flight) start_flight_recording(jvm_->attach());
+    is_recording_ = context_.scenario.records_flight;
     const bool is_ours = is_launched || has_variable(jvm.pid(), context_.commands.marker());
     const bool may_dump = context_.scenario.policy.dump_when != series::DumpWhen::kNever;
     if (is_ours && may_dump && jvm_->max_metaspace() > 0) jvm_->dump_on_out_of_memory();
@@ -99,18 +103,22 @@ void JvmTarget::check_flags() const {
   }
   const std::string command_line = jvm_->attach().command("VM.command_line");
   for (const std::string& flag : spec.jvm_args) {
-    if (!contains(command_line, flag)) refuse("jvm_args " + flag);
+    // Gradle sets a daemon's system properties for each build, not at its start.
+    const bool comes_later = spec.kind == Kind::kDaemon && flag.starts_with("-D");
+    if (!comes_later && !contains(command_line, flag)) refuse("jvm_args " + flag);
   }
 }
 
 // Returns whether the daemon has appeared.
 bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
-  if (const std::optional<JvmProcess> jvm =
-          sighting.pid == 0 ? std::nullopt : find_jvm(sighting.pid)) {
+  const bool can_wait = ++looks_ <= std::max(1, context_.scenario.policy.warmup);
+  // The first build may also use a daemon that only compiles the build's own logic.
+  if (sighting.daemons_serving > 1 && can_wait) return false;
+  if (const std::optional<JvmProcess> jvm = sighting.pid == 0 ? std::nullopt : find_jvm(sighting.pid)) {
     attach(*jvm);
     return true;
   }
-  if (++looks_ <= std::max(1, context_.scenario.policy.warmup)) return false;
+  if (can_wait) return false;
   throw Obstacle(
       "No {} daemon served the builds up to iteration {}. Check that the command uses "
       "one and leaves it running (no --no-daemon), and that it has work to do.",
@@ -126,10 +134,13 @@ std::optional<Sample> JvmTarget::sample(int iteration) {
   if (jvm_->has_out_of_memory_dump()) lose("threw an OutOfMemoryError");
   last_ = with_jvm([&] {
     Sample sample = jvm_->sample(last_.families);
+    const series::Policy& policy = context_.scenario.policy;
+    if (policy.heap_budget && iteration >= policy.warmup) sample.heap_used = histograms_.add(jvm_->histogram());
     jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
     return sample;
   });
-  last_.served = sighting.served;
+  last_.served = sighting.daemons_serving > 0;
+  shares_builds_ = shares_builds_ || sighting.daemons_serving > 1;
   if (iteration == context_.scenario.policy.warmup) jvm_->tally().forget_names();
   return last_;
 }
@@ -138,12 +149,20 @@ LoaderCounts JvmTarget::recount() {
   return with_jvm([&] { return jvm_->unload({}); });
 }
 
-fs::path JvmTarget::name_dump(int iteration, std::string_view suffix) {
-  const auto index = &context_.spec - context_.scenario.targets.data();
+std::string JvmTarget::file_stem() const {
   const std::string name = file_name_for(facts_.name);
-  const std::string file =
-      fmt::format("dumps/{}{}-{:04}{}.hprof", name,
-                  name == facts_.name ? "" : std::to_string(index), iteration, suffix);
+  const auto index = &context_.spec - context_.scenario.targets.data();
+  return name == facts_.name ? name : fmt::format("{}-{}", name, index);
+}
+
+void JvmTarget::finish_recording() {
+  if (!std::exchange(is_recording_, false) || !is_alive(facts_.process)) return;
+  const fs::path folder = context_.folder.dumps();
+  finish_flight_recording(jvm_->attach(), Exchange(jvm_->attach().process(), folder), folder / (file_stem() + ".jfr"));
+}
+
+fs::path JvmTarget::name_dump(int iteration, std::string_view suffix) {
+  const std::string file = fmt::format("dumps/{}-{:04}{}.hprof", file_stem(), iteration, suffix);
   std::erase_if(facts_.dumps, [&](const DumpRecord& dump) { return dump.file == file; });
   facts_.dumps.push_back({iteration, file});
   fs::remove(context_.folder.path() / file);
@@ -166,23 +185,24 @@ void JvmTarget::prune_dumps() {
   const Scenario& scenario = context_.scenario;
   int kept = 0;
   auto room = static_cast<uintmax_t>(scenario.dump_budget) / scenario.targets.size();
-  for (auto dump = facts_.dumps.rbegin(); dump != facts_.dumps.rend(); ++dump) {
-    if (dump->file.empty()) continue;
-    const fs::path file = context_.folder.dumps() / fs::path(dump->file).filename();
+  for (size_t index = facts_.dumps.size(); index-- > 0;) {
+    DumpRecord& dump = facts_.dumps[index];
+    if (dump.file.empty()) continue;
+    const fs::path file = context_.folder.dumps() / fs::path(dump.file).filename();
     std::error_code missing;
     const uintmax_t size = fs::file_size(file, missing);
     if (++kept <= scenario.dumps_kept && size <= room) {
       room -= size;
     } else {
       fs::remove(file, missing);
-      dump->file.clear();
+      dump.file.clear();
     }
   }
 }
 
 std::vector<Family> JvmTarget::examine_file(const fs::path& file,
                                             std::span<const std::string> types,
-                                            std::span<const Family> earlier) {
+                                            const std::vector<Family>* earlier) {
   try {
     const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
     std::vector<Family> families = leaks::examine(heap::Graph(*dump), types, earlier);
@@ -194,7 +214,7 @@ std::vector<Family> JvmTarget::examine_file(const fs::path& file,
 }
 
 std::vector<Family> JvmTarget::examine(int iteration, std::span<const std::string> types,
-                                       std::span<const Family> earlier) {
+                                       const std::vector<Family>* earlier) {
   return examine_file(take_dump(iteration), types, earlier);
 }
 
@@ -202,6 +222,18 @@ void JvmTarget::keep_dump(int iteration) {
   if (!jvm_ || (!facts_.dumps.empty() && facts_.dumps.back().iteration == iteration)) return;
   take_dump(iteration);
   prune_dumps();
+}
+
+std::vector<series::GrowingClass> JvmTarget::growing_classes(int iteration) {
+  std::vector<series::GrowingClass> classes = histograms_.growing();
+  if (classes.empty() || context_.scenario.policy.dump_when == series::DumpWhen::kNever) return classes;
+  const bool is_at_hand = !facts_.dumps.empty() && facts_.dumps.back().iteration == iteration && !facts_.dumps.back().file.empty();
+  const std::unique_ptr<heap::Dump> dump =
+      heap::Dump::open(is_at_hand ? context_.folder.path() / facts_.dumps.back().file : take_dump(iteration));
+  const heap::Graph graph(*dump);
+  for (series::GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
+  prune_dumps();
+  return classes;
 }
 
 bool JvmTarget::ran_out_of_metaspace(const std::string& log_tail) const {
@@ -235,12 +267,12 @@ std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
   if (jvm_->has_out_of_memory_dump()) {
     const fs::path file = name_dump(iteration, "-oom");
     jvm_->fetch_out_of_memory_dump(file);
-    return examine_file(file, types, {});
+    return examine_file(file, types, nullptr);
   }
   const bool may_dump = context_.scenario.policy.dump_when != series::DumpWhen::kNever;
   if (!may_dump || types.empty() || !ran_out_of_metaspace("")) return std::nullopt;
   try {
-    return examine(iteration, types, {});  // A JVM that caught the error lives on.
+    return examine(iteration, types, nullptr);  // A JVM that caught the error lives on.
   } catch (const Failure&) {
     return std::nullopt;
   }

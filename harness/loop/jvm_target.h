@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "analyzers/trend/histograms.h"
 #include "harness/jvm/hotspot.h"
 #include "harness/loop/locator.h"
 #include "harness/loop/loop.h"
@@ -21,14 +22,21 @@ class JvmTarget : public Target {
   // Leaves the JVM as it was or, if leakloop caused it to start, ends it.
   void stop();
 
+  // Saves the flight recording, if there is one.
+  void finish_recording();
+
+  // Whether another daemon of this kind served the builds too.
+  bool shares_builds() const { return shares_builds_; }
+
   // All but what the evidence tells.
   const TargetResult& facts() const { return facts_; }
 
   std::optional<Sample> sample(int iteration) override;
   LoaderCounts recount() override;
   std::vector<Family> examine(int iteration, std::span<const std::string> types,
-                              std::span<const Family> earlier) override;
+                              const std::vector<Family>* earlier) override;
   void keep_dump(int iteration) override;
+  std::vector<series::GrowingClass> growing_classes(int iteration) override;
   std::optional<series::Mishap> diagnose(const std::string& log_tail) override;
   std::optional<std::vector<Family>> post_mortem(int iteration,
                                                  std::span<const std::string> types) override;
@@ -43,9 +51,10 @@ class JvmTarget : public Target {
   template <class Work>
   auto with_jvm(Work work);
   fs::path take_dump(int iteration);
+  std::string file_stem() const;
   fs::path name_dump(int iteration, std::string_view suffix);
   std::vector<Family> examine_file(const fs::path& file, std::span<const std::string> types,
-                                   std::span<const Family> earlier);
+                                   const std::vector<Family>* earlier);
   void prune_dumps();
 
   LocatorContext context_;
@@ -53,6 +62,9 @@ class JvmTarget : public Target {
   std::unique_ptr<HotSpot> jvm_;
   TargetResult facts_;
   Sample last_;
+  trend::Histograms histograms_;
+  bool is_recording_ = false;
+  bool shares_builds_ = false;
   int looks_ = 0;
   std::string loss_;  // What happened to the JVM, once something has.
 };

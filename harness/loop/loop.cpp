@@ -15,12 +15,6 @@ using series::Step;
 
 constexpr double kLingeringPace = 1;  // Seconds an iteration.
 
-std::vector<std::string> types_of(std::span<const series::Suspect> suspects) {
-  std::vector<std::string> types;
-  for (const series::Suspect& suspect : suspects) types.push_back(suspect.type);
-  return types;
-}
-
 // An obstacle ends one target's part in the run, not the run.
 template <class Work>
 void unless_obstructed(Subject& subject, Work work) {
@@ -58,8 +52,10 @@ void Loop::run() {
       }
     }
     for (Subject& subject : subjects_) {
-      if (settings_.policy.dump_when != series::DumpWhen::kAlways) break;
-      unless_obstructed(subject, [&] { subject.target->keep_dump(iteration_); });
+      unless_obstructed(subject, [&] {
+        if (settings_.policy.dump_when == series::DumpWhen::kAlways) subject.target->keep_dump(iteration_);
+        subject.evidence.growing_classes = subject.target->growing_classes(iteration_);
+      });
     }
   } catch (const Failure& failure) {
     record(failure);
@@ -137,11 +133,11 @@ void Loop::settle(Subject& subject, const std::map<std::string, int>& goals) {
   subject.evidence.settlings.push_back({iteration_, std::move(counts)});
 }
 
-series::DumpFindings Loop::dump(Subject& subject, std::span<const series::Suspect> suspects,
+series::DumpFindings Loop::dump(Subject& subject, const std::vector<series::Suspect>& suspects,
                                 const series::DumpFindings* earlier) {
   listener_.announce(
       fmt::format("{}: heap dump after iteration {}", subject.evidence.target, iteration_));
-  const auto before = earlier == nullptr ? std::span<const Family>() : earlier->families;
+  const std::vector<Family>* before = earlier == nullptr ? nullptr : &earlier->families;
   // Stamped like the last sample, which is the only clock that the planner has.
   return {iteration_, subject.evidence.samples.back().seconds,
           subject.target->examine(iteration_, types_of(suspects), before)};

@@ -41,10 +41,13 @@ class Target {
 
   // Takes a live dump and examines the loaders of these types in it.
   virtual std::vector<Family> examine(int iteration, std::span<const std::string> types,
-                                      std::span<const Family> earlier) = 0;
+                                      const std::vector<Family>* earlier) = 0;
 
   // Takes a dump for the user alone, unless there is one of this iteration.
   virtual void keep_dump(int iteration) = 0;
+
+  // If it has taken histograms; it may take a dump to name their holders.
+  virtual std::vector<series::GrowingClass> growing_classes(int /*iteration*/) { return {}; }
 
   // After a failure: what is wrong with this JVM, if anything. `log_tail` is the failure's.
   virtual std::optional<series::Mishap> diagnose(const std::string& log_tail) = 0;
@@ -107,7 +110,7 @@ class Loop {
   void iterate();
   void take_sample(Subject& subject, double command_seconds, bool failed);
   void settle(Subject& subject, const std::map<std::string, int>& goals);
-  series::DumpFindings dump(Subject& subject, std::span<const series::Suspect> suspects,
+  series::DumpFindings dump(Subject& subject, const std::vector<series::Suspect>& suspects,
                             const series::DumpFindings* earlier);
   void dump_baseline(Subject& subject);
   void record(const Failure& failure);

@@ -68,14 +68,14 @@ void show_analysis_progress() {
       });
 }
 
-Progress::Progress(const series::Policy& policy, int first_iteration)
-    : policy_(policy),
-      planned_(policy.iterations == INT_MAX ? 0 : first_iteration + policy.iterations) {}
+void Progress::count_from(int iteration) {
+  planned_ = policy_.iterations == INT_MAX ? 0 : iteration + policy_.iterations;
+}
 
 Progress::~Progress() { clear_progress_line(); }
 
 std::string Progress::position(const Sample& sample) const {
-  if (sample.iteration > planned_) return std::to_string(sample.iteration);
+  if (planned_ == 0 || sample.iteration > planned_) return std::to_string(sample.iteration);
   return fmt::format("{}/{}", sample.iteration, planned_);
 }
 
@@ -86,6 +86,7 @@ std::string Progress::time_left(const Sample& sample) {
   const auto [first, first_seconds] = *recent_seconds_.begin();
   if (policy_.duration)
     return format_duration(std::max(0.0, *policy_.duration - sample.seconds)) + " left";
+  if (planned_ == 0) return "until Ctrl-C";
   if (sample.iteration > planned_) return "confirming";
   if (sample.iteration == first) return "starting";
   const double pace = (sample.seconds - first_seconds) / (sample.iteration - first);
@@ -94,7 +95,7 @@ std::string Progress::time_left(const Sample& sample) {
 
 void Progress::show(const Sample& sample) {
   const std::string name = printable(sample.target);
-  const std::string loaders = count_of(total_loaders(sample.families), "loader");
+  const std::string loaders = sample.families.empty() ? "loaders unknown" : count_of(total_loaders(sample.families), "loader");
   const std::string metaspace = format_bytes(static_cast<double>(sample.metaspace_used));
   const bool is_barren = sample.iteration > 0 && sample.unloaded == 0;
   const std::string unloaded =

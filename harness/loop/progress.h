@@ -13,11 +13,12 @@ namespace leakloop {
 // lines otherwise.
 class Progress {
  public:
-  Progress(const series::Policy& policy, int first_iteration);
+  explicit Progress(const series::Policy& policy) : policy_(policy) { count_from(0); }
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
+  void count_from(int iteration);
   void show(const Sample& sample);
   void say(const std::string& line);
 
@@ -26,7 +27,7 @@ class Progress {
   std::string time_left(const Sample& sample);
 
   const series::Policy& policy_;
-  int planned_;
+  int planned_ = 0;
   std::map<std::string, std::vector<int64_t>> metaspace_;
   std::map<std::string, std::string> latest_;
   std::map<int, double> recent_seconds_;

@@ -5,7 +5,7 @@
 #include <memory>
 #include <random>
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include "analyzers/series/verdict.h"
 #include "analyzers/support/text.h"
@@ -24,7 +24,7 @@ RunResult new_result(const RunRequest& request) {
           .matrix = request.cell,
           .expect = request.scenario.expect,
           .command = request.command,
-          .started_at = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          .started_at = current_time(),
           .warmup = request.scenario.policy.warmup};
 }
 
@@ -51,7 +51,6 @@ class Run : public LoopListener {
           {targets_.back().get(),
            {.target = spec.name, .origin = before.first_iteration, .samples = before.samples}});
     }
-    progress_.emplace(scenario.policy, 0);
   }
 
   RunResult run() {
@@ -65,7 +64,7 @@ class Run : public LoopListener {
       is_interrupted_ = true;
     } catch (const InputError&) {
       clean_up();
-      if (!is_resumed_ && result_.iterations == 0) forget();
+      if (!is_resumed_ && result_.iterations == 0) folder_.forget();
       throw;
     } catch (const std::exception& error) {
       trouble_ = fmt::format("leakloop could not go on: {}.", error.what());
@@ -89,17 +88,17 @@ class Run : public LoopListener {
     const auto listed = std::ranges::find(result_.targets, sample.target, &TargetResult::name);
     if (listed == result_.targets.end() || listed->process.pid != sample.pid) refresh();
     folder_.append(sample);
-    progress_->show(sample);
-    if (monotonic_seconds() >= next_refresh_) refresh();
+    progress_.show(sample);
+    refresh_.when_due([&] { refresh(); });
   }
 
-  void announce(const std::string& status) override { progress_->say(status); }
+  void announce(const std::string& status) override { progress_.say(status); }
 
  private:
   void start() {
     const bool has_survivor = std::ranges::any_of(
         result_.targets, [](const TargetResult& target) { return is_alive(target.process); });
-    commands_.edits().restore();
+    restore_edits();
     replace_file(folder_.path() / "scenario.yaml", scenario_.text);
     refresh();
     announce(fmt::format("{}: running into {}", title_of(result_), folder_.path().string()));
@@ -134,14 +133,26 @@ class Run : public LoopListener {
 
   void loop() {
     const int iteration = result_.iterations + (skips_iteration_ ? 1 : 0);
-    progress_.emplace(scenario_.policy, subjects_.front().evidence.origin);
+    progress_.count_from(subjects_.front().evidence.origin);
     Loop loop(subjects_, commands_, *this,
               {scenario_.policy, scenario_.max_failures, scenario_.dump_every}, iteration);
     loop.run();
     result_.iterations = loop.iteration();
     result_.log_tail = loop.log_tail();
+    for (size_t index = 0; index < targets_.size(); ++index) {
+      const std::string& name = scenario_.targets[index].name;
+      if (!counts(index)) own_notes_.push_back({"not-judged", fmt::format("No {} daemon was seen to serve the builds.", name)});
+      if (!targets_[index]->shares_builds()) continue;
+      own_notes_.push_back({"not-judged", "Another daemon of this kind served the builds too; to judge it, add a target with `match`.", name});
+    }
     for (const std::string& failure : loop.tolerated_failures()) {
       own_notes_.push_back({"flaky", failure + " It is left out of the slope."});
+    }
+  }
+
+  void restore_edits() {
+    for (const Edits::Restored& file : commands_.edits().restore()) {
+      if (file.differs) own_notes_.push_back({"cleanup", file.describe()});
     }
   }
 
@@ -157,7 +168,8 @@ class Run : public LoopListener {
         own_notes_.push_back({"cleanup", fmt::format("While cleaning up: {}", error.what())});
       }
     };
-    attempt([&] { commands_.edits().restore(); });
+    attempt([&] { restore_edits(); });
+    for (const auto& target : targets_) attempt([&] { target->finish_recording(); });
     for (const auto& target : targets_) attempt([&] { target->stop(); });
     if (scenario_.teardown.empty()) return;
     attempt([&] { commands_.run(scenario_.teardown, "teardown", "teardown.log"); });
@@ -165,20 +177,9 @@ class Run : public LoopListener {
     for (const auto& target : targets_) attempt([&] { target->stop(); });
   }
 
-  // A run that was refused is no run, and must not block its folder.
-  void forget() const {
-    for (const char* name : {"result.json", "junit.xml", "summary.md", "report.html", "samples.csv",
-                             "samples.jsonl"}) {
-      fs::remove(folder_.path() / name);
-    }
-  }
-
-  // Rendering takes longer as the run grows, so it is done ever more rarely.
   void refresh() {
-    const double start = monotonic_seconds();
     update_result(/*is_final=*/false);
     write_reports(folder_.path(), result_);
-    next_refresh_ = monotonic_seconds() + std::max(2.0, 50 * (monotonic_seconds() - start));
   }
 
   // An optional daemon counts only if it appeared, or if no target did.
@@ -234,9 +235,9 @@ class Run : public LoopListener {
   bool skips_iteration_ = false;
   std::vector<std::unique_ptr<JvmTarget>> targets_;
   std::vector<Subject> subjects_;
-  std::optional<Progress> progress_;
+  Progress progress_{scenario_.policy};
   std::vector<Note> own_notes_;
-  double next_refresh_ = 0;
+  Refresh refresh_;
   bool is_interrupted_ = false;
   std::string trouble_;
 };

@@ -6,15 +6,18 @@
 
 #include <algorithm>
 
+#include <fmt/chrono.h>
 #include <re2/re2.h>
 
 #include "analyzers/support/error.h"
 #include "analyzers/support/text.h"
+#include "harness/process/waiting.h"
 #include "reports/reports.h"
 
 namespace leakloop {
 namespace {
 
+constexpr std::array kOwnFiles{"result.json", "junit.xml", "summary.md", "report.html", "samples.csv", "samples.jsonl", "scenario.yaml"};
 constexpr off_t kReserveBytes = off_t{512} << 10;
 constexpr size_t kMostResultBytes = size_t{64} << 20;
 
@@ -72,6 +75,26 @@ FolderLock::FolderLock(const fs::path& folder, bool resumes) {
     throw InputError("{}: holds an earlier run; choose another --out, or go on with --resume",
                      folder.string());
   }
+  for (const char* name : kOwnFiles) {
+    if (resumes || !fs::exists(folder / name)) continue;
+    throw InputError("{}: holds a file {}, which a run would overwrite; choose another --out", folder.string(), name);
+  }
+}
+
+fs::path new_folder(const std::string& name) {
+  const std::string stem = fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name), fmt::localtime(std::time(nullptr)));
+  fs::path folder = stem;
+  for (int number = 2; fs::exists(folder); ++number) folder = fmt::format("{}-{}", stem, number);
+  return folder;
+}
+
+std::string current_time() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
+
+void Refresh::when_due(const std::function<void()>& write) {
+  const double start = monotonic_seconds();
+  if (start < next_) return;
+  write();
+  next_ = monotonic_seconds() + std::max(2.0, 50 * (monotonic_seconds() - start));
 }
 
 bool is_in_use(const fs::path& folder) {
@@ -85,9 +108,6 @@ RunFolder::RunFolder(const fs::path& path, bool resumes)
   fs::permissions(dumps(), fs::perms::owner_all);  // A dump holds secrets.
   const fs::path file = path_ / "samples.jsonl";
   journal_ = try_open(file, O_RDWR | O_CREAT | O_APPEND);
-  if (!resumes && size_of(journal_) > 0) {
-    throw InputError("{}: holds the samples of an earlier run", path.string());
-  }
   if (!journal_ ||
       ftruncate(journal_.get(), std::ssize(whole_lines(map_for_reading(journal_)))) != 0) {
     throw WriteError(file);
@@ -98,6 +118,11 @@ RunFolder::RunFolder(const fs::path& path, bool resumes)
 void RunFolder::append(const Sample& sample) {
   write_all(journal_, reports::sample_line(sample), path_ / "samples.jsonl");
   if (fdatasync(journal_.get()) != 0) throw WriteError(path_ / "samples.jsonl");
+}
+
+void RunFolder::forget() {
+  release_reserve();
+  for (const char* name : kOwnFiles) fs::remove(path_ / name);
 }
 
 void RunFolder::release_reserve() { unlink((path_ / ".reserve").c_str()); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,6 +22,21 @@ class FolderLock {
 
 bool is_in_use(const fs::path& folder);
 
+// One that does not exist yet, below the current folder.
+fs::path new_folder(const std::string& name);
+
+// As result.json has it.
+std::string current_time();
+
+// Rendering takes longer as a run grows, so it is done ever more rarely.
+class Refresh {
+ public:
+  void when_due(const std::function<void()>& write);
+
+ private:
+  double next_ = 0;
+};
+
 // The folder of one run, while it runs.
 class RunFolder {
  public:
@@ -33,6 +48,9 @@ class RunFolder {
 
   // On disk when this returns.
   void append(const Sample& sample);
+
+  // A run that was refused is no run, and must not block its folder. Its logs stay.
+  void forget();
 
   // Frees the space that was set aside, so that the last reports fit even on a full disk.
   void release_reserve();

@@ -11,7 +11,7 @@ inline const std::map<std::string_view, std::vector<std::string_view>>& scenario
   static const std::map<std::string_view, std::vector<std::string_view>> kKeys{
       {"",
        {"name", "dir", "env", "matrix", "setup", "teardown", "target", "loop", "assert", "dump",
-        "logs", "expect"}},
+        "logs", "expect", "jfr"}},
       {"target",
        {"name", "launch", "pid", "pid_file", "match", "daemon", "optional", "ready",
         "max_metaspace", "jvm_args"}},

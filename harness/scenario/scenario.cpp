@@ -183,6 +183,7 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
     scenario.expect =
         value->choice(Words<2>{"pass", "leak"}) == 0 ? Verdict::kPass : Verdict::kLeak;
   }
+  if (const auto value = root.find("jfr")) scenario.records_flight = value->flag();
   scenario.targets = read_targets(root.require("target"), scenario.dir);
   read_loop(root.require("loop"), scenario);
   if (const auto value = section(root, "assert")) read_assertions(*value, scenario);

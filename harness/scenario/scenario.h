@@ -63,6 +63,7 @@ struct Scenario {
   series::Policy policy;
   fs::path known_file;
   Verdict expect = Verdict::kPass;
+  bool records_flight = false;
   int dump_every = 0;
   int dumps_kept = 2;
   int64_t dump_budget = int64_t{20} << 30;

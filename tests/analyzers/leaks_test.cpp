@@ -239,8 +239,24 @@ TEST_F(Leaks, ALoaderPinnedOnceIsToldFromTheOneInUseByTheDumpBefore) {
   const std::vector<Family> before = leaks::examine(LoadedHeap(heap_.write()).graph, types, {});
   heap_.chain({"com.acme.Host.first"}, first);
   heap_.chain({"com.acme.Host.current"}, heap_.plugin(false).instance);
-  const std::vector<Family> after = leaks::examine(LoadedHeap(heap_.write()).graph, types, before);
+  const std::vector<Family> after = leaks::examine(LoadedHeap(heap_.write()).graph, types, &before);
   EXPECT_EQ(suspects_of(leak_of(after.at(0))), Strings{"static-field com.acme.Host.first"});
+}
+
+TEST_F(Leaks, OpenLoadersThatPileUpBesideClosedOnesAreNotInUse) {
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(10)));
+  heap_.chain({"com.acme.Host.failed"}, heap_.list(generations(5, false)));
+  EXPECT_EQ(only_leak().pins.size(), 2U);
+}
+
+TEST_F(Leaks, SeveralLoadersInUseAreNoPinOnceADumpBeforeShowsThemSteady) {
+  const Strings types{"java.net.URLClassLoader"};
+  heap_.chain({"com.acme.Host.active"}, heap_.list(generations(3, false)));
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(5, false)));
+  const std::vector<Family> before = leaks::examine(LoadedHeap(heap_.write()).graph, types, nullptr);
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(9, false)));
+  const std::vector<Family> after = leaks::examine(LoadedHeap(heap_.write()).graph, types, &before);
+  EXPECT_EQ(suspects_of(leak_of(after.at(0))), Strings{"static-field com.acme.Host.listeners"});
 }
 
 // Users commit fingerprints: this value must never change.

@@ -114,7 +114,7 @@ TEST_P(RecordedSeries, GetsTheRightVerdict) {
     Pin& pin = family.pins[0];
     pin.threads_may_end =
         recording.held == kByPassingThreads || recording.held == kSoftlyButForPassingThreads;
-    for (int index = 0; index < pin.loaders; ++index) pin.threads.push_back(jvm.iteration - index);
+    for (int index = 0; index < pin.loaders; ++index) pin.threads[jvm.iteration - index] = 1;
   };
   jvm.dies_at = recording.daemon_ends_at;
   jvm.dies_of_metaspace = true;

@@ -80,7 +80,7 @@ class Cause : public testing::TestWithParam<Case> {
   static std::string settings(int iterations) {
     if (GetParam().name != "awt-app-context")
       return fmt::format("--set loop.iterations={}", iterations);
-    return "--set assert.loaders.mode=strict --set loop.warmup=0 --set assert.loaders.tolerance=1 "
+    return "--set assert.loaders.mode=strict --set loop.warmup=0 "
            "--set loop.iterations=5";
   }
 

@@ -120,7 +120,7 @@ TEST_F(Commands, BadUsageExitsWithTwo) {
     EXPECT_EQ(ran.out, "") << arguments;
   }
   for (const char* command : {"", "run", "init", "check", "jvms", "demo", "analyze", "inspect",
-                              "compare", "report", "restore"}) {
+                              "serve", "trend", "watch", "compare", "report", "restore"}) {
     EXPECT_CONTAINS(box_.shell(fmt::format("leakloop {} --help", command)).out,
                     fmt::format("Example: leakloop {}", command));
   }

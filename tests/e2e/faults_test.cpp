@@ -149,6 +149,23 @@ TEST_F(Faults, AKilledRunIsReportedAndResumedWithTheSameJvm) {
   EXPECT_TRUE(box_.jvms().empty());
 }
 
+TEST_F(Faults, AResumedRunLeavesTheJvmsLoggingAsItWas) {
+  const int pid = start_host(box_, {});
+  const std::string yaml = scenario_for(fmt::format("pid: {}", pid)) + "  after: test -e killed || { touch killed; kill -9 $PPID; }";
+  EXPECT_NE(run_scenario(box_, yaml).code, 0);
+  EXPECT_EQ(run(box_, "scenario.yaml --resume").code, 0);
+  const std::string outputs = box_.shell(fmt::format("jcmd {} VM.log list", pid)).out;
+  EXPECT_CONTAINS(outputs, "stderr");
+  EXPECT_LACKS(outputs, "classes-");
+}
+
+TEST_F(Faults, AFolderWithTheUsersOwnFilesIsRefused) {
+  const std::string yaml = "# mine\n" + launching({});
+  box_.write("scenario.yaml", yaml);
+  EXPECT_CONTAINS(run(box_, "scenario.yaml", ".").err, "would overwrite");
+  EXPECT_EQ(box_.read("scenario.yaml"), yaml);
+}
+
 TEST_F(Faults, ResumingWithAnotherJvmStartsANewSeries) {
   Child child = start_stuck_run();
   kill(child.pid(), SIGINT);

@@ -68,15 +68,15 @@ TEST_F(Gradle, TheFixedPluginPassesInAWarmDaemonThatIsLeftRunning) {
 }
 
 TEST_F(Gradle, APlainBuildPassesWithItsOwnFlagsAndOurs) {
-  box_.write("project/gradle.properties", "org.gradle.jvmargs=-Xmx300m -Dproject.flag=1");
+  box_.write("project/gradle.properties", "org.gradle.jvmargs=-Xmx300m");
   const std::string source = box_.read("project/src/main/java/com/acme/App.java");
   const Ran ran =
       run("plain.yaml --set loop.iterations=18 --set target.max_metaspace=300m --set "
-          "target.jvm_args=-Dour.flag=1 "
+          "target.jvm_args=-XX:TieredStopAtLevel=1 "
           "--set 'teardown=cat $LEAKLOOP_OUT/daemons/gradle/*/*.log'");
   ASSERT_EQ(ran.code, 0) << ran.log();
   EXPECT_EQ(ran.result.targets.at(0).max_metaspace, 300 << 20);
-  EXPECT_TRUE(contains(box_.read("out/logs/teardown.log"), "-Dproject.flag=1"));
+  EXPECT_TRUE(contains(box_.read("out/logs/teardown.log"), "-Xmx300m"));
   EXPECT_CONTAINS(box_.read("out/logs/0009-run.log"), "2 executed");
   EXPECT_EQ(box_.read("project/src/main/java/com/acme/App.java"), source);
   EXPECT_TRUE(box_.jvms().empty());

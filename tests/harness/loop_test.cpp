@@ -20,7 +20,7 @@ class Looping : public testing::Test {
   void hang_on_threads(const std::function<int64_t(int)>& thread_of_loader) {
     jvm_.adjust_family = [this, thread_of_loader](Family& family) {
       for (int index = 0; index < family.suspects; ++index) {
-        family.pins[0].threads.push_back(thread_of_loader(jvm_.iteration - index));
+        ++family.pins[0].threads[thread_of_loader(jvm_.iteration - index)];
       }
       family.pins[0].threads_may_end = true;
     };
@@ -101,6 +101,51 @@ TEST_F(Looping, ARareLeakIsFoundAmongSoftGrowth) {
   jvm_.count = [](int i) { return 2 * i; };
   jvm_.strong = [](const std::string&, int i) { return 3 + i / 7; };
   EXPECT_EQ(verdict(), "leak");
+}
+
+TEST_F(Looping, ALeakRarerThanARoundIsFoundAmongSoftGrowth) {
+  leak();
+  jvm_.strong = [](const std::string&, int i) { return 1 + i / 12; };
+  EXPECT_EQ(verdict(), "leak");
+}
+
+TEST_F(Looping, OldLoadersThatGoAtAnyTimeHideNoLeak) {
+  for (int drop = 1; drop <= 29; ++drop) {
+    jvm_ = {};
+    jvm_.count = [=](int i) { return i < drop ? 40 + i : i; };
+    EXPECT_EQ(verdict(), "leak") << drop;
+  }
+}
+
+TEST_F(Looping, CachesThatAreFlushedNowAndThenPass) {
+  for (int period = 2; period <= 24; ++period) {
+    jvm_ = {};
+    jvm_.count = [=](int i) { return 1 + i % period; };
+    EXPECT_EQ(verdict(), "pass") << period;
+  }
+}
+
+TEST_F(Looping, ALeakThatAFullCapStopsDoesNotPass) {
+  jvm_.count = [](int i) { return std::min(i, 10); };
+  jvm_.max_metaspace = 10'500;
+  jvm_.adjust_sample = [](Sample& sample) { sample.metaspace_committed = int64_t{1000} * total_loaders(sample.families); };
+  EXPECT_EQ(verdict(), "inconclusive");
+}
+
+TEST_F(Looping, OneThreadThatStaysIsNotOutvotedByManyThatEnd) {
+  leak();
+  jvm_.adjust_family = [this](Family& family) {
+    for (int age = 0; age < 10; ++age) family.pins[0].threads[jvm_.iteration - age] = 1;
+    family.pins[0].threads[-1] = family.suspects;
+    family.pins[0].threads_may_end = true;
+  };
+  EXPECT_EQ(verdict(), "leak");
+}
+
+TEST_F(Looping, TheStrictModeAllowsTheFirstGenerationWithNoWarmUp) {
+  policy_ = {.iterations = 6, .warmup = 0, .mode = series::Mode::kStrict};
+  jvm_.count = [](int i) { return std::min(i, 1); };
+  EXPECT_EQ(verdict(), "pass");
 }
 
 TEST_F(Looping, LoadersThatFallBackNeedNoDump) {

@@ -67,9 +67,18 @@ TEST(Edits, AreNewEachTimeAndUndoneByAnyProcess) {
   edits.apply(file, "// {n}", "one");
   edits.apply(file, "// {n}", "two");
   EXPECT_EQ(box.read("A.java"), "class A {}\r\n\n// two\n");
-  EXPECT_EQ(Edits(box / "run").restore(), std::vector<fs::path>{file});
+  EXPECT_FALSE(Edits(box / "run").restore().at(0).differs);
   EXPECT_EQ(box.read("A.java"), "class A {}\r\n");
   EXPECT_TRUE(Edits(box / "run").restore().empty());
+}
+
+TEST(Edits, KeepWhatTheUserChangedMeanwhile) {
+  const Sandbox box;
+  Edits edits(box / "run");
+  edits.apply(box.write("A.java", "class A {}\n"), "// {n}", "one");
+  box.shell("echo 'class Mine {}' >>A.java");
+  EXPECT_TRUE(edits.restore().at(0).differs);
+  EXPECT_EQ(box.read("A.java"), "class A {}\nclass Mine {}\n");
 }
 
 TEST(Sparkline, ShowsARiseAndHidesAWobble) {

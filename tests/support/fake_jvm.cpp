@@ -38,7 +38,7 @@ LoaderCounts FakeJvm::recount() {
 }
 
 std::vector<Family> FakeJvm::examine(int /*at*/, std::span<const std::string> types,
-                                     std::span<const Family> /*earlier*/) {
+                                     const std::vector<Family>* /*earlier*/) {
   if (!can_dump) throw Obstacle("The disk is full.");
   ++dumps;
   std::vector<Family> families;
@@ -71,7 +71,7 @@ std::optional<std::vector<Family>> FakeJvm::post_mortem(int at,
                                                         std::span<const std::string> types) {
   if (!leaves_dump) return std::nullopt;
   --iteration;  // The heap is as at the last sample.
-  return examine(at, types, {});
+  return examine(at, types, nullptr);
 }
 
 void FakeJvm::describe(series::Evidence& known) {

@@ -45,7 +45,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   std::optional<Sample> sample(int at) override;
   LoaderCounts recount() override;
   std::vector<Family> examine(int at, std::span<const std::string> types,
-                              std::span<const Family> earlier) override;
+                              const std::vector<Family>* earlier) override;
   void keep_dump(int /*at*/) override { ++dumps; }
   std::optional<series::Mishap> diagnose(const std::string& log_tail) override;
   std::optional<std::vector<Family>> post_mortem(int at,

@@ -1,0 +1,105 @@
+#include "analyzers/trend/growth.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include "analyzers/leaks/names.h"
+#include "analyzers/series/trend.h"
+
+namespace leakloop::trend {
+namespace {
+
+// The chance that a series with no growth in it yields any finding.
+constexpr double kFalseAlarms = 0.01;
+
+// The chance of so steep a slope without a trend. Where the deviations from the line follow one
+// another, as those of a cache do, there are fewer independent samples than it seems.
+double chance_of_slope(const std::vector<int64_t>& counts, double slope) {
+  const auto size = static_cast<double>(counts.size());
+  double mean = 0;
+  for (const int64_t count : counts) mean += static_cast<double>(count) / size;
+  double squares = 0;
+  double products = 0;
+  double previous = 0;
+  for (size_t index = 0; index < counts.size(); ++index) {
+    const double deviation = static_cast<double>(counts[index]) - mean - slope * (static_cast<double>(index) - (size - 1) / 2);
+    squares += deviation * deviation;
+    products += deviation * std::exchange(previous, deviation);
+  }
+  if (squares < 1e-6) return 0;
+  const double correlation = std::clamp(products / squares, 0.0, 0.98);
+  const double inflation = (1 + correlation) / (1 - correlation);
+  const double error = std::sqrt(inflation * squares / (size - 2) / (size * (size * size - 1) / 12));
+  const double freedom = std::min(size - 2, std::max(6.0, size / inflation - 2));
+  return cdf(complement(boost::math::students_t(freedom), slope / error));
+}
+
+// Few snapshots leave a slope too uncertain, but rising at every step is rare too. It is weighed
+// against the other names that move as much.
+bool rises_beyond_chance(const Growth& growth, const std::vector<int64_t>& wobbles) {
+  constexpr int64_t kLeastGain = 100;
+  const int64_t gain = growth.counts.back() - growth.counts.front();
+  const auto rivals = static_cast<double>(wobbles.end() - std::ranges::lower_bound(wobbles, gain / 2));
+  const double orders = std::tgamma(static_cast<double>(std::min<size_t>(growth.counts.size(), 20)) + 1);
+  return growth.always_rising && gain >= kLeastGain && (rivals == 0 || (rivals + 1) / orders < 5 * kFalseAlarms);
+}
+
+// Every JVM's own classes creep up as it compiles and links.
+bool matters(const Growth& growth) {
+  const series::Floors floors(growth.counts);
+  const int64_t gain = growth.counts.back() - growth.counts.front();
+  const bool is_drift = leaks::has_jdk_name(growth.name) && gain < std::max<int64_t>(50, growth.counts.front() / 20);
+  // A cache that filled up in the first half has a slope, but no longer rises.
+  const double late_slope = series::slope(std::span(growth.counts).last(std::max<size_t>(2, growth.counts.size() / 2)));
+  const bool still_rises = late_slope > growth.slope / 10 || growth.counts.size() < 12;
+  return floors.rise_twice() && still_rises && !is_drift && floors.lowest[2] - floors.lowest[0] >= 2;
+}
+
+}  // namespace
+
+std::vector<Growth> find_growth(const Readings& readings) {
+  const size_t size = readings.snapshots.size();
+  if (size < 3) return {};
+  const auto count = static_cast<double>(size);
+  std::vector<Growth> all(readings.names().size());
+  for (size_t index = 0; index < size; ++index) {
+    const double weight = (static_cast<double>(index) - (count - 1) / 2) / (count * (count * count - 1) / 12);
+    for (const Amount& amount : readings.snapshots[index].amounts) {
+      Growth& growth = all[amount.name];
+      growth.counts.resize(size);
+      growth.counts[index] += amount.count;
+      growth.bytes_slope += weight * static_cast<double>(amount.bytes);
+    }
+  }
+  for (size_t name = 0; name < all.size(); ++name) all[name].name = readings.names()[name];
+  std::erase_if(all, [](const Growth& growth) {
+    return std::ranges::adjacent_find(growth.counts, std::not_equal_to()) == growth.counts.end();
+  });
+
+  std::vector<int64_t> wobbles;
+  for (Growth& growth : all) {
+    growth.slope = series::slope(growth.counts);
+    growth.always_rising = std::ranges::adjacent_find(growth.counts, std::greater_equal()) == growth.counts.end();
+    const auto [low, high] = std::ranges::minmax(growth.counts);
+    if (!growth.always_rising) wobbles.push_back(high - low);
+  }
+  std::ranges::sort(wobbles);
+  const double level = kFalseAlarms / static_cast<double>(all.size());  // Bonferroni's correction.
+  for (Growth& growth : all) {
+    growth.is_significant =
+        growth.slope > 0 && matters(growth) &&
+        (rises_beyond_chance(growth, wobbles) || (size > 3 && chance_of_slope(growth.counts, growth.slope) < level));
+  }
+  std::erase_if(all, [](const Growth& growth) { return !growth.is_significant && !growth.always_rising; });
+  const auto likelihood = [](const Growth& growth) {
+    return std::tuple(!leaks::has_jdk_name(growth.name), !growth.name.ends_with("[]"), growth.bytes_slope, growth.slope);
+  };
+  std::ranges::sort(all, {}, &Growth::name);
+  std::ranges::stable_sort(all, std::greater(), likelihood);
+  return all;
+}
+
+}  // namespace leakloop::trend

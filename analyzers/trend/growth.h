@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analyzers/trend/readings.h"
+
+namespace leakloop::trend {
+
+struct Growth {
+  std::string name;
+  double slope = 0;  // Of the count, for each snapshot.
+  double bytes_slope = 0;
+  bool always_rising = false;
+  bool is_significant = false;
+  std::vector<int64_t> counts;
+};
+
+// The names whose counts rise by more than chance explains among so many, and those that rise at
+// every step. The likeliest cause comes first: an application's class before the JDK's.
+std::vector<Growth> find_growth(const Readings& readings);
+
+}  // namespace leakloop::trend

@@ -1,0 +1,115 @@
+#include "analyzers/trend/holders.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analyzers/heap/dominators.h"
+#include "analyzers/leaks/names.h"
+#include "analyzers/leaks/trail.h"
+
+namespace leakloop::trend {
+namespace {
+
+using namespace heap;
+
+constexpr std::string_view kArrow = " -> ";
+
+// Names the paths of a graph.
+class Paths {
+ public:
+  explicit Paths(const Graph& graph)
+      : graph_(graph), roots_(graph), search_(graph), trails_(graph, roots_, search_, [](LoaderId) { return true; }) {
+    roots_.explore(search_);
+  }
+
+  const Roots& roots() const { return roots_; }
+  bool reaches(NodeId node) const { return search_.reached(node); }
+
+  // Empty for a root. What follows the application's last field is the inside of a collection,
+  // and how far along a list the node lies is of no interest.
+  std::string name_of(NodeId node) {
+    leaks::Trail trail = trails_.trail_to(node);
+    std::erase_if(trail.hops, [&](const leaks::Hop& hop) {
+      return graph_.class_of(hop.edge.from) == graph_.class_of(hop.edge.to) && graph_.class_at(hop.edge.from) == kNoClass;
+    });
+    const auto is_own = [](const leaks::Hop& hop) { return hop.link->rank == leaks::Link::Rank::kOwn; };
+    const auto last_own = std::find_if(trail.hops.rbegin(), trail.hops.rend(), is_own);
+    if (last_own != trail.hops.rend()) trail.hops.erase(last_own.base(), trail.hops.end());
+    std::string name;
+    for (const leaks::Hop& hop : trail.hops) {
+      if (hop.link->rank != leaks::Link::Rank::kInternal) name.append(kArrow).append(hop.link->name);
+    }
+    const bool is_static = trail.origin.kind == Origin::Kind::kClass;
+    const std::string root = roots_.describe(trail.origin);
+    return name.empty() ? name : (is_static ? root : leaks::without_numbers(root)) + name;
+  }
+
+ private:
+  const Graph& graph_;
+  Roots roots_;
+  Search search_;
+  leaks::TrailFinder trails_;
+};
+
+}  // namespace
+
+std::vector<Amount> measure_holders(const Graph& graph, Readings& holders) {
+  Paths paths(graph);
+  const DominatorTree tree(graph, paths.roots().nodes());
+  const uint64_t least = std::max<uint64_t>(tree.retained(0) / 5000, 1024);
+  std::vector<Amount> amounts;
+  std::map<uint32_t, DominatorTree::Place> counted_until;
+  for (DominatorTree::Place place = 1; place < tree.end(0);) {
+    const NodeId node = tree.node(place);
+    // All of a linked list belongs to the path of its head.
+    const bool is_link = graph.shape_of(node).kind == Kind::kInstance && place > 1 && tree.end(place - 1) > place &&
+                         graph.class_of(tree.node(place - 1)) == graph.class_of(node);
+    if (tree.retained(place) < least || is_link) {
+      place = tree.end(place);
+      continue;
+    }
+    if (const std::string name = paths.name_of(node); !name.empty()) {
+      const uint32_t id = holders.id_of(name);
+      const auto bytes = static_cast<int64_t>(tree.retained(place));
+      if (place >= counted_until[id]) amounts.push_back({id, bytes / 1024, bytes});
+      counted_until[id] = std::max(counted_until[id], tree.end(place));
+    }
+    ++place;
+  }
+  return amounts;
+}
+
+std::vector<Growth> find_growing_holders(const Readings& holders) {
+  std::vector<Growth> all = find_growth(holders);
+  std::erase_if(all, [](const Growth& growth) { return !growth.is_significant; });
+  std::vector<Growth> innermost;
+  std::ranges::copy_if(all, std::back_inserter(innermost), [&](const Growth& outer) {
+    return std::ranges::none_of(all, [&](const Growth& inner) {
+      return inner.name.starts_with(outer.name + std::string(kArrow)) && inner.bytes_slope > 0.8 * outer.bytes_slope;
+    });
+  });
+  std::ranges::stable_sort(innermost, std::greater(), &Growth::bytes_slope);
+  return innermost;
+}
+
+std::string usual_holder(const Graph& graph, const std::string& class_name) {
+  constexpr size_t kMostTraced = 2000;
+  Paths paths(graph);
+  std::vector<bool> is_wanted;
+  for (const JavaClass& type : graph.classes().all()) {
+    is_wanted.push_back(leaks::without_generated_numbers(type.name) == class_name);
+  }
+  std::vector<NodeId> instances;
+  for (NodeId node = 1; node < graph.node_limit(); ++node) {
+    if (is_wanted[index_of(graph.class_of(node))] && paths.reaches(node)) instances.push_back(node);
+  }
+  // By bytes, since a few large arrays can hide among many small ones of the same class.
+  std::map<std::string, uint64_t> sizes;
+  for (size_t index = 0; index < instances.size(); index += instances.size() / kMostTraced + 1) {
+    sizes[paths.name_of(instances[index])] += graph.shallow_size(instances[index]);
+  }
+  const auto by_size = [](const auto& entry) { return entry.second; };
+  return sizes.empty() ? "" : std::ranges::max_element(sizes, {}, by_size)->first;
+}
+
+}  // namespace leakloop::trend

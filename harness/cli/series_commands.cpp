@@ -1,0 +1,56 @@
+// `trend` and `watch`: for leaks that cannot be looped.
+
+#include "analyzers/support/error.h"
+#include "analyzers/support/text.h"
+#include "analyzers/trend/trend.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/output.h"
+#include "harness/loop/progress.h"
+#include "harness/loop/run_folder.h"
+#include "harness/loop/watch.h"
+#include "harness/process/waiting.h"
+#include "harness/scenario/units.h"
+
+namespace leakloop::cli {
+
+int trend(const TrendOptions& options) {
+  if (!options.html.empty()) check_writable(options.html);
+  show_analysis_progress();
+  trend::Request request{.files = {options.files.begin(), options.files.end()},
+                         .top = row_limit(options.top, options.json || options.csv)};
+  if (!options.diff.empty()) {
+    request.from = options.diff.at(0);
+    request.to = options.diff.at(1);
+  }
+  const TrendResult result = trend::examine(request);
+  if (options.csv) {
+    print(reports::csv(options.diff.empty() ? result.tables.front() : result.tables.back()));
+  } else {
+    print_result(result, options.json);
+  }
+  if (!options.html.empty()) replace_file(options.html, reports::html(result));
+  return 0;
+}
+
+int watch(const WatchOptions& options) {
+  WatchRequest request{.pid = options.pid,
+                       .folder = options.out.empty() ? new_folder(fmt::format("watch-{}", options.pid)) : fs::path(options.out),
+                       .command = fmt::format("leakloop watch {} --interval {}{}{}", options.pid, shell_quoted(options.interval),
+                                              options.gc ? " --gc" : "", options.histogram ? " --histogram" : ""),
+                       .interval = parse_seconds(options.interval),
+                       .collects = options.gc,
+                       .takes_histograms = options.histogram};
+  if (request.interval < 0.01) throw InputError("--interval must be at least 10ms");
+  if (!options.duration.empty()) request.duration = parse_seconds(options.duration);
+  if (options.count > 0) request.count = options.count;
+  if (const std::string_view size = options.dump_at; !size.empty()) {
+    const int64_t bytes = parse_bytes(size.substr(size.starts_with("heap:") || size.starts_with("metaspace:") ? size.find(':') + 1 : 0));
+    if (!size.starts_with("heap:")) request.dump_at_metaspace = bytes;
+    if (!size.starts_with("metaspace:")) request.dump_at_heap = bytes;
+    request.command += " --dump-at " + shell_quoted(size);
+  }
+  catch_interrupts();
+  return exit_code(conclude(watch_jvm(request), request.folder, options.json));
+}
+
+}  // namespace leakloop::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "analyzers/model/result.h"
+#include "analyzers/support/file.h"
+
+namespace leakloop {
+
+struct WatchRequest {
+  int pid = 0;
+  fs::path folder;
+  std::string command;  // That repeats it.
+  double interval = 10;
+  std::optional<double> duration;
+  std::optional<int> count;  // Of intervals.
+  bool collects = false;
+  bool takes_histograms = false;
+  std::optional<int64_t> dump_at_metaspace;
+  std::optional<int64_t> dump_at_heap;
+};
+
+// Samples a JVM that something else drives, until a limit or Ctrl-C. Unless the request opts in,
+// it only reads counters, and never attaches.
+RunResult watch_jvm(const WatchRequest& request);
+
+}  // namespace leakloop
