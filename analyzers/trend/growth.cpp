@@ -30,11 +30,25 @@ double chance_of_slope(const std::vector<int64_t>& counts, double slope) {
     products += deviation * std::exchange(previous, deviation);
   }
   if (squares < 1e-6) return 0;
-  const double correlation = std::clamp(products / squares, 0.0, 0.98);
+  // A short series underestimates it, and among thousands some do so by far.
+  const double allowance = size < 10 ? 0 : 2 / size + 1 / std::sqrt(size);
+  const double correlation = std::clamp(products / squares + allowance, 0.0, 0.95);
   const double inflation = (1 + correlation) / (1 - correlation);
   const double error = std::sqrt(inflation * squares / (size - 2) / (size * (size * size - 1) / 12));
   const double freedom = std::min(size - 2, std::max(6.0, size / inflation - 2));
   return cdf(complement(boost::math::students_t(freedom), slope / error));
+}
+
+// How many of the names that go up and down span at least this much. `wobbles` is sorted.
+double rivals_of(double rise, const std::vector<int64_t>& wobbles) {
+  return static_cast<double>(wobbles.end() - std::ranges::lower_bound(wobbles, std::llround(rise)));
+}
+
+// A rise that is no larger than the wobble of many others must be all the more regular.
+bool has_proven_slope(const Growth& growth, const std::vector<int64_t>& wobbles, size_t tested) {
+  const double rivals = rivals_of(growth.slope * static_cast<double>(growth.counts.size() - 1), wobbles);
+  const double level = kFalseAlarms / static_cast<double>(tested) / (1 + rivals);  // After Bonferroni.
+  return growth.counts.size() > 3 && chance_of_slope(growth.counts, growth.slope) < level;
 }
 
 // Few snapshots leave a slope too uncertain, but rising at every step is rare too. It is weighed
@@ -42,7 +56,7 @@ double chance_of_slope(const std::vector<int64_t>& counts, double slope) {
 bool rises_beyond_chance(const Growth& growth, const std::vector<int64_t>& wobbles) {
   constexpr int64_t kLeastGain = 100;
   const int64_t gain = growth.counts.back() - growth.counts.front();
-  const auto rivals = static_cast<double>(wobbles.end() - std::ranges::lower_bound(wobbles, gain / 2));
+  const double rivals = rivals_of(static_cast<double>(gain) / 2, wobbles);
   const double orders = std::tgamma(static_cast<double>(std::min<size_t>(growth.counts.size(), 20)) + 1);
   return growth.always_rising && gain >= kLeastGain && (rivals == 0 || (rivals + 1) / orders < 5 * kFalseAlarms);
 }
@@ -51,7 +65,9 @@ bool rises_beyond_chance(const Growth& growth, const std::vector<int64_t>& wobbl
 bool matters(const Growth& growth) {
   const series::Floors floors(growth.counts);
   const int64_t gain = growth.counts.back() - growth.counts.front();
-  const bool is_drift = leaks::has_jdk_name(growth.name) && gain < std::max<int64_t>(50, growth.counts.front() / 20);
+  constexpr double kLargeGain = 1 << 20;
+  const bool is_drift = leaks::has_jdk_name(growth.name) && gain < std::max<int64_t>(50, growth.counts.front() / 20) &&
+                        growth.bytes_slope * static_cast<double>(growth.counts.size()) < kLargeGain;
   // A cache that filled up in the first half has a slope, but no longer rises.
   const double late_slope = series::slope(std::span(growth.counts).last(std::max<size_t>(2, growth.counts.size() / 2)));
   const bool still_rises = late_slope > growth.slope / 10 || growth.counts.size() < 12;
@@ -87,11 +103,10 @@ std::vector<Growth> find_growth(const Readings& readings) {
     if (!growth.always_rising) wobbles.push_back(high - low);
   }
   std::ranges::sort(wobbles);
-  const double level = kFalseAlarms / static_cast<double>(all.size());  // Bonferroni's correction.
   for (Growth& growth : all) {
     growth.is_significant =
         growth.slope > 0 && matters(growth) &&
-        (rises_beyond_chance(growth, wobbles) || (size > 3 && chance_of_slope(growth.counts, growth.slope) < level));
+        (rises_beyond_chance(growth, wobbles) || has_proven_slope(growth, wobbles, all.size()));
   }
   std::erase_if(all, [](const Growth& growth) { return !growth.is_significant && !growth.always_rising; });
   const auto likelihood = [](const Growth& growth) {

@@ -101,7 +101,7 @@ std::vector<std::string_view> usual_jstat_header(size_t columns) {
 
 std::optional<double> time_in(std::string_view line) {
   static const RE2 kIso(R"((\d{4})[-/](\d\d)[-/](\d\d)[T _](\d\d):(\d\d)(?::(\d\d))?(?:[.,]\d+)?(?: ?([-+]\d\d):?(\d\d))?)");
-  static const RE2 kDate(R"((?:(\d\d?) )?([A-Z][a-z]{2}) +(?:(\d\d?) |(\d{4}) )(\d\d):(\d\d):(\d\d)(?: ([AP])M)?(?: [-+A-Z0-9]+)?(?: (\d{4}))?)");
+  static const RE2 kDate(R"((?:(\d\d?) )?([A-Z][a-z]{2}) +(?:(\d\d?) |(\d{4}) )?(\d\d):(\d\d):(\d\d)(?: ([AP])M)?(?: [-+A-Z0-9]+)?(?: (\d{4}))?)");
   std::array<std::string, 9> part;
   const auto number = [&](size_t index) { return part.at(index).empty() ? 0 : std::stoi(part.at(index)); };
   const auto seconds_of = [](int year, int month, int day, int hour, int minute, int second) {

@@ -1,0 +1,64 @@
+#include "tests/support/web_driver.h"
+
+#include <unistd.h>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <re2/re2.h>
+
+#include "analyzers/support/text.h"
+
+namespace leakloop::test {
+
+using Json = nlohmann::json;
+
+WebDriver::WebDriver(const Sandbox& box, const std::string& extra_flag) : box_(box) {
+  box.start("exec chromedriver --port=0", "driver.log");
+  box.await_text("driver.log", "successfully on port");
+  std::string port;
+  RE2::PartialMatch(box.read("driver.log"), R"(successfully on port (\d+))", &port);
+  base_ = fmt::format("http://127.0.0.1:{}/session", port);
+
+  Json flags = {"--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+                "--disable-background-networking", "--disable-component-update", "--disable-sync",
+                "--user-data-dir=" + (box / ("profile" + port)).string(), extra_flag};
+  if (geteuid() == 0) flags.push_back("--no-sandbox");
+  Json request;
+  request["capabilities"]["alwaysMatch"]["goog:chromeOptions"]["args"] = flags;
+  base_ += "/" + Json::parse(post("", request.dump())).at("sessionId").get<std::string>();
+}
+
+std::string WebDriver::post(const std::string& path, const std::string& body) const {
+  const Finished reply = box_.shell(fmt::format("curl -sS --fail-with-body -d {} {}{}", shell_quoted(body), base_, path));
+  if (reply.code != 0) throw std::runtime_error(path + ": " + reply.out.substr(0, 300) + reply.err);
+  return Json::parse(reply.out).at("value").dump();
+}
+
+std::string WebDriver::element(const std::string& strategy, const std::string& value) const {
+  const Json found = Json::parse(post("/element", Json{{"using", strategy}, {"value", value}}.dump()));
+  return "/element/" + found.front().get<std::string>();
+}
+
+void WebDriver::open(const std::string& url) const { post("/url", Json{{"url", url}}.dump()); }
+
+// A window cannot be made as narrow as a phone.
+void WebDriver::set_width(int pixels) const {
+  const Json metrics{{"width", pixels}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", false}};
+  post("/goog/cdp/execute", Json{{"cmd", "Emulation.setDeviceMetricsOverride"}, {"params", metrics}}.dump());
+}
+
+void WebDriver::click_link(const std::string& part_of_text) const {
+  post(element("partial link text", part_of_text) + "/click", "{}");
+}
+
+void WebDriver::type_and_submit(const std::string& selector, const std::string& text) const {
+  const std::string before = evaluate("location.href");
+  post(element("css selector", selector) + "/value", Json{{"text", text + "\n"}}.dump());
+  for (int tries = 0; tries < 200 && evaluate("location.href") == before; ++tries) continue;
+}
+
+std::string WebDriver::evaluate(const std::string& expression) const {
+  return post("/execute/sync", Json{{"script", "return " + expression}, {"args", Json::array()}}.dump());
+}
+
+}  // namespace leakloop::test
