@@ -107,9 +107,10 @@ std::vector<Family> examine(const Graph& graph, std::span<const std::string> typ
 
   // A loader that is pinned only once looks like one in use. If too few are left to account for
   // the growth, trust only the routes that were in use before, and then none.
-  const int growth = total(found, types, &Family::strong) - std::max(1, total(*earlier, types, &Family::strong));
+  const int growth = total(found, types, &Family::strong) - total(*earlier, types, &Family::strong);
+  const int expected = growth > 1 ? growth - 1 : growth;  // One may be the first to be in use.
   for (const RouteSizes& routes : {in_use_before, RouteSizes()}) {
-    if (total(found, types, &Family::suspects) >= growth) break;
+    if (total(found, types, &Family::suspects) >= expected) break;
     request.history.allowed = routes;
     found = trace(graph, families, request);
   }

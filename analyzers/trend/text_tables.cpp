@@ -124,7 +124,10 @@ class TableReader {
       return;
     }
     const bool is_header = first == "num" || first == "class_loader" || first == "ClassLoader" || first == "Size";
-    if (is_header || first == "Total" || first == "total") in_table_ = false;
+    if (is_header || first == "Total" || first == "total") {
+      in_table_ = false;
+      follows_header_ = is_header;
+    }
     if (const std::optional<double> time = time_in(line)) {
       time_ = time;
       in_table_ = false;
@@ -132,8 +135,8 @@ class TableReader {
     }
     // The pid that jcmd prints looks like a rank, but not like the next one.
     const bool is_pid = words.size() == 1 && first.ends_with(':') && first != fmt::format("{}:", last_rank_ + 1);
-    const bool starts_like_row = std::isdigit(static_cast<unsigned char>(first.front())) != 0;
-    if (in_table_ && starts_like_row && !is_pid) {
+    const bool starts_like_row = std::isdigit(static_cast<unsigned char>(first.front())) != 0 || first == "<bootstrap>";
+    if ((in_table_ || follows_header_) && starts_like_row && !is_pid) {
       fail(fmt::format("this row is cut off or garbled: \"{}\"", trimmed(line).substr(0, 80)));
     }
   }
@@ -144,6 +147,7 @@ class TableReader {
   size_t line_ = 0;
   std::optional<TextKind> kind_;
   bool in_table_ = false;
+  bool follows_header_ = false;
   int64_t last_rank_ = 0;
   std::optional<double> time_;
   std::vector<std::string_view> header_;

@@ -38,7 +38,8 @@ std::string_view hint_for(std::string_view line) {
   if (contains(line.substr(0, line.find_first_not_of(" \t")), "\t")) {
     return " (YAML is indented with spaces, not tabs)";
   }
-  return contains(line, "\xC2\xA0") ? " (the line holds a non-breaking space)" : "";
+  if (line.starts_with("```")) return " (remove the Markdown fence)";
+  return contains(line, "\xC2\xA0") ? " (there is a non-breaking space here)" : "";
 }
 
 }  // namespace
@@ -105,7 +106,7 @@ std::vector<Value> Value::items(size_t most) const {
   if (node_.size() > most) fail(fmt::format("has {} items; the limit is {}", node_.size(), most));
   std::vector<Value> items;
   for (const YAML::Node& item : node_) {
-    items.emplace_back(*document_, item, fmt::format("{}.{}", path_, items.size()),
+    items.emplace_back(*document_, item, fmt::format("{}{}{}", path_, path_.empty() ? "entry " : ".", items.size() + (path_.empty() ? 1 : 0)),
                        item.IsNull() ? line_ : item.Mark().line + 1);
   }
   return items;
@@ -183,8 +184,10 @@ Document::Document(std::string name, const std::string& text) : name_(std::move(
   } catch (const YAML::Exception& error) {
     const std::vector<std::string_view> lines = lines_of(text);
     const auto line = static_cast<size_t>(error.mark.line);
-    throw InputError("{}:{}: not valid YAML: {}{}", name_, line + 1, error.msg,
-                     line < lines.size() ? hint_for(lines[line]) : "");
+    std::string_view hint = line < lines.size() ? hint_for(lines[line]) : "";
+    // The parser may notice only on the next line.
+    if (hint.empty() && line - 1 < lines.size()) hint = hint_for(lines[line - 1]);
+    throw InputError("{}:{}: not valid YAML: {}{}", name_, line + 1, error.msg, hint);
   }
 }
 

@@ -97,6 +97,8 @@ TEST_F(Trends, ACutOrForeignFileIsNamedWithItsLine) {
   }
   box_.write("in/b", "\n<bootstrap>\t805\t1614676\t  null  \tlive\t<internal>\n");
   EXPECT_CONTAINS(error_of([&] { examine(); }), "in/b:2: is a loader table, but");
+  box_.write("in/b", boost::replace_all_copy(whole, "2400 ", "2,400 "));
+  EXPECT_CONTAINS(error_of([&] { examine(); }), "in/b:3: this row is cut off or garbled");
   box_.write("in/b", "hello\n");
   EXPECT_CONTAINS(error_of([&] { examine(); }), "in/b: holds no class histogram");
 }

@@ -38,7 +38,6 @@ const std::vector<std::string> kStrong{"static-field",
                                        "imageio-registry",
                                        "awt-app-context",
                                        "exception-backtrace",
-                                       "resource-bundle",
                                        "weak-map-value",
                                        "child-loader",
                                        "predecessor-chain",
@@ -48,7 +47,7 @@ const std::vector<std::string> kStrong{"static-field",
                                        "logging-level",
                                        "inherited-access-control-context"};
 
-const std::vector<std::string> kSoft{"soft-bean-introspector", "soft-resource-bundle",
+const std::vector<std::string> kSoft{"soft-bean-introspector", "resource-bundle",
                                      "serialization-cache", "property-editor"};
 
 std::vector<Case> on(const std::vector<std::string>& names, std::initializer_list<int> jdks) {
@@ -56,6 +55,7 @@ std::vector<Case> on(const std::vector<std::string>& names, std::initializer_lis
   for (const int jdk : jdks) {
     for (const std::string& name : names) {
       if (name == "logging-level" && jdk != 8) continue;
+      if (name == "library-cache" && jdk == 8) continue;  // It cannot load Debian's Jackson.
       if (name == "inherited-access-control-context" && jdk >= 24) continue;
       cases.push_back({name, jdk});
     }
@@ -121,10 +121,13 @@ class SoftCause : public Cause {};
 TEST_P(SoftCause, Passes) {
   const Ran ran = run_scenario(box_, launching({GetParam().name, GetParam().jdk}), settings(18));
   EXPECT_EQ(ran.code, 0) << ran.log();
-  if (!GetParam().name.starts_with("soft-")) return;
+  // The others are held only weakly, or only by some JDKs.
+  const bool piles_up = GetParam().name == "resource-bundle" ||
+                        (GetParam().name == "soft-bean-introspector" && GetParam().jdk != 8);
+  if (!piles_up) return;
   const auto note = std::ranges::find(ran.result.notes, "soft-only", &Note::kind);
   ASSERT_NE(note, ran.result.notes.end()) << ran.out;
-  EXPECT_EQ("soft-" + note->pins.at(0).cause, GetParam().name) << ran.out;
+  EXPECT_TRUE(GetParam().name.ends_with(note->pins.at(0).cause)) << ran.out;
 }
 
 INSTANTIATE_TEST_SUITE_P(Usual, SoftCause, testing::ValuesIn(on(kSoft, {17})), name_of_case);

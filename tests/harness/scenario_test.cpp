@@ -48,6 +48,7 @@ TEST_F(Scenarios, ReadTheSameAsWindowsSavesThem) {
   const std::string text = kMinimal + "setup: |\n  one\n  two\n";
   const std::string windows = "\xEF\xBB\xBF" + boost::replace_all_copy(text, "\n", "\r\n");
   EXPECT_EQ(load(windows).text, load(text).text);
+  EXPECT_EQ(load(boost::replace_all_copy(text, "\n", "\r")).text, load(text).text);
   EXPECT_EQ(load(windows).setup, "one\ntwo\n");
 }
 
@@ -64,6 +65,7 @@ TEST_F(Scenarios, ErrorsNameTheFileTheLineAndTheCause) {
       {"  before: {edit: a.txt}", "needs an \"append\" text with {n}"},
       {"\twarmup: 1", "spaces, not tabs"},
       {"dump: {when: alwys}", "did you mean \"always\""},
+      {"name:\u00A0x\nsetup: y", "non-breaking space"},
       {"asert: {}", "did you mean \"assert\""},
       {"dir: missing", "there is no folder"},
       {"setup: \u201Cmake\u201D", "typographic quote"},
