@@ -142,16 +142,19 @@ std::string html(const TrendResult& trend) {
   for (const TrendResult::Curve& curve : trend.curves) {
     Chart::Line line;
     for (const int64_t value : curve.values) {
-      line.points.push_back({static_cast<double>(line.points.size() + 1), static_cast<double>(value)});
+      line.points.push_back(
+          {static_cast<double>(line.points.size() + 1), static_cast<double>(value)});
     }
-    charts.push_back({.title = curve.name, .in_bytes = curve.in_bytes, .x_name = "sample", .lines = {line}});
+    charts.push_back(
+        {.title = curve.name, .in_bytes = curve.in_bytes, .x_name = "sample", .lines = {line}});
   }
   Views tables;
   for (const Table& table : trend.tables) {
     if (!table.rows.empty()) tables.push_back(view_of(table));
   }
   Fields fields{{"overview", views_of(charts)}, {"tables", tables}};
-  add_verdict(fields, trend.grows ? "growth" : "no growth", trend.grows ? Verdict::kLeak : Verdict::kPass, "", trend.headline);
+  add_verdict(fields, trend.grows ? "growth" : "no growth",
+              trend.grows ? Verdict::kLeak : Verdict::kPass, "", trend.headline);
   return render_page("trend", "trend", fields);
 }
 

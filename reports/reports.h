@@ -7,11 +7,11 @@
 #include <string_view>
 #include <variant>
 
+#include "analyzers/model/browser_page.h"
 #include "analyzers/model/comparison.h"
 #include "analyzers/model/result.h"
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
-#include "analyzers/model/browser_page.h"
 #include "analyzers/support/file.h"
 
 namespace leakloop::reports {

@@ -190,7 +190,8 @@ std::string terminal(const Comparison& comparison, Colour colour) {
 
 std::string terminal(const TrendResult& trend, Colour colour) {
   Screen screen(colour);
-  screen.verdict(trend.grows ? "growth" : "no growth", trend.grows ? Verdict::kLeak : Verdict::kPass, trend.headline);
+  screen.verdict(trend.grows ? "growth" : "no growth",
+                 trend.grows ? Verdict::kLeak : Verdict::kPass, trend.headline);
   for (const Table& table : trend.tables) {
     if (table.rows.empty()) continue;
     screen.line();

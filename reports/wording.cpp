@@ -93,8 +93,7 @@ std::string hold_line(const Pin& pin) {
 std::string jvm_line(const TargetResult& target) {
   if (target.java_version.empty()) return "no JVM measured";
   const std::string collector = target.collector.empty() ? "" : target.collector + ", ";
-  return fmt::format("JDK {}, {}pid {}", target.java_version, collector,
-                     target.process.pid);
+  return fmt::format("JDK {}, {}pid {}", target.java_version, collector, target.process.pid);
 }
 
 std::string slope_line(const TargetResult& target) {

@@ -98,9 +98,9 @@ std::span<const Cause> causes() {
        "",
        "Call IIORegistry.deregisterServiceProvider on shutdown."},
       {"awt-app-context",
-       {"sun.awt.AppContext.contextClassLoader"},
+       {"sun.awt.AppContext.contextClassLoader", "java.awt.EventQueue.classLoader"},
        kOwnFieldAfterMark,
-       "",
+       "sun.awt.AppContext.contextClassLoader",
        "AWT keeps the context class loader of its first user. Have the host touch AWT first, as "
        "with ImageIO.getCacheDirectory()."},
       {"resource-bundle",

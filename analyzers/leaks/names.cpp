@@ -28,9 +28,8 @@ std::string without_numbers(std::string_view name) {
 }
 
 bool has_jdk_name(std::string_view class_name) {
-  static const RE2 kJdk(
-      R"(^(?:(?:java|javax|jdk|sun|com\.sun|org\.w3c|org\.xml|org\.ietf)\.|<|)"
-      R"((?:boolean|char|float|double|byte|short|int|long)\[))");
+  static const RE2 kJdk(R"(^(?:(?:java|javax|jdk|sun|com\.sun|org\.w3c|org\.xml|org\.ietf)\.|<|)"
+                        R"((?:boolean|char|float|double|byte|short|int|long)\[))");
   return RE2::PartialMatch(class_name, kJdk);
 }
 

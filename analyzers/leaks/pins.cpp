@@ -69,19 +69,23 @@ InUse find_in_use(std::span<const Diagnosis* const> diagnoses, const Families& f
   // From the best evidence to the weakest.
   std::array<InUse, 3> ranks;
   for (const auto& [name, route] : by_route(diagnoses)) {
-    if (std::ranges::any_of(route.loaders, is_stale) || route.cause().id == "predecessor-chain") continue;
+    if (std::ranges::any_of(route.loaders, is_stale) || route.cause().id == "predecessor-chain")
+      continue;
     if (history.allowed && !history.allowed->contains(name)) continue;
     const size_t size = route.loaders.size();
     const auto before = history.sizes.find(name);
-    const bool is_steady = before != history.sizes.end() && std::cmp_less_equal(size, before->second);
-    const bool is_exclusive = size == 1 || (size <= std::min(stale, kMostSideBySide) && (is_steady || history.sizes.empty()));
+    const bool is_steady =
+        before != history.sizes.end() && std::cmp_less_equal(size, before->second);
+    const bool is_exclusive = size == 1 || (size <= std::min(stale, kMostSideBySide) &&
+                                            (is_steady || history.sizes.empty()));
     const bool is_plain = is_plain_reference(route.cause());
     if (!is_exclusive && (!is_plain || !is_steady || 2 * size > held.size())) continue;
     InUse& rank = ranks.at(is_plain ? (is_exclusive ? 0 : 1) : 2);
     rank.loaders.insert(route.loaders.begin(), route.loaders.end());
     rank.routes[name] = static_cast<int>(size);
   }
-  const auto* best = std::ranges::find_if(ranks, [](const InUse& rank) { return !rank.loaders.empty(); });
+  const auto* best =
+      std::ranges::find_if(ranks, [](const InUse& rank) { return !rank.loaders.empty(); });
   return best == ranks.end() ? InUse() : *best;
 }
 

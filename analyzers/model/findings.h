@@ -39,9 +39,9 @@ struct Pin {
   std::vector<PathStep> path;
   std::string known;  // The reason for which it is accepted; empty if it is not.
 
-  std::string route;             // Tells apart the pins of one family, and matches them over dumps.
+  std::string route;  // Tells apart the pins of one family, and matches them over dumps.
   std::map<int64_t, int> threads;  // The loaders that each thread at its roots holds, by id.
-  bool threads_may_end = false;  // They are pool threads that time out, or may be replaced.
+  bool threads_may_end = false;    // They are pool threads that time out, or may be replaced.
 };
 
 struct DuplicateClass {
@@ -59,8 +59,8 @@ struct Family {
   int unexplained = 0;  // No path in the dump keeps them.
 
   // The rest is filled only for the families that were examined.
-  int suspects = 0;  // Strongly held, and not in use.
-  int stale = 0;     // Suspects that are marked as closed or stopped.
+  int suspects = 0;                          // Strongly held, and not in use.
+  int stale = 0;                             // Suspects that are marked as closed or stopped.
   std::map<std::string, int> routes_in_use;  // With their numbers of loaders.
   std::vector<Pin> pins;
   std::vector<Pin> soft_holders;

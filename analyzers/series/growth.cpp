@@ -50,12 +50,14 @@ void note_heap_growth(const Evidence& evidence, const Policy& policy, std::vecto
   constexpr int64_t kLeastRise = int64_t{512} << 10;
   const Series heap = after_warmup(evidence, policy, &Sample::heap_used);
   const Floors floors(heap);
-  const bool is_plain = floors.window >= kLeastWindow && floors.least_rise() >= std::max(kLeastRise, floors.lowest[0] / 20);
+  const bool is_plain = floors.window >= kLeastWindow &&
+                        floors.least_rise() >= std::max(kLeastRise, floors.lowest[0] / 20);
   if (!is_plain && evidence.growing_classes.empty()) return;
-  std::string text = fmt::format("The heap rises by {} an iteration while loaders do not.", format_bytes(slope(heap)));
+  std::string text = fmt::format("The heap rises by {} an iteration while loaders do not.",
+                                 format_bytes(slope(heap)));
   for (const GrowingClass& each : evidence.growing_classes) {
-    text += fmt::format(" {} gains {:.1f} instances an iteration{}{}.", each.name, each.per_iteration,
-                        each.holder.empty() ? "" : ", held by ", each.holder);
+    text += fmt::format(" {} gains {:.1f} instances an iteration{}{}.", each.name,
+                        each.per_iteration, each.holder.empty() ? "" : ", held by ", each.holder);
   }
   if (evidence.growing_classes.empty() && !policy.heap_budget) {
     text += " With assert.heap, that is a leak past a budget, and the classes are named.";

@@ -187,8 +187,10 @@ Outcome trend_outcome(const Inquiry& inquiry, const Suspect& suspect, const Evid
   const int growth = dumps.growth(&Family::strong);
   const int latest = dumps.strong_in(last) - dumps.strong_in(previous);
   const bool count_rose = count_at(evidence, suspect.type, last.iteration) -
-                              count_at(evidence, suspect.type, previous.iteration) >= kLeastGrowth;
-  const bool is_on_threads = growth > 0 && all_growing_pins(dumps.leaks(), policy, hangs_on_passing_threads);
+                              count_at(evidence, suspect.type, previous.iteration) >=
+                          kLeastGrowth;
+  const bool is_on_threads =
+      growth > 0 && all_growing_pins(dumps.leaks(), policy, hangs_on_passing_threads);
   if (growth <= 0 || (latest <= 0 && !count_rose && !is_on_threads)) {
     const bool had_its_chance = last.iteration - previous.iteration >= kUsualSpan || count_rose;
     return had_its_chance ? acquittal(dumps, kLeastGrowth) : Outcome::kOpen;
@@ -207,7 +209,8 @@ Outcome trend_outcome(const Inquiry& inquiry, const Suspect& suspect, const Evid
   if (latest >= kLeastGrowth && !has_levelled_off(counts)) return conviction(dumps, policy);
   if (inquiry.dumps.size() <= kMostRounds) return Outcome::kOpen;
   const bool grew_again = dumps.strong_in(last) > dumps.strong_in(inquiry.dumps[1]);
-  return growth >= kLeastGrowth && grew_again ? conviction(dumps, policy) : acquittal(dumps, kLeastGrowth);
+  return growth >= kLeastGrowth && grew_again ? conviction(dumps, policy)
+                                              : acquittal(dumps, kLeastGrowth);
 }
 
 }  // namespace
@@ -223,7 +226,8 @@ Outcome outcome_of(const Inquiry& inquiry, const Suspect& suspect, const Evidenc
     if (inquiry.dumps.empty()) return Outcome::kOpen;
     const Comparison dumps(inquiry, suspect, evidence, policy);
     // With no warm-up, the baseline may lack even the generation in use.
-    const bool lacks_first = policy.warmup == 0 && count_at(evidence, suspect.type, evidence.origin) == 0;
+    const bool lacks_first =
+        policy.warmup == 0 && count_at(evidence, suspect.type, evidence.origin) == 0;
     const int least = policy.tolerance + (inquiry.post_mortem || lacks_first ? kLeastGrowth : 1);
     return dumps.growth(&Family::strong) >= least ? conviction(dumps, policy)
                                                   : acquittal(dumps, least);
@@ -239,8 +243,10 @@ Outcome outcome_of(const Inquiry& inquiry, const Suspect& suspect, const Evidenc
 bool grew_strongly(const Inquiry& inquiry, const Suspect& suspect, const Evidence& evidence,
                    const Policy& policy) {
   const Comparison dumps(inquiry, suspect, evidence, policy);
-  const bool may_pass_with_threads = all_growing_pins(dumps.leaks(), policy, hangs_on_passing_threads) &&
-      (inquiry.dumps.back().seconds < inquiry.dumps.front().seconds + kThreadLifeSeconds || !dumps.same_threads_hold());
+  const bool may_pass_with_threads =
+      all_growing_pins(dumps.leaks(), policy, hangs_on_passing_threads) &&
+      (inquiry.dumps.back().seconds < inquiry.dumps.front().seconds + kThreadLifeSeconds ||
+       !dumps.same_threads_hold());
   return dumps.growth(&Family::strong) >= kUsualSpan && !may_pass_with_threads;
 }
 
@@ -255,7 +261,8 @@ int resting_count(const std::string& type, const Evidence& evidence, const Polic
   int lowest = 0;
   for (const Sample& sample : evidence.samples) {
     const int count = loaders_of(sample.families, type);
-    if (sample.iteration > evidence.origin && count > 0 && (lowest == 0 || count < lowest)) lowest = count;
+    if (sample.iteration > evidence.origin && count > 0 && (lowest == 0 || count < lowest))
+      lowest = count;
   }
   return lowest + policy.tolerance;
 }

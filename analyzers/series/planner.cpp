@@ -176,8 +176,7 @@ class Planner {
     for (const Family& family : baseline.families) {
       strong += family.type == type ? family.strong : 0;
     }
-    return std::min(strong, count_at(evidence_, type, baseline.iteration)) +
-           policy_.tolerance;
+    return std::min(strong, count_at(evidence_, type, baseline.iteration)) + policy_.tolerance;
   }
 
   Step next_strict() const {
@@ -190,10 +189,12 @@ class Planner {
       return raised.empty() || has_settled() ? Step{kDumpBaseline} : settle(raised);
     }
     const DumpFindings& baseline = *evidence_.baseline;
-    const bool goes_on = count_ < policy_.iterations && now_ + pace_ + policy_.settle < policy_.duration.value_or(HUGE_VAL);
+    const bool goes_on = count_ < policy_.iterations &&
+                         now_ + pace_ + policy_.settle < policy_.duration.value_or(HUGE_VAL);
     if (evidence_.inquiries.empty()) {
       if (goes_on) return {kIterate};
-      return {kOpenInquiry, above([&](const std::string& type) { return strict_limit(baseline, type); })};
+      return {kOpenInquiry,
+              above([&](const std::string& type) { return strict_limit(baseline, type); })};
     }
     const Inquiry& inquiry = evidence_.inquiries.back();
     if (!inquiry.dumps.empty()) return {kDone};

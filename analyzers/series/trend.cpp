@@ -31,7 +31,8 @@ Trend::Shape shape_of(std::span<const int64_t> counts, int tolerance) {
 Trend read_trend(const std::string& type, std::span<const int64_t> counts, const Policy& policy) {
   using enum Trend::Shape;
   const auto trend_of = [&](std::span<const int64_t> part) {
-    return Trend{{type, static_cast<int>(Floors(part).lowest[0]), slope(part)}, shape_of(part, policy.tolerance)};
+    return Trend{{type, static_cast<int>(Floors(part).lowest[0]), slope(part)},
+                 shape_of(part, policy.tolerance)};
   };
   Trend trend = trend_of(counts);
   const auto fall = std::adjacent_find(counts.rbegin(), counts.rend(), std::less());
@@ -102,7 +103,8 @@ std::vector<Trend> read_trends(const Evidence& evidence, const Policy& policy) {
   if (evidence.samples.empty()) return trends;
   for (const auto& [type, count] : evidence.samples.back().families) {
     if (!can_leak(type) || matches_any(policy.ignore, type, type)) continue;
-    trends.push_back(read_trend(type, after_warmup(evidence, policy, loaders_of_type(type)), policy));
+    trends.push_back(
+        read_trend(type, after_warmup(evidence, policy, loaders_of_type(type)), policy));
     trends.back().last = count.loaders;
   }
   return trends;

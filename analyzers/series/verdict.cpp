@@ -39,17 +39,18 @@ bool is_stopped_by_cap(const Evidence& evidence, const Policy& policy) {
   }
   const Sample& last = evidence.samples.back();
   return last.metaspace_committed + margin >= evidence.max_metaspace &&
-         total_loaders(last.families) > total_loaders(evidence.sample_at(evidence.origin + 1).families);
+         total_loaders(last.families) >
+             total_loaders(evidence.sample_at(evidence.origin + 1).families);
 }
 
-  std::string conviction(const std::vector<Leak>& leaks) {
-    if (leaks.empty()) return "Strongly held loaders keep growing.";
-    const Leak& worst = *std::ranges::max_element(leaks, {}, &Leak::loaders);
-    const auto pin = std::ranges::find(worst.pins, "", &Pin::known);
-    return fmt::format("{} leaks: {} strongly held, {:.2g} more each iteration{}.", worst.family,
-                       count_of(worst.loaders, "old loader"), worst.per_iteration.value_or(0),
-                       pin == worst.pins.end() ? "" : ", through " + pin->suspect);
-  }
+std::string conviction(const std::vector<Leak>& leaks) {
+  if (leaks.empty()) return "Strongly held loaders keep growing.";
+  const Leak& worst = *std::ranges::max_element(leaks, {}, &Leak::loaders);
+  const auto pin = std::ranges::find(worst.pins, "", &Pin::known);
+  return fmt::format("{} leaks: {} strongly held, {:.2g} more each iteration{}.", worst.family,
+                     count_of(worst.loaders, "old loader"), worst.per_iteration.value_or(0),
+                     pin == worst.pins.end() ? "" : ", through " + pin->suspect);
+}
 
 class Judge {
  public:
@@ -295,18 +296,26 @@ Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_c
   Judgement judgement = judge(counted, policy);
   if (!was_collected) {  // Garbage counts too, then.
     if (judgement.verdict == Verdict::kPass) judgement.verdict = Verdict::kInconclusive;
-    std::erase_if(judgement.notes, [&](const Note& note) { return note.kind != "heap-growth" || evidence.growing_classes.empty(); });
+    std::erase_if(judgement.notes, [&](const Note& note) {
+      return note.kind != "heap-growth" || evidence.growing_classes.empty();
+    });
   }
   const Series classes = after_warmup(evidence, policy, &Sample::classes);
   const bool still_rises = Floors(std::span(classes).last(classes.size() / 2)).rise_twice();
-  if (judgement.verdict != Verdict::kFailed && judgement.verdict != Verdict::kPass && evidence.obstacle.empty() && (still_rises || !was_collected)) {
-    judgement.reason = fmt::format("Loaded classes {} ({:+.1f} a sample). {}", still_rises ? "keep rising" : "do not keep rising", slope(classes),
-        still_rises ? "Only two dumps can tell a leak from a cache: see --dump-at." : "But counters alone cannot rule out a leak: see --gc.");
+  if (judgement.verdict != Verdict::kFailed && judgement.verdict != Verdict::kPass &&
+      evidence.obstacle.empty() && (still_rises || !was_collected)) {
+    judgement.reason =
+        fmt::format("Loaded classes {} ({:+.1f} a sample). {}",
+                    still_rises ? "keep rising" : "do not keep rising", slope(classes),
+                    still_rises ? "Only two dumps can tell a leak from a cache: see --dump-at."
+                                : "But counters alone cannot rule out a leak: see --gc.");
   }
   for (const Inquiry& inquiry : evidence.inquiries) {
-    for (const Suspect& suspect : inquiry.dumps.size() < 2 ? std::vector<Suspect>() : inquiry.suspects) {
+    for (const Suspect& suspect :
+         inquiry.dumps.size() < 2 ? std::vector<Suspect>() : inquiry.suspects) {
       if (!still_rises || !grew_strongly(inquiry, suspect, evidence, policy)) continue;
-      std::ranges::move(leaks_of(inquiry, suspect, evidence, policy), std::back_inserter(judgement.leaks));
+      std::ranges::move(leaks_of(inquiry, suspect, evidence, policy),
+                        std::back_inserter(judgement.leaks));
     }
   }
   if (!judgement.leaks.empty()) {

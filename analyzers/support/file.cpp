@@ -78,7 +78,8 @@ std::string read_input(const fs::path& path, size_t most_bytes) {
   std::string text = read_from(file, 0, size);
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');  // As on old Macs.
+  if (text.find('\n') == std::string::npos)
+    std::ranges::replace(text, '\r', '\n');  // As on old Macs.
   return text;
 }
 

@@ -14,7 +14,9 @@ constexpr std::string_view kUnloading = "nloading class ";  // JDK 8 writes a ca
 constexpr std::string_view kSource = " source: ";
 constexpr std::string_view kOldLoad = "[Loaded ";
 
-std::string_view first_name(std::string_view text) { return text.substr(0, text.find_first_of(" ]/")); }
+std::string_view first_name(std::string_view text) {
+  return text.substr(0, text.find_first_of(" ]/"));
+}
 
 std::string_view last_part(std::string_view path) {
   path = trimmed(path);
@@ -30,10 +32,12 @@ std::optional<ClassEvent> class_event_in(std::string_view line) {
   }
   if (const size_t at = line.find(kSource); at != std::string_view::npos) {
     const std::string_view before = line.substr(0, at);
-    return ClassEvent{false, first_name(before.substr(before.rfind(' ') + 1)), last_part(line.substr(at + kSource.size()))};
+    return ClassEvent{false, first_name(before.substr(before.rfind(' ') + 1)),
+                      last_part(line.substr(at + kSource.size()))};
   }
   if (!line.starts_with(kOldLoad)) return std::nullopt;
-  return ClassEvent{false, first_name(line.substr(kOldLoad.size())), last_part(line.substr(line.rfind(' ')))};
+  return ClassEvent{false, first_name(line.substr(kOldLoad.size())),
+                    last_part(line.substr(line.rfind(' ')))};
 }
 
 bool is_class_log(std::string_view text) {
@@ -48,7 +52,8 @@ void read_class_log(std::string_view text, const std::string& file, Readings& re
     if (const std::optional<ClassEvent> event = class_event_in(lines[index])) {
       alive[readings.id_of(leaks::without_numbers(event->name))] += event->is_unload ? -1 : 1;
     }
-    const bool ends_stretch = (index + 1) * kStretches / lines.size() > index * kStretches / lines.size();
+    const bool ends_stretch =
+        (index + 1) * kStretches / lines.size() > index * kStretches / lines.size();
     if (!ends_stretch) continue;
     Snapshot& snapshot = readings.snapshots.emplace_back(fmt::format("{}:{}", file, index + 1));
     for (const auto& [name, count] : alive) snapshot.amounts.push_back({name, count});

@@ -25,7 +25,8 @@ double chance_of_slope(const std::vector<int64_t>& counts, double slope) {
   double products = 0;
   double previous = 0;
   for (size_t index = 0; index < counts.size(); ++index) {
-    const double deviation = static_cast<double>(counts[index]) - mean - slope * (static_cast<double>(index) - (size - 1) / 2);
+    const double deviation = static_cast<double>(counts[index]) - mean -
+                             slope * (static_cast<double>(index) - (size - 1) / 2);
     squares += deviation * deviation;
     products += deviation * std::exchange(previous, deviation);
   }
@@ -34,7 +35,8 @@ double chance_of_slope(const std::vector<int64_t>& counts, double slope) {
   const double allowance = size < 10 ? 0 : 2 / size + 1 / std::sqrt(size);
   const double correlation = std::clamp(products / squares + allowance, 0.0, 0.95);
   const double inflation = (1 + correlation) / (1 - correlation);
-  const double error = std::sqrt(inflation * squares / (size - 2) / (size * (size * size - 1) / 12));
+  const double error =
+      std::sqrt(inflation * squares / (size - 2) / (size * (size * size - 1) / 12));
   const double freedom = std::min(size - 2, std::max(6.0, size / inflation - 2));
   return cdf(complement(boost::math::students_t(freedom), slope / error));
 }
@@ -46,8 +48,10 @@ double rivals_of(double rise, const std::vector<int64_t>& wobbles) {
 
 // A rise that is no larger than the wobble of many others must be all the more regular.
 bool has_proven_slope(const Growth& growth, const std::vector<int64_t>& wobbles, size_t tested) {
-  const double rivals = rivals_of(growth.slope * static_cast<double>(growth.counts.size() - 1), wobbles);
-  const double level = kFalseAlarms / static_cast<double>(tested) / (1 + rivals);  // After Bonferroni.
+  const double rivals =
+      rivals_of(growth.slope * static_cast<double>(growth.counts.size() - 1), wobbles);
+  const double level =
+      kFalseAlarms / static_cast<double>(tested) / (1 + rivals);  // After Bonferroni.
   return growth.counts.size() > 3 && chance_of_slope(growth.counts, growth.slope) < level;
 }
 
@@ -57,8 +61,10 @@ bool rises_beyond_chance(const Growth& growth, const std::vector<int64_t>& wobbl
   constexpr int64_t kLeastGain = 100;
   const int64_t gain = growth.counts.back() - growth.counts.front();
   const double rivals = rivals_of(static_cast<double>(gain) / 2, wobbles);
-  const double orders = std::tgamma(static_cast<double>(std::min<size_t>(growth.counts.size(), 20)) + 1);
-  return growth.always_rising && gain >= kLeastGain && (rivals == 0 || (rivals + 1) / orders < 5 * kFalseAlarms);
+  const double orders =
+      std::tgamma(static_cast<double>(std::min<size_t>(growth.counts.size(), 20)) + 1);
+  return growth.always_rising && gain >= kLeastGain &&
+         (rivals == 0 || (rivals + 1) / orders < 5 * kFalseAlarms);
 }
 
 // Every JVM's own classes creep up as it compiles and links.
@@ -66,12 +72,15 @@ bool matters(const Growth& growth) {
   const series::Floors floors(growth.counts);
   const int64_t gain = growth.counts.back() - growth.counts.front();
   constexpr double kLargeGain = 1 << 20;
-  const bool is_drift = leaks::has_jdk_name(growth.name) && gain < std::max<int64_t>(50, growth.counts.front() / 20) &&
+  const bool is_drift = leaks::has_jdk_name(growth.name) &&
+                        gain < std::max<int64_t>(50, growth.counts.front() / 20) &&
                         growth.bytes_slope * static_cast<double>(growth.counts.size()) < kLargeGain;
   // A cache that filled up in the first half has a slope, but no longer rises.
-  const double late_slope = series::slope(std::span(growth.counts).last(std::max<size_t>(2, growth.counts.size() / 2)));
+  const double late_slope =
+      series::slope(std::span(growth.counts).last(std::max<size_t>(2, growth.counts.size() / 2)));
   const bool still_rises = late_slope > growth.slope / 10 || growth.counts.size() < 12;
-  return floors.rise_twice() && still_rises && !is_drift && floors.lowest[2] - floors.lowest[0] >= 2;
+  return floors.rise_twice() && still_rises && !is_drift &&
+         floors.lowest[2] - floors.lowest[0] >= 2;
 }
 
 }  // namespace
@@ -82,7 +91,8 @@ std::vector<Growth> find_growth(const Readings& readings) {
   const auto count = static_cast<double>(size);
   std::vector<Growth> all(readings.names().size());
   for (size_t index = 0; index < size; ++index) {
-    const double weight = (static_cast<double>(index) - (count - 1) / 2) / (count * (count * count - 1) / 12);
+    const double weight =
+        (static_cast<double>(index) - (count - 1) / 2) / (count * (count * count - 1) / 12);
     for (const Amount& amount : readings.snapshots[index].amounts) {
       Growth& growth = all[amount.name];
       growth.counts.resize(size);
@@ -98,7 +108,8 @@ std::vector<Growth> find_growth(const Readings& readings) {
   std::vector<int64_t> wobbles;
   for (Growth& growth : all) {
     growth.slope = series::slope(growth.counts);
-    growth.always_rising = std::ranges::adjacent_find(growth.counts, std::greater_equal()) == growth.counts.end();
+    growth.always_rising =
+        std::ranges::adjacent_find(growth.counts, std::greater_equal()) == growth.counts.end();
     const auto [low, high] = std::ranges::minmax(growth.counts);
     if (!growth.always_rising) wobbles.push_back(high - low);
   }
@@ -108,9 +119,11 @@ std::vector<Growth> find_growth(const Readings& readings) {
         growth.slope > 0 && matters(growth) &&
         (rises_beyond_chance(growth, wobbles) || has_proven_slope(growth, wobbles, all.size()));
   }
-  std::erase_if(all, [](const Growth& growth) { return !growth.is_significant && !growth.always_rising; });
+  std::erase_if(
+      all, [](const Growth& growth) { return !growth.is_significant && !growth.always_rising; });
   const auto likelihood = [](const Growth& growth) {
-    return std::tuple(!leaks::has_jdk_name(growth.name), !growth.name.ends_with("[]"), growth.bytes_slope, growth.slope);
+    return std::tuple(!leaks::has_jdk_name(growth.name), !growth.name.ends_with("[]"),
+                      growth.bytes_slope, growth.slope);
   };
   std::ranges::sort(all, {}, &Growth::name);
   std::ranges::stable_sort(all, std::greater(), likelihood);

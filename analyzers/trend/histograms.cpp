@@ -13,7 +13,8 @@ int64_t Histograms::add(std::string_view text) {
   for (const Amount& amount : kept.back().amounts) bytes += amount.bytes;
   if (added_++ % stride_ != 0) kept.pop_back();
   if (kept.size() > kMostKept) {
-    for (size_t index = 2; index < kept.size(); index += 2) kept[index / 2] = std::move(kept[index]);
+    for (size_t index = 2; index < kept.size(); index += 2)
+      kept[index / 2] = std::move(kept[index]);
     kept.resize((kept.size() + 1) / 2);
     stride_ *= 2;
   }

@@ -18,7 +18,10 @@ constexpr std::string_view kArrow = " -> ";
 class Paths {
  public:
   explicit Paths(const Graph& graph)
-      : graph_(graph), roots_(graph), search_(graph), trails_(graph, roots_, search_, [](LoaderId) { return true; }) {
+      : graph_(graph),
+        roots_(graph),
+        search_(graph),
+        trails_(graph, roots_, search_, [](LoaderId) { return true; }) {
     roots_.explore(search_);
   }
 
@@ -30,14 +33,18 @@ class Paths {
   std::string name_of(NodeId node) {
     leaks::Trail trail = trails_.trail_to(node);
     std::erase_if(trail.hops, [&](const leaks::Hop& hop) {
-      return graph_.class_of(hop.edge.from) == graph_.class_of(hop.edge.to) && graph_.class_at(hop.edge.from) == kNoClass;
+      return graph_.class_of(hop.edge.from) == graph_.class_of(hop.edge.to) &&
+             graph_.class_at(hop.edge.from) == kNoClass;
     });
-    const auto is_own = [](const leaks::Hop& hop) { return hop.link->rank == leaks::Link::Rank::kOwn; };
+    const auto is_own = [](const leaks::Hop& hop) {
+      return hop.link->rank == leaks::Link::Rank::kOwn;
+    };
     const auto last_own = std::find_if(trail.hops.rbegin(), trail.hops.rend(), is_own);
     if (last_own != trail.hops.rend()) trail.hops.erase(last_own.base(), trail.hops.end());
     std::string name;
     for (const leaks::Hop& hop : trail.hops) {
-      if (hop.link->rank != leaks::Link::Rank::kInternal) name.append(kArrow).append(hop.link->name);
+      if (hop.link->rank != leaks::Link::Rank::kInternal)
+        name.append(kArrow).append(hop.link->name);
     }
     const bool is_static = trail.origin.kind == Origin::Kind::kClass;
     const std::string root = roots_.describe(trail.origin);
@@ -62,7 +69,8 @@ std::vector<Amount> measure_holders(const Graph& graph, Readings& holders) {
   for (DominatorTree::Place place = 1; place < tree.end(0);) {
     const NodeId node = tree.node(place);
     // All of a linked list belongs to the path of its head.
-    const bool is_link = graph.shape_of(node).kind == Kind::kInstance && place > 1 && tree.end(place - 1) > place &&
+    const bool is_link = graph.shape_of(node).kind == Kind::kInstance && place > 1 &&
+                         tree.end(place - 1) > place &&
                          graph.class_of(tree.node(place - 1)) == graph.class_of(node);
     if (tree.retained(place) < least || is_link) {
       place = tree.end(place);
@@ -85,7 +93,8 @@ std::vector<Growth> find_growing_holders(const Readings& holders) {
   std::vector<Growth> innermost;
   std::ranges::copy_if(all, std::back_inserter(innermost), [&](const Growth& outer) {
     return std::ranges::none_of(all, [&](const Growth& inner) {
-      return inner.name.starts_with(outer.name + std::string(kArrow)) && inner.bytes_slope > 0.8 * outer.bytes_slope;
+      return inner.name.starts_with(outer.name + std::string(kArrow)) &&
+             inner.bytes_slope > 0.8 * outer.bytes_slope;
     });
   });
   std::ranges::stable_sort(innermost, std::greater(), &Growth::bytes_slope);

@@ -20,7 +20,7 @@ struct Amount {
 // One moment of a series.
 struct Snapshot {
   std::string label;
-  std::optional<double> time;  // Seconds, on any clock that all snapshots share.
+  std::optional<double> time;   // Seconds, on any clock that all snapshots share.
   std::vector<Amount> amounts;  // A name may occur twice, and then adds up.
 };
 

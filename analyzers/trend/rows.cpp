@@ -65,7 +65,10 @@ std::optional<Row> loader_row(Words words) {
   if (!bytes || (!is_from_jmap && words.size() < 7)) return std::nullopt;
   std::string_view type = words[is_from_jmap ? 5 : 6];
   if (type == "<internal>" || type == "<boot") type = kBootLoaderName;
-  return Row{.name = type.substr(0, type.find('@')), .count = 1, .bytes = *bytes, .is_dead = words[4] == "dead"};
+  return Row{.name = type.substr(0, type.find('@')),
+             .count = 1,
+             .bytes = *bytes,
+             .is_dead = words[4] == "dead"};
 }
 
 std::optional<std::vector<double>> jstat_row(Words words) {
@@ -76,7 +79,8 @@ std::optional<std::vector<double>> jstat_row(Words words) {
     const size_t point = std::min(word.find_first_of(".,"), word.size());
     const std::optional<int64_t> whole = number_in(word.substr(0, point));
     const std::string_view decimals = word.substr(std::min(point + 1, word.size()));
-    if (word != "-" && (!whole || (point < word.size() && !number_in(decimals)))) return std::nullopt;
+    if (word != "-" && (!whole || (point < word.size() && !number_in(decimals))))
+      return std::nullopt;
     values.push_back(whole ? std::stod(std::to_string(*whole) + "." + std::string(decimals)) : 0);
   }
   return values;
@@ -100,25 +104,33 @@ std::vector<std::string_view> usual_jstat_header(size_t columns) {
 }
 
 std::optional<double> time_in(std::string_view line) {
-  static const RE2 kIso(R"((\d{4})[-/](\d\d)[-/](\d\d)[T _](\d\d):(\d\d)(?::(\d\d))?(?:[.,]\d+)?(?: ?([-+]\d\d):?(\d\d))?)");
-  static const RE2 kDate(R"((?:(\d\d?) )?([A-Z][a-z]{2}) +(?:(\d\d?) |(\d{4}) )?(\d\d):(\d\d):(\d\d)(?: ([AP])M)?(?: [-+A-Z0-9]+)?(?: (\d{4}))?)");
+  static const RE2 kIso(
+      R"((\d{4})[-/](\d\d)[-/](\d\d)[T _](\d\d):(\d\d)(?::(\d\d))?(?:[.,]\d+)?(?: ?([-+]\d\d):?(\d\d))?)");
+  static const RE2 kDate(
+      R"((?:(\d\d?) )?([A-Z][a-z]{2}) +(?:(\d\d?) |(\d{4}) )?(\d\d):(\d\d):(\d\d)(?: ([AP])M)?(?: [-+A-Z0-9]+)?(?: (\d{4}))?)");
   std::array<std::string, 9> part;
-  const auto number = [&](size_t index) { return part.at(index).empty() ? 0 : std::stoi(part.at(index)); };
+  const auto number = [&](size_t index) {
+    return part.at(index).empty() ? 0 : std::stoi(part.at(index));
+  };
   const auto seconds_of = [](int year, int month, int day, int hour, int minute, int second) {
     const std::chrono::sys_days date = std::chrono::year(year) / month / day;
-    return static_cast<double>(date.time_since_epoch().count()) * 86400 + hour * 3600 + minute * 60 + second;
+    return static_cast<double>(date.time_since_epoch().count()) * 86400 + hour * 3600 +
+           minute * 60 + second;
   };
-  if (RE2::PartialMatch(line, kIso, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5], &part[6], &part[7])) {
+  if (RE2::PartialMatch(line, kIso, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5],
+                        &part[6], &part[7])) {
     const int zone = number(6) * 60 + (part[6].starts_with('-') ? -number(7) : number(7));
     return seconds_of(number(0), number(1), number(2), number(3), number(4) - zone, number(5));
   }
-  if (!RE2::PartialMatch(line, kDate, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5], &part[6], &part[7], &part[8])) {
+  if (!RE2::PartialMatch(line, kDate, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5],
+                         &part[6], &part[7], &part[8])) {
     return std::nullopt;
   }
   const size_t month = std::string_view("JanFebMarAprMayJunJulAugSepOctNovDec").find(part[1]);
   if (month == std::string_view::npos || number(3) + number(8) == 0) return std::nullopt;
   const int hour = part[7].empty() ? number(4) : number(4) % 12 + (part[7] == "P" ? 12 : 0);
-  return seconds_of(number(3) + number(8), static_cast<int>(month / 3) + 1, number(0) + number(2), hour, number(5), number(6));
+  return seconds_of(number(3) + number(8), static_cast<int>(month / 3) + 1, number(0) + number(2),
+                    hour, number(5), number(6));
 }
 
 }  // namespace leakloop::trend

@@ -40,7 +40,8 @@ class TableReader {
       if (!ends_in_row) read_other(line, words);
     }
     if (!kind_) {
-      throw InputError("{}: holds no class histogram, loader table, jstat output or class log", file_);
+      throw InputError("{}: holds no class histogram, loader table, jstat output or class log",
+                       file_);
     }
     // A name that was cut would pass for another class. Rows without ranks were put there by hand.
     const bool may_be_cut = kind_->kind == Kind::kLoaderTable || last_rank_ > 0;
@@ -98,13 +99,15 @@ class TableReader {
     const uint32_t type = readings_.id_of(row.name);
     table.push_back({type, 1, row.bytes});
     if (!row.is_dead) return;
-    table.push_back({readings_.id_of(readings_.names()[type] + std::string(kDeadSuffix)), 1, row.bytes});
+    table.push_back(
+        {readings_.id_of(readings_.names()[type] + std::string(kDeadSuffix)), 1, row.bytes});
   }
 
   void add_pools(const std::vector<double>& values) {
     if (header_.empty()) header_ = usual_jstat_header(values.size());
     if (header_.size() != values.size()) {
-      fail(fmt::format("this row of jstat is cut off or foreign: it has {} columns", values.size()));
+      fail(
+          fmt::format("this row of jstat is cut off or foreign: it has {} columns", values.size()));
     }
     in_table_ = false;
     time_ = header_.front() == "Timestamp" ? std::optional(values.front()) : time_;
@@ -123,7 +126,8 @@ class TableReader {
       header_.assign(words.begin(), words.end());
       return;
     }
-    const bool is_header = first == "num" || first == "class_loader" || first == "ClassLoader" || first == "Size";
+    const bool is_header =
+        first == "num" || first == "class_loader" || first == "ClassLoader" || first == "Size";
     if (is_header || first == "Total" || first == "total") {
       in_table_ = false;
       follows_header_ = is_header;
@@ -134,8 +138,10 @@ class TableReader {
       return;
     }
     // The pid that jcmd prints looks like a rank, but not like the next one.
-    const bool is_pid = words.size() == 1 && first.ends_with(':') && first != fmt::format("{}:", last_rank_ + 1);
-    const bool starts_like_row = std::isdigit(static_cast<unsigned char>(first.front())) != 0 || first == "<bootstrap>";
+    const bool is_pid =
+        words.size() == 1 && first.ends_with(':') && first != fmt::format("{}:", last_rank_ + 1);
+    const bool starts_like_row =
+        std::isdigit(static_cast<unsigned char>(first.front())) != 0 || first == "<bootstrap>";
     if ((in_table_ || follows_header_) && starts_like_row && !is_pid) {
       fail(fmt::format("this row is cut off or garbled: \"{}\"", trimmed(line).substr(0, 80)));
     }
@@ -156,7 +162,8 @@ class TableReader {
 }  // namespace
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array kNames{"a class histogram", "a loader table", "jstat output", "a class log", "a heap dump"};
+  constexpr std::array kNames{"a class histogram", "a loader table", "jstat output", "a class log",
+                              "a heap dump"};
   return kNames.at(static_cast<size_t>(kind));
 }
 

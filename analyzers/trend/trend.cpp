@@ -47,11 +47,13 @@ std::set<fs::path> files_in(const std::vector<fs::path>& paths) {
 void read_dump(const fs::path& file, Series& series) {
   const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
   Snapshot snapshot{file, static_cast<double>(dump->catalog().written_at_ms) / 1000};
-  series.holders.snapshots.push_back({snapshot.label, snapshot.time, measure_holders(heap::Graph(*dump), series.holders)});
+  series.holders.snapshots.push_back(
+      {snapshot.label, snapshot.time, measure_holders(heap::Graph(*dump), series.holders)});
   const std::vector<views::ClassTotal> totals = views::count_objects(*dump);
   for (size_t index = 0; index < totals.size(); ++index) {
     if (totals[index].objects == 0) continue;
-    snapshot.amounts.push_back({series.amounts.id_of(dump->classes().all()[index].name), totals[index].objects, totals[index].bytes});
+    snapshot.amounts.push_back({series.amounts.id_of(dump->classes().all()[index].name),
+                                totals[index].objects, totals[index].bytes});
   }
   series.amounts.snapshots.push_back(std::move(snapshot));
 }
@@ -62,15 +64,17 @@ Series read_series(const std::set<fs::path>& files) {
   for (const fs::path& file : files) {
     const std::string start = read_from(open_input(file), 0, 32);
     TextKind found{Kind::kDump, 1};
-    if (start.starts_with("JAVA PROFILE") || hprof::is_gzip(start) || contains(start, "portable heap dump")) {
+    if (start.starts_with("JAVA PROFILE") || hprof::is_gzip(start) ||
+        contains(start, "portable heap dump")) {
       read_dump(file, series);
     } else {
       found = read_text(read_input(file, kMostTextBytes), file, series.amounts);
       series.amounts.snapshots.back().amounts.shrink_to_fit();
     }
     if (done > 0 && found.kind != series.kind) {
-      throw InputError("{}:{}: is {}, but {} is {}; give one kind at a time", file.string(), found.line,
-                       name_of(found.kind), files.begin()->string(), name_of(series.kind));
+      throw InputError("{}:{}: is {}, but {} is {}; give one kind at a time", file.string(),
+                       found.line, name_of(found.kind), files.begin()->string(),
+                       name_of(series.kind));
     }
     series.kind = found.kind;
     report_progress("files", ++done, files.size());
@@ -92,7 +96,8 @@ std::map<std::string, Amount> by_name(const Readings& readings, const Snapshot& 
 
 void sort_by_size(Table& table, size_t bytes_column, size_t count_column) {
   std::ranges::stable_sort(table.rows, std::greater(), [&](const std::vector<Datum>& row) {
-    return std::pair(std::abs(std::get<int64_t>(row[bytes_column])), std::abs(std::get<int64_t>(row[count_column])));
+    return std::pair(std::abs(std::get<int64_t>(row[bytes_column])),
+                     std::abs(std::get<int64_t>(row[count_column])));
   });
 }
 
@@ -108,11 +113,16 @@ Table difference(const Readings& readings, const Request& request) {
   for (const auto& [name, amount] : before) after[name];
   Table table{.key = "difference",
               .title = fmt::format("From {} to {}", first.label, second.label),
-              .columns = {{"before", kCount}, {"after", kCount}, {"change", kCount}, {"change_bytes", kBytes}, {"name"}}};
+              .columns = {{"before", kCount},
+                          {"after", kCount},
+                          {"change", kCount},
+                          {"change_bytes", kBytes},
+                          {"name"}}};
   for (const auto& [name, now] : after) {
     const Amount then = before[name];
     if (now.count == then.count && now.bytes == then.bytes) continue;
-    table.rows.push_back({then.count, now.count, now.count - then.count, now.bytes - then.bytes, name});
+    table.rows.push_back(
+        {then.count, now.count, now.count - then.count, now.bytes - then.bytes, name});
   }
   sort_by_size(table, 3, 2);
   return table;
@@ -121,14 +131,20 @@ Table difference(const Readings& readings, const Request& request) {
 Table loader_types(const Readings& readings) {
   Table table{.key = "loader_types",
               .title = "Loaders in " + readings.snapshots.back().label,
-              .columns = {{"loaders", kCount}, {"bytes", kBytes}, {"live", kCount}, {"live_bytes", kBytes},
-                          {"dead", kCount}, {"dead_bytes", kBytes}, {"type"}}};
+              .columns = {{"loaders", kCount},
+                          {"bytes", kBytes},
+                          {"live", kCount},
+                          {"live_bytes", kBytes},
+                          {"dead", kCount},
+                          {"dead_bytes", kBytes},
+                          {"type"}}};
   const std::map<std::string, Amount> sums = by_name(readings, readings.snapshots.back());
   for (const auto& [type, all] : sums) {
     if (type.ends_with(kDeadSuffix)) continue;
     const auto found = sums.find(type + std::string(kDeadSuffix));
     const Amount dead = found == sums.end() ? Amount() : found->second;
-    table.rows.push_back({all.count, all.bytes, all.count - dead.count, all.bytes - dead.bytes, dead.count, dead.bytes, type});
+    table.rows.push_back({all.count, all.bytes, all.count - dead.count, all.bytes - dead.bytes,
+                          dead.count, dead.bytes, type});
   }
   sort_by_size(table, 1, 0);
   return table;
@@ -137,11 +153,16 @@ Table loader_types(const Readings& readings) {
 Table growth_table(std::string key, std::string title, const std::vector<Growth>& found) {
   Table table{.key = std::move(key),
               .title = std::move(title),
-              .columns = {{"slope", kRate}, {"bytes_slope", kBytes}, {"first", kCount}, {"last", kCount},
-                          {"always_rising", kFlag}, {"name"}}};
+              .columns = {{"slope", kRate},
+                          {"bytes_slope", kBytes},
+                          {"first", kCount},
+                          {"last", kCount},
+                          {"always_rising", kFlag},
+                          {"name"}}};
   for (const Growth& growth : found) {
-    table.rows.push_back({growth.slope, int64_t{std::llround(growth.bytes_slope)}, growth.counts.front(),
-                          growth.counts.back(), growth.always_rising, growth.name});
+    table.rows.push_back({growth.slope, int64_t{std::llround(growth.bytes_slope)},
+                          growth.counts.front(), growth.counts.back(), growth.always_rising,
+                          growth.name});
   }
   return table;
 }
@@ -153,13 +174,17 @@ void add_curves(TrendResult& result, const std::vector<Growth>& found, bool in_k
   }
 }
 
-std::string headline(const Series& series, const std::vector<Growth>& growing, const std::vector<Growth>& holders) {
+std::string headline(const Series& series, const std::vector<Growth>& growing,
+                     const std::vector<Growth>& holders) {
   const std::string samples = count_of(std::ssize(series.amounts.snapshots), "sample");
-  if (series.amounts.snapshots.size() < 3) return fmt::format("Only {}: a trend needs three or more.", samples);
-  const std::string held = holders.empty() ? "" : fmt::format(" The most growth is held by {}.", holders.front().name);
+  if (series.amounts.snapshots.size() < 3)
+    return fmt::format("Only {}: a trend needs three or more.", samples);
+  const std::string held =
+      holders.empty() ? "" : fmt::format(" The most growth is held by {}.", holders.front().name);
   if (growing.empty()) return fmt::format("No count grows beyond chance over {}.{}", samples, held);
-  return fmt::format("{} gains {:.1f}{} a sample over {}.{}", growing.front().name, growing.front().slope,
-                     series.kind == Kind::kJstat ? " KiB" : "", samples, held);
+  return fmt::format("{} gains {:.1f}{} a sample over {}.{}", growing.front().name,
+                     growing.front().slope, series.kind == Kind::kJstat ? " KiB" : "", samples,
+                     held);
 }
 
 }  // namespace
@@ -170,15 +195,18 @@ TrendResult examine(const Request& request) {
   std::vector<Growth> unproven;
   for (Growth& growth : find_growth(series.amounts)) {
     if (growth.name.ends_with(kDeadSuffix)) continue;
-    (growth.is_significant && !is_call_site_loader(growth.name) ? growing : unproven).push_back(std::move(growth));
+    (growth.is_significant && !is_call_site_loader(growth.name) ? growing : unproven)
+        .push_back(std::move(growth));
   }
   const std::vector<Growth> holders = find_growing_holders(series.holders);
 
   TrendResult result{headline(series, growing, holders), !growing.empty() || !holders.empty()};
   std::vector<Table>& tables = result.tables;
   tables.push_back(growth_table("growing", "Growing, the likeliest cause first", growing));
-  if (series.kind == Kind::kDump) tables.push_back(growth_table("holders", "Holders whose retained size grows, in KiB", holders));
-  tables.push_back(growth_table("also_rising", "Rising at every step, but too little to tell from chance", unproven));
+  if (series.kind == Kind::kDump)
+    tables.push_back(growth_table("holders", "Holders whose retained size grows, in KiB", holders));
+  tables.push_back(growth_table(
+      "also_rising", "Rising at every step, but too little to tell from chance", unproven));
   if (series.kind == Kind::kLoaderTable) tables.push_back(loader_types(series.amounts));
   tables.push_back(difference(series.amounts, request));
   for (Table& table : tables) table.keep_first(request.top);

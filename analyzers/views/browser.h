@@ -16,8 +16,8 @@ class Browser {
   explicit Browser(const heap::Dump& dump);
 
   struct Query {
-    std::string view;    // "", "histogram", "loaders", "duplicates", "dominators", "class", "object"
-    std::string name;    // Of the class, or the address of the object.
+    std::string view;  // "", "histogram", "loaders", "duplicates", "dominators", "class", "object"
+    std::string name;  // Of the class, or the address of the object.
     std::string search;  // Keeps the rows that hold this text.
     size_t page = 0;
   };

@@ -148,31 +148,47 @@ class CommandLine {
   }
 
   void add_serve() {
-    CLI::App& command = add("serve", "Browse a heap dump, on loopback", "heap.hprof --port 7000", [this] { return serve(served_, port_); });
+    CLI::App& command = add("serve", "Browse a heap dump, on loopback", "heap.hprof --port 7000",
+                            [this] { return serve(served_, port_); });
     add_dump_options(command, served_);
     command.add_option("--port", port_, "Default: a free one")->check(CLI::Range(0, 65535));
   }
 
   void add_trend() {
-    CLI::App& command = add("trend", "Find what grows over dumps, histograms, loader tables or logs", "histograms/ --html trend.html", [this] { return trend(trend_); });
+    CLI::App& command =
+        add("trend", "Find what grows over dumps, histograms, loader tables or logs",
+            "histograms/ --html trend.html", [this] { return trend(trend_); });
     command.add_option("FILE", trend_.files, "Files of one kind, or a folder")->required();
-    command.add_option("--diff", trend_.diff, "Two samples to compare, from 1 (default: first, last)")->expected(2)->allow_extra_args(false)->check(CLI::Range(1, 1'000'000'000).description(""));
-    command.add_option("--top", trend_.top, "Rows to show; 0 for all (default: 25)")->check(CLI::Range(0, 1'000'000'000).description(""));
+    command
+        .add_option("--diff", trend_.diff, "Two samples to compare, from 1 (default: first, last)")
+        ->expected(2)
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, 1'000'000'000).description(""));
+    command.add_option("--top", trend_.top, "Rows to show; 0 for all (default: 25)")
+        ->check(CLI::Range(0, 1'000'000'000).description(""));
     CLI::Option* json = command.add_flag("--json", trend_.json, "Print JSON");
-    command.add_flag("--csv", trend_.csv, "Print what grows as CSV; with --diff, the difference")->excludes(json);
+    command.add_flag("--csv", trend_.csv, "Print what grows as CSV; with --diff, the difference")
+        ->excludes(json);
     command.add_option("--html", trend_.html, "Also write a report")->type_name("FILE");
   }
 
   void add_watch() {
-    CLI::App& command = add("watch", "Sample a JVM that something else drives, until Ctrl-C", "4242 --interval 1m --dump-at metaspace:300m\n" + std::string(kExitCodes), [this] { return watch(watch_); });
+    CLI::App& command =
+        add("watch", "Sample a JVM that something else drives, until Ctrl-C",
+            "4242 --interval 1m --dump-at metaspace:300m\n" + std::string(kExitCodes),
+            [this] { return watch(watch_); });
     command.add_option("PID", watch_.pid, "See `leakloop jvms`")->required();
     command.add_option("--out", watch_.out, "The run folder")->type_name("DIR");
-    command.add_option("--interval", watch_.interval, "Between samples (default: 10s)")->type_name("TIME");
+    command.add_option("--interval", watch_.interval, "Between samples (default: 10s)")
+        ->type_name("TIME");
     command.add_option("--duration", watch_.duration, "End after this time")->type_name("TIME");
     command.add_option("--count", watch_.count, "End after this many intervals");
     command.add_flag("--gc", watch_.gc, "Force unloading and count loaders; pauses the JVM");
     command.add_flag("--histogram", watch_.histogram, "Name the classes that grow; pauses the JVM");
-    command.add_option("--dump-at", watch_.dump_at, "Dump when metaspace or heap reaches this size, and again at the end")->type_name("[heap:|metaspace:]SIZE");
+    command
+        .add_option("--dump-at", watch_.dump_at,
+                    "Dump when metaspace or heap reaches this size, and again at the end")
+        ->type_name("[heap:|metaspace:]SIZE");
     command.add_flag("--json", watch_.json, "Print result.json");
   }
 

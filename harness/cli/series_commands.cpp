@@ -33,18 +33,22 @@ int trend(const TrendOptions& options) {
 }
 
 int watch(const WatchOptions& options) {
-  WatchRequest request{.pid = options.pid,
-                       .folder = options.out.empty() ? new_folder(fmt::format("watch-{}", options.pid)) : fs::path(options.out),
-                       .command = fmt::format("leakloop watch {} --interval {}{}{}", options.pid, shell_quoted(options.interval),
-                                              options.gc ? " --gc" : "", options.histogram ? " --histogram" : ""),
-                       .interval = parse_seconds(options.interval),
-                       .collects = options.gc,
-                       .takes_histograms = options.histogram};
+  WatchRequest request{
+      .pid = options.pid,
+      .folder = options.out.empty() ? new_folder(fmt::format("watch-{}", options.pid))
+                                    : fs::path(options.out),
+      .command = fmt::format("leakloop watch {} --interval {}{}{}", options.pid,
+                             shell_quoted(options.interval), options.gc ? " --gc" : "",
+                             options.histogram ? " --histogram" : ""),
+      .interval = parse_seconds(options.interval),
+      .collects = options.gc,
+      .takes_histograms = options.histogram};
   if (request.interval < 0.01) throw InputError("--interval must be at least 10ms");
   if (!options.duration.empty()) request.duration = parse_seconds(options.duration);
   if (options.count > 0) request.count = options.count;
   if (const std::string_view size = options.dump_at; !size.empty()) {
-    const int64_t bytes = parse_bytes(size.substr(size.starts_with("heap:") || size.starts_with("metaspace:") ? size.find(':') + 1 : 0));
+    const int64_t bytes = parse_bytes(size.substr(
+        size.starts_with("heap:") || size.starts_with("metaspace:") ? size.find(':') + 1 : 0));
     if (!size.starts_with("heap:")) request.dump_at_metaspace = bytes;
     if (!size.starts_with("metaspace:")) request.dump_at_heap = bytes;
     request.command += " --dump-at " + shell_quoted(size);

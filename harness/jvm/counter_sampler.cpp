@@ -7,7 +7,8 @@ namespace leakloop {
 Sample CounterSampler::next(const PerfData& counters) {
   const std::pair now(
       counters.number("java.cls.loadedClasses") + counters.number("java.cls.sharedLoadedClasses"),
-      counters.number("java.cls.unloadedClasses") + counters.number("java.cls.sharedUnloadedClasses"));
+      counters.number("java.cls.unloadedClasses") +
+          counters.number("java.cls.sharedUnloadedClasses"));
   const std::pair before = std::exchange(loaded_and_unloaded_, now).value_or(now);
   Sample sample{.classes = now.first - now.second,
                 .loaded = now.first - before.first,
@@ -15,7 +16,8 @@ Sample CounterSampler::next(const PerfData& counters) {
                 .metaspace_used = counters.number("sun.gc.metaspace.used"),
                 .metaspace_committed = counters.number("sun.gc.metaspace.capacity")};
   for (const auto& [name, value] : counters.numbers) {
-    if (name.starts_with("sun.gc.generation.") && name.ends_with(".used")) sample.heap_used += value;
+    if (name.starts_with("sun.gc.generation.") && name.ends_with(".used"))
+      sample.heap_used += value;
   }
   return sample;
 }

@@ -11,6 +11,7 @@ namespace leakloop {
 void start_flight_recording(const Attach& attach);
 
 // Stops the recording, even if it cannot be saved.
-void finish_flight_recording(const Attach& attach, const Exchange& exchange, const fs::path& destination);
+void finish_flight_recording(const Attach& attach, const Exchange& exchange,
+                             const fs::path& destination);
 
 }  // namespace leakloop

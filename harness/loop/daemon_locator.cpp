@@ -21,9 +21,9 @@ class DaemonLocator : public Locator {
   explicit DaemonLocator(const LocatorContext& context)
       : context_(context),
         kind_(daemon_kind(context.spec.value)),
-        sign_(kind_.sign == DaemonKind::Sign::kVariableName ? context.commands.marker()
-                                                            : (root_of_build(context.scenario.dir) / "").string()) {
-  }
+        sign_(kind_.sign == DaemonKind::Sign::kVariableName
+                  ? context.commands.marker()
+                  : (root_of_build(context.scenario.dir) / "").string()) {}
 
   std::optional<JvmProcess> start(const ProcessIdentity& earlier) override {
     watch_new_daemons(LogFollower::From::kEnd);
@@ -38,7 +38,8 @@ class DaemonLocator : public Locator {
       daemon.log.read_lines(
           [&](std::string_view line) { served = served || contains(line, sign_); });
       const bool is_first_choice = sighting.pid == 0 && daemon.was_started_by_us && status_of(pid);
-      if (is_first_choice || (served && (pid == known || sighting.daemons_serving == 0))) sighting.pid = pid;
+      if (is_first_choice || (served && (pid == known || sighting.daemons_serving == 0)))
+        sighting.pid = pid;
       sighting.daemons_serving += served ? 1 : 0;
     }
     if (known == 0) log_ = sighting.pid == 0 ? fs::path() : daemons_.at(sighting.pid).log_path;

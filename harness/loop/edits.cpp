@@ -70,7 +70,9 @@ void Edits::apply(const fs::path& file, const std::string& append, const std::st
 
 std::string Edits::Restored::describe() const {
   if (!differs) return fmt::format("Restored {}.", file.string());
-  return fmt::format("{} has changes that are not leakloop's, and keeps them. Its state before the run is in {}.", file.string(), original.string());
+  return fmt::format(
+      "{} has changes that are not leakloop's, and keeps them. Its state before the run is in {}.",
+      file.string(), original.string());
 }
 
 std::vector<fs::path> Edits::notes() const {
@@ -85,7 +87,8 @@ std::vector<Edits::Restored> Edits::restore() {
   for (const fs::path& note : notes()) {
     const fs::path file = content_of(note);
     const fs::path copy = fs::path(note).replace_extension();
-    restored.push_back({file, copy, !fs::exists(file) || take_line_out(file, copy) != content_of(copy)});
+    restored.push_back(
+        {file, copy, !fs::exists(file) || take_line_out(file, copy) != content_of(copy)});
     fs::remove(note);
   }
   copies_.clear();

@@ -114,7 +114,8 @@ bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
   const bool can_wait = ++looks_ <= std::max(1, context_.scenario.policy.warmup);
   // The first build may also use a daemon that only compiles the build's own logic.
   if (sighting.daemons_serving > 1 && can_wait) return false;
-  if (const std::optional<JvmProcess> jvm = sighting.pid == 0 ? std::nullopt : find_jvm(sighting.pid)) {
+  if (const std::optional<JvmProcess> jvm =
+          sighting.pid == 0 ? std::nullopt : find_jvm(sighting.pid)) {
     attach(*jvm);
     return true;
   }
@@ -135,7 +136,8 @@ std::optional<Sample> JvmTarget::sample(int iteration) {
   last_ = with_jvm([&] {
     Sample sample = jvm_->sample(last_.families);
     const series::Policy& policy = context_.scenario.policy;
-    if (policy.heap_budget && iteration >= policy.warmup) sample.heap_used = histograms_.add(jvm_->histogram());
+    if (policy.heap_budget && iteration >= policy.warmup)
+      sample.heap_used = histograms_.add(jvm_->histogram());
     jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
     return sample;
   });
@@ -158,7 +160,8 @@ std::string JvmTarget::file_stem() const {
 void JvmTarget::finish_recording() {
   if (!std::exchange(is_recording_, false) || !is_alive(facts_.process)) return;
   const fs::path folder = context_.folder.dumps();
-  finish_flight_recording(jvm_->attach(), Exchange(jvm_->attach().process(), folder), folder / (file_stem() + ".jfr"));
+  finish_flight_recording(jvm_->attach(), Exchange(jvm_->attach().process(), folder),
+                          folder / (file_stem() + ".jfr"));
 }
 
 fs::path JvmTarget::name_dump(int iteration, std::string_view suffix) {
@@ -226,10 +229,12 @@ void JvmTarget::keep_dump(int iteration) {
 
 std::vector<series::GrowingClass> JvmTarget::growing_classes(int iteration) {
   std::vector<series::GrowingClass> classes = histograms_.growing();
-  if (classes.empty() || context_.scenario.policy.dump_when == series::DumpWhen::kNever) return classes;
-  const bool is_at_hand = !facts_.dumps.empty() && facts_.dumps.back().iteration == iteration && !facts_.dumps.back().file.empty();
-  const std::unique_ptr<heap::Dump> dump =
-      heap::Dump::open(is_at_hand ? context_.folder.path() / facts_.dumps.back().file : take_dump(iteration));
+  if (classes.empty() || context_.scenario.policy.dump_when == series::DumpWhen::kNever)
+    return classes;
+  const bool is_at_hand = !facts_.dumps.empty() && facts_.dumps.back().iteration == iteration &&
+                          !facts_.dumps.back().file.empty();
+  const std::unique_ptr<heap::Dump> dump = heap::Dump::open(
+      is_at_hand ? context_.folder.path() / facts_.dumps.back().file : take_dump(iteration));
   const heap::Graph graph(*dump);
   for (series::GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
   prune_dumps();

@@ -12,7 +12,7 @@
 namespace leakloop {
 
 struct Sighting {
-  int pid = 0;          // Of the JVM that now plays the target's part; zero if none is seen.
+  int pid = 0;              // Of the JVM that now plays the target's part; zero if none is seen.
   int daemons_serving = 0;  // That logged the last iteration's build, this one among them.
 };
 

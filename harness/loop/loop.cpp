@@ -53,7 +53,8 @@ void Loop::run() {
     }
     for (Subject& subject : subjects_) {
       unless_obstructed(subject, [&] {
-        if (settings_.policy.dump_when == series::DumpWhen::kAlways) subject.target->keep_dump(iteration_);
+        if (settings_.policy.dump_when == series::DumpWhen::kAlways)
+          subject.target->keep_dump(iteration_);
         subject.evidence.growing_classes = subject.target->growing_classes(iteration_);
       });
     }

@@ -95,7 +95,9 @@ std::string Progress::time_left(const Sample& sample) {
 
 void Progress::show(const Sample& sample) {
   const std::string name = printable(sample.target);
-  const std::string loaders = sample.families.empty() ? "loaders unknown" : count_of(total_loaders(sample.families), "loader");
+  const std::string loaders = sample.families.empty()
+                                  ? "loaders unknown"
+                                  : count_of(total_loaders(sample.families), "loader");
   const std::string metaspace = format_bytes(static_cast<double>(sample.metaspace_used));
   const bool is_barren = sample.iteration > 0 && sample.unloaded == 0;
   const std::string unloaded =

@@ -141,9 +141,14 @@ class Run : public LoopListener {
     result_.log_tail = loop.log_tail();
     for (size_t index = 0; index < targets_.size(); ++index) {
       const std::string& name = scenario_.targets[index].name;
-      if (!counts(index)) own_notes_.push_back({"not-judged", fmt::format("No {} daemon was seen to serve the builds.", name)});
+      if (!counts(index))
+        own_notes_.push_back(
+            {"not-judged", fmt::format("No {} daemon was seen to serve the builds.", name)});
       if (!targets_[index]->shares_builds()) continue;
-      own_notes_.push_back({"not-judged", "Another daemon of this kind served the builds too; to judge it, add a target with `match`.", name});
+      own_notes_.push_back({"not-judged",
+                            "Another daemon of this kind served the builds too; to judge it, add a "
+                            "target with `match`.",
+                            name});
     }
     for (const std::string& failure : loop.tolerated_failures()) {
       own_notes_.push_back({"flaky", failure + " It is left out of the slope."});

@@ -17,7 +17,8 @@
 namespace leakloop {
 namespace {
 
-constexpr std::array kOwnFiles{"result.json", "junit.xml", "summary.md", "report.html", "samples.csv", "samples.jsonl", "scenario.yaml"};
+constexpr std::array kOwnFiles{"result.json", "junit.xml",     "summary.md",   "report.html",
+                               "samples.csv", "samples.jsonl", "scenario.yaml"};
 constexpr off_t kReserveBytes = off_t{512} << 10;
 constexpr size_t kMostResultBytes = size_t{64} << 20;
 
@@ -77,12 +78,14 @@ FolderLock::FolderLock(const fs::path& folder, bool resumes) {
   }
   for (const char* name : kOwnFiles) {
     if (resumes || !fs::exists(folder / name)) continue;
-    throw InputError("{}: holds a file {}, which a run would overwrite; choose another --out", folder.string(), name);
+    throw InputError("{}: holds a file {}, which a run would overwrite; choose another --out",
+                     folder.string(), name);
   }
 }
 
 fs::path new_folder(const std::string& name) {
-  const std::string stem = fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name), fmt::localtime(std::time(nullptr)));
+  const std::string stem = fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name),
+                                       fmt::localtime(std::time(nullptr)));
   fs::path folder = stem;
   for (int number = 2; fs::exists(folder); ++number) folder = fmt::format("{}-{}", stem, number);
   return folder;

@@ -20,7 +20,8 @@ constexpr double kAttachTimeout = 1800;
 JvmProcess watchable_jvm(const WatchRequest& request) {
   JvmProcess jvm = require_jvm(request.pid);
   if (!request.collects && jvm.counters().empty()) {
-    throw InputError("the JVM with pid {} shares no counters (-XX:-UsePerfData); add --gc", request.pid);
+    throw InputError("the JVM with pid {} shares no counters (-XX:-UsePerfData); add --gc",
+                     request.pid);
   }
   return jvm;
 }
@@ -34,14 +35,20 @@ class Watch {
         policy_{.iterations = request.count.value_or(INT_MAX), .duration = request.duration},
         progress_(policy_),
         evidence_{.target = "jvm"},
-        result_{.name = fmt::format("watch-{}", request.pid), .command = request.command,
-                .started_at = current_time(), .warmup = policy_.warmup} {
-    target_ = {.name = evidence_.target, .process = process_.status.identity,
-               .java_version = process_.counters().text("java.property.java.version"), .unload_source = "counters"};
+        result_{.name = fmt::format("watch-{}", request.pid),
+                .command = request.command,
+                .started_at = current_time(),
+                .warmup = policy_.warmup} {
+    target_ = {.name = evidence_.target,
+               .process = process_.status.identity,
+               .java_version = process_.counters().text("java.property.java.version"),
+               .unload_source = "counters"};
   }
 
   RunResult run() {
-    if (request_.collects || request_.takes_histograms || request_.dump_at_heap || request_.dump_at_metaspace) attach();
+    if (request_.collects || request_.takes_histograms || request_.dump_at_heap ||
+        request_.dump_at_metaspace)
+      attach();
     write(/*is_final=*/false);
     guarded([&] { sample_until_a_limit(); });
     if (!evidence_.mishap && !evidence_.inquiries.empty()) {
@@ -71,7 +78,8 @@ class Watch {
     } catch (const Interrupted&) {
       return;  // The usual way to end a watch.
     } catch (const AttachError& error) {
-      evidence_.mishap = {fmt::format("The JVM with pid {} is lost: {}.", request_.pid, error.what())};
+      evidence_.mishap = {
+          fmt::format("The JVM with pid {} is lost: {}.", request_.pid, error.what())};
     } catch (const std::exception& error) {
       evidence_.obstacle = fmt::format("leakloop could not go on: {}.", error.what());
     }
@@ -89,8 +97,9 @@ class Watch {
       evidence_.samples.push_back(sample);
       folder_.append(sample);
       progress_.show(sample);
-      const bool is_large = sample.metaspace_used >= request_.dump_at_metaspace.value_or(INT64_MAX) ||
-                            sample.heap_used >= request_.dump_at_heap.value_or(INT64_MAX);
+      const bool is_large =
+          sample.metaspace_used >= request_.dump_at_metaspace.value_or(INT64_MAX) ||
+          sample.heap_used >= request_.dump_at_heap.value_or(INT64_MAX);
       if (is_large && evidence_.inquiries.empty()) open_inquiry();
       refresh_.when_due([&] { write(/*is_final=*/false); });
 
@@ -101,7 +110,9 @@ class Watch {
   }
 
   Sample measure() {
-    Sample sample = request_.collects ? jvm_->sample(evidence_.samples.empty() ? LoaderCounts() : evidence_.samples.back().families)
+    Sample sample = request_.collects ? jvm_->sample(evidence_.samples.empty()
+                                                         ? LoaderCounts()
+                                                         : evidence_.samples.back().families)
                                       : counters_.next(process_.counters());
     if (request_.takes_histograms) {
       histograms_.add(jvm_->histogram());
@@ -134,8 +145,10 @@ class Watch {
     }
     const std::unique_ptr<heap::Dump> opened = heap::Dump::open(folder_.path() / file);
     const heap::Graph graph(*opened);
-    const std::vector<Family>* earlier = inquiry.dumps.empty() ? nullptr : &inquiry.dumps.back().families;
-    inquiry.dumps.push_back({result_.iterations, result_.seconds, leaks::examine(graph, types_of(inquiry.suspects), earlier)});
+    const std::vector<Family>* earlier =
+        inquiry.dumps.empty() ? nullptr : &inquiry.dumps.back().families;
+    inquiry.dumps.push_back({result_.iterations, result_.seconds,
+                             leaks::examine(graph, types_of(inquiry.suspects), earlier)});
   }
 
   void write(bool is_final) {

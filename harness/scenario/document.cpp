@@ -106,7 +106,9 @@ std::vector<Value> Value::items(size_t most) const {
   if (node_.size() > most) fail(fmt::format("has {} items; the limit is {}", node_.size(), most));
   std::vector<Value> items;
   for (const YAML::Node& item : node_) {
-    items.emplace_back(*document_, item, fmt::format("{}{}{}", path_, path_.empty() ? "entry " : ".", items.size() + (path_.empty() ? 1 : 0)),
+    items.emplace_back(*document_, item,
+                       fmt::format("{}{}{}", path_, path_.empty() ? "entry " : ".",
+                                   items.size() + (path_.empty() ? 1 : 0)),
                        item.IsNull() ? line_ : item.Mark().line + 1);
   }
   return items;

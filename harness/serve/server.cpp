@@ -41,10 +41,13 @@ void refuse(httplib::Response& response, int status, const char* why) {
 void serve_until_interrupted(views::Browser& browser, int port,
                              const std::function<void(const std::string&)>& on_ready) {
   std::random_device random;
-  const std::string token = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+  const std::string token =
+      fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
   std::mutex one_page_at_a_time;
   httplib::Server server;
-  server.set_default_headers({{"Cache-Control", "no-store"}, {"Referrer-Policy", "no-referrer"}, {"X-Content-Type-Options", "nosniff"}});
+  server.set_default_headers({{"Cache-Control", "no-store"},
+                              {"Referrer-Policy", "no-referrer"},
+                              {"X-Content-Type-Options", "nosniff"}});
   server.set_socket_options([](int) {});  // Its default would let another process share the port.
   server.set_payload_max_length(0);
   server.set_keep_alive_timeout(1);
@@ -57,15 +60,19 @@ void serve_until_interrupted(views::Browser& browser, int port,
     }
     constexpr int64_t kMostPages = 100'000'000;
     const int64_t number = std::strtoll(request.get_param_value("page").c_str(), nullptr, 10);
-    const views::Browser::Query query{request.matches[1], request.get_param_value("name"), request.get_param_value("search"),
-                                      static_cast<size_t>(std::clamp<int64_t>(number, 1, kMostPages) - 1)};
+    const views::Browser::Query query{
+        request.matches[1], request.get_param_value("name"), request.get_param_value("search"),
+        static_cast<size_t>(std::clamp<int64_t>(number, 1, kMostPages) - 1)};
     const std::scoped_lock lock(one_page_at_a_time);
     const std::optional<BrowserPage> page = browser.page(query);
     if (!page) return refuse(response, 404, "There is no such page or object.\n");
-    response.set_content(reports::html(*page, {token, query.view, query.name, query.search, query.page}), "text/html; charset=utf-8");
+    response.set_content(
+        reports::html(*page, {token, query.view, query.name, query.search, query.page}),
+        "text/html; charset=utf-8");
   });
 
-  const int bound = port == 0 ? server.bind_to_any_port(kLoopback) : (server.bind_to_port(kLoopback, port) ? port : -1);
+  const int bound = port == 0 ? server.bind_to_any_port(kLoopback)
+                              : (server.bind_to_port(kLoopback, port) ? port : -1);
   if (bound < 0) throw InputError("cannot listen on {}:{}: {}", kLoopback, port, errno_text());
   const std::jthread listener([&] { server.listen_after_bind(); });
   while (!server.is_running()) std::this_thread::yield();

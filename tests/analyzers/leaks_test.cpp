@@ -253,7 +253,8 @@ TEST_F(Leaks, SeveralLoadersInUseAreNoPinOnceADumpBeforeShowsThemSteady) {
   const Strings types{"java.net.URLClassLoader"};
   heap_.chain({"com.acme.Host.active"}, heap_.list(generations(3, false)));
   heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(5, false)));
-  const std::vector<Family> before = leaks::examine(LoadedHeap(heap_.write()).graph, types, nullptr);
+  const std::vector<Family> before =
+      leaks::examine(LoadedHeap(heap_.write()).graph, types, nullptr);
   heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(9, false)));
   const std::vector<Family> after = leaks::examine(LoadedHeap(heap_.write()).graph, types, &before);
   EXPECT_EQ(suspects_of(leak_of(after.at(0))), Strings{"static-field com.acme.Host.listeners"});

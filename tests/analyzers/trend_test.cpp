@@ -38,7 +38,8 @@ class Trends : public testing::Test {
   }
 
   std::string result_with(const std::function<std::string(std::string)>& save) const {
-    for (int index = 8; index <= 12; ++index) box_.write(fmt::format("in/h{}", index), save(histogram(100 * index)));
+    for (int index = 8; index <= 12; ++index)
+      box_.write(fmt::format("in/h{}", index), save(histogram(100 * index)));
     return reports::json(examine());
   }
 
@@ -60,31 +61,37 @@ TEST_F(Trends, HistogramsReadTheSameAsPeopleSaveThem) {
   const std::string clean = result_with([](const std::string& text) { return text; });
   const std::vector<std::function<std::string(std::string)>> savings{
       [](const std::string& text) { return "\xEF\xBB\xBF" + replace_all_copy(text, "\n", "\r\n"); },
-      [](const std::string& text) { return "me@box:~$ jcmd 4242 GC.class_histogram\n4242:\n" + text + "me@box:~$ "; },
+      [](const std::string& text) {
+        return "me@box:~$ jcmd 4242 GC.class_histogram\n4242:\n" + text + "me@box:~$ ";
+      },
       [](const std::string& text) { return "Fri Dec 25 10:00:00 UTC 2026\n" + text; },
       [](const std::string& text) { return text.substr(text.find("   1:")); },
       [](const std::string& text) { return text.substr(0, text.find("Total")); },
       [](const std::string& text) { return replace_all_copy(text, " (java.base@17)", ""); },
       [](const std::string& text) {
-        return replace_all_copy(text, "7            112  com.acme.Steady", "3 48 com.acme.Steady\n 4: 4 64 com.acme.Steady");
+        return replace_all_copy(text, "7            112  com.acme.Steady",
+                                "3 48 com.acme.Steady\n 4: 4 64 com.acme.Steady");
       },
   };
-  for (size_t index = 0; index < savings.size(); ++index) EXPECT_EQ(result_with(savings[index]), clean) << index;
+  for (size_t index = 0; index < savings.size(); ++index)
+    EXPECT_EQ(result_with(savings[index]), clean) << index;
 }
 
 TEST_F(Trends, ATimeStampOrdersFilesBeforeTheirNames) {
   for (int index = 1; index <= 5; ++index) {
-    box_.write(fmt::format("in/h{}", 9 - index), fmt::format("2026-12-0{} 10:00:00\n{}", index, histogram(100 * index)));
+    box_.write(fmt::format("in/h{}", 9 - index),
+               fmt::format("2026-12-0{} 10:00:00\n{}", index, histogram(100 * index)));
   }
   EXPECT_TRUE(examine().grows);
-  for (const char* date : {"2026-12-25T14:00:00+01:00", "Fri Dec 25 13:00:00 UTC 2026", "Fri 25 Dec 2026 01:00:00 PM UTC",
-                           "Fri 25 Dec 13:00:00 GMT 2026"}) {
+  for (const char* date : {"2026-12-25T14:00:00+01:00", "Fri Dec 25 13:00:00 UTC 2026",
+                           "Fri 25 Dec 2026 01:00:00 PM UTC", "Fri 25 Dec 13:00:00 GMT 2026"}) {
     EXPECT_EQ(trend::time_in(date), 1798203600) << date;
   }
 }
 
 TEST_F(Trends, OneFileMayHoldManyHistograms) {
-  box_.write("in/all", histogram(100) + histogram(200) + "4242:\n" + histogram(300) + histogram(400));
+  box_.write("in/all",
+             histogram(100) + histogram(200) + "4242:\n" + histogram(300) + histogram(400));
   EXPECT_CONTAINS(examine().headline, "com.acme.Session gains 100.0 a sample over 4 samples");
 }
 
@@ -104,19 +111,23 @@ TEST_F(Trends, ACutOrForeignFileIsNamedWithItsLine) {
 }
 
 TEST_F(Trends, OneLoaderTableGivesBytesByTypeLiveAndDead) {
-  box_.write("in/permstat",
-             "finding class loader instances ..done.\n45152 intern Strings occupying 4494952 bytes.\n"
-             "class_loader\tclasses\tbytes\tparent_loader\talive?\ttype\n\n"
-             "<bootstrap>\t805\t1000\t  null  \tlive\t<internal>\n"
-             "0x00000000c00357c8\t40\t700\t0x00000000c0035828\tdead\tcom/acme/Loader@0x000000010000f8d0\n"
-             "0x00000000c00357d8\t40\t800\t  null  \tlive\tcom/acme/Loader@0x000000010000f8d0\n\n"
-             "total = 3\t885\t2500\t    N/A    \talive=2, dead=1\t    N/A\n");
-  EXPECT_CONTAINS(reports::csv(examine().tables.at(2)), "\n2,1500,1,800,1,700,com.acme.Loader\n1,1000,1,1000,0,0,<boot");
+  box_.write(
+      "in/permstat",
+      "finding class loader instances ..done.\n45152 intern Strings occupying 4494952 bytes.\n"
+      "class_loader\tclasses\tbytes\tparent_loader\talive?\ttype\n\n"
+      "<bootstrap>\t805\t1000\t  null  \tlive\t<internal>\n"
+      "0x00000000c00357c8\t40\t700\t0x00000000c0035828\tdead\tcom/acme/Loader@0x000000010000f8d0\n"
+      "0x00000000c00357d8\t40\t800\t  null  \tlive\tcom/acme/Loader@0x000000010000f8d0\n\n"
+      "total = 3\t885\t2500\t    N/A    \talive=2, dead=1\t    N/A\n");
+  EXPECT_CONTAINS(reports::csv(examine().tables.at(2)),
+                  "\n2,1500,1,800,1,700,com.acme.Loader\n1,1000,1,1000,0,0,<boot");
 }
 
 TEST_F(Trends, JstatReadsTheSameWithDecimalCommasAndNoHeader) {
   std::string rows;
-  for (int index = 0; index < 9; ++index) rows += fmt::format("0.0 1114112.0 {}.5 0.0 1048576.0 128.0 0 0 0.000 - - 0.000\n", 1000 + 64 * index);
+  for (int index = 0; index < 9; ++index)
+    rows += fmt::format("0.0 1114112.0 {}.5 0.0 1048576.0 128.0 0 0 0.000 - - 0.000\n",
+                        1000 + 64 * index);
   box_.write("in/jstat", "MCMN MCMX MC CCSMN CCSMX CCSC YGC FGC FGCT CGC CGCT GCT\n" + rows);
   const std::string clean = reports::csv(examine().tables.at(0));
   EXPECT_CONTAINS(clean, "64,65536,1001,1513,true,metaspace committed");
@@ -129,8 +140,11 @@ TEST_F(Trends, JstatReadsTheSameWithDecimalCommasAndNoHeader) {
 TEST_F(Trends, AClassLogShowsWhatIsLoadedAndNeverUnloaded) {
   std::string log;
   for (int index = 0; index < 100; ++index) {
-    log += fmt::format("[1s][info][class,load] a.Script{} source: x.jar\n[1s][info][class,load] a.Plugin source: p.jar\n"
-                       "[2s][info][class,unload] unloading class a.Plugin 0x01\n", index);
+    log += fmt::format(
+        "[1s][info][class,load] a.Script{} source: x.jar\n[1s][info][class,load] a.Plugin source: "
+        "p.jar\n"
+        "[2s][info][class,unload] unloading class a.Plugin 0x01\n",
+        index);
   }
   box_.write("in/log", log);
   EXPECT_EQ(names_in(examine().tables.at(0)), Strings{"a.Script#"});
@@ -141,13 +155,15 @@ TEST_F(Trends, DumpsNameTheOneHolderUnderWhichEverythingGrows) {
     HeapBuilder heap;
     std::vector<Id> entries;
     for (size_t count = 0; count < size_t{20} * index; ++count) {
-      entries.push_back(heap.object(fmt::format("com.acme.Kind{}", count % 19), {{"data", heap.bytes(5000)}}));
+      entries.push_back(
+          heap.object(fmt::format("com.acme.Kind{}", count % 19), {{"data", heap.bytes(5000)}}));
     }
     heap.chain({"com.acme.App.cache", "com.acme.Cache.entries"}, heap.list(entries));
     heap.chain({"com.acme.App.noise"}, heap.bytes(index % 2 == 0 ? 300'000 : 100'000));
     box_.write(fmt::format("in/{}.hprof", index), heap.write());
   }
-  EXPECT_EQ(names_in(examine().tables.at(1)).at(0), "class com.acme.App -> com.acme.App.cache -> com.acme.Cache.entries");
+  EXPECT_EQ(names_in(examine().tables.at(1)).at(0),
+            "class com.acme.App -> com.acme.App.cache -> com.acme.Cache.entries");
   EXPECT_LACKS(reports::csv(examine().tables.at(1)), "noise");
 }
 
@@ -165,8 +181,10 @@ TEST(Growth, ASawToothThatTrendsUpIsFoundAmongThousandsThatWobble) {
           levels[name] = 1000 + kept + static_cast<int64_t>(random() % 201) - 100;
           amounts.push_back({readings.id_of(fmt::format("a.Noise{}", name)), levels[name]});
         }
-        amounts.push_back({readings.id_of("a.Filled"), int64_t{500} * std::min(index, samples / 3)});
-        amounts.push_back({readings.id_of("a.Leak"), 500 * index + (samples > 5 ? 1500 * (index % 3) : 0)});
+        amounts.push_back(
+            {readings.id_of("a.Filled"), int64_t{500} * std::min(index, samples / 3)});
+        amounts.push_back(
+            {readings.id_of("a.Leak"), 500 * index + (samples > 5 ? 1500 * (index % 3) : 0)});
       }
       Strings found;
       for (const trend::Growth& growth : trend::find_growth(readings)) {

@@ -14,7 +14,9 @@ namespace {
 
 class Browser : public testing::Test {
  protected:
-  void SetUp() override { REQUIRE_TOOL(box_.shell("command -v chromedriver").code == 0, "Chromium"); }
+  void SetUp() override {
+    REQUIRE_TOOL(box_.shell("command -v chromedriver").code == 0, "Chromium");
+  }
 
   void expect_readable(const WebDriver& browser, const std::string& page, int width) const {
     browser.set_width(width);
@@ -24,7 +26,8 @@ class Browser : public testing::Test {
     EXPECT_EQ(browser.evaluate("document.scripts.length"), "0");
     EXPECT_EQ(browser.evaluate("performance.getEntriesByType('resource').length"), "0");
     EXPECT_EQ(browser.evaluate("document.querySelector('polyline').getBBox().width > 0"), "true");
-    EXPECT_CONTAINS(browser.evaluate("document.querySelector('main').firstElementChild.className"), "verdict leak");
+    EXPECT_CONTAINS(browser.evaluate("document.querySelector('main').firstElementChild.className"),
+                    "verdict leak");
   }
 
   // Serves a heap with sixty listeners, and returns its URL.
@@ -59,7 +62,8 @@ TEST_F(Browser, ALongRunFitsANarrowScreenInLightAndDark) {
 TEST_F(Browser, HostileNamesStayTextInAMatrixAndAComparison) {
   const RunResult run = sample_run(kHostile);
   const WebDriver browser(box_);
-  for (const std::string& page : {reports::html(Batch{kHostile, {{"a", run}}}), reports::html(compare(run, run))}) {
+  for (const std::string& page :
+       {reports::html(Batch{kHostile, {{"a", run}}}), reports::html(compare(run, run))}) {
     expect_readable(browser, page, 340);
     EXPECT_CONTAINS(browser.evaluate("document.querySelector('h1').innerText"), "<script>alert(1)");
   }
@@ -84,8 +88,9 @@ TEST_F(Browser, TheHeapCanBeClickedThrough) {
   EXPECT_EQ(browser.evaluate("document.scripts.length"), "0");
 
   const std::string shared = browser.evaluate("location.href");
-  for (const auto& [view, sign] : {std::pair("dominators", "class com.acme.Host"), std::pair("loaders", "strong, stale"),
-                                   std::pair("duplicates", "com.acme.Plugin")}) {
+  for (const auto& [view, sign] :
+       {std::pair("dominators", "class com.acme.Host"), std::pair("loaders", "strong, stale"),
+        std::pair("duplicates", "com.acme.Plugin")}) {
     browser.click_link(view);
     EXPECT_CONTAINS(text(), sign);
   }
@@ -103,7 +108,8 @@ TEST_F(Browser, TheHeapNeedsTheTokenAndALoopbackName) {
   EXPECT_EQ(status(base), "403");
   EXPECT_EQ(status(url + "0"), "403");
   EXPECT_EQ(status("-H 'Host: attacker.example' " + url), "403");
-  EXPECT_EQ(status(shell_quoted(base + "/object" + url.substr(base.size() + 1) + "&name=0x1")), "404");
+  EXPECT_EQ(status(shell_quoted(base + "/object" + url.substr(base.size() + 1) + "&name=0x1")),
+            "404");
   EXPECT_EQ(status(boost::replace_first_copy(url, "127.0.0.1", "127.0.0.2")), "000");
 }
 

@@ -151,7 +151,8 @@ TEST_F(Faults, AKilledRunIsReportedAndResumedWithTheSameJvm) {
 
 TEST_F(Faults, AResumedRunLeavesTheJvmsLoggingAsItWas) {
   const int pid = start_host(box_, {});
-  const std::string yaml = scenario_for(fmt::format("pid: {}", pid)) + "  after: test -e killed || { touch killed; kill -9 $PPID; }";
+  const std::string yaml = scenario_for(fmt::format("pid: {}", pid)) +
+                           "  after: test -e killed || { touch killed; kill -9 $PPID; }";
   EXPECT_NE(run_scenario(box_, yaml).code, 0);
   EXPECT_EQ(run(box_, "scenario.yaml --resume").code, 0);
   const std::string outputs = box_.shell(fmt::format("jcmd {} VM.log list", pid)).out;

@@ -17,18 +17,20 @@ class Gradle : public testing::Test {
                  "Gradle 8 and 9");
     fs::copy(source_dir() / "scenarios" / project(), box_ / "project", fs::copy_options::recursive);
     // On two cores, the optimizing compiler would take most of the time.
-    if (project() == "gradle") box_.write("project/gradle.properties", "org.gradle.jvmargs=-Xmx400m -XX:TieredStopAtLevel=1");
+    if (project() == "gradle")
+      box_.write("project/gradle.properties",
+                 "org.gradle.jvmargs=-Xmx400m -XX:TieredStopAtLevel=1");
   }
 
   virtual std::string project() const { return "gradle"; }
 
   Finished in_project(const std::string& command) const {
-    return box_.shell(
-        fmt::format("export PATH={}/gradle{}/bin:$PATH JAVA_HOME={} "
-                    ""
-"GRADLE_OPTS=\"-XX:TieredStopAtLevel=1 -Dorg.gradle.daemon.registry.base=$PWD/daemons\"\n"
-                    "cd project\n{}",
-                    tools_dir().string(), version_, jdk_home(kSystemJdk).string(), command));
+    return box_.shell(fmt::format(
+        "export PATH={}/gradle{}/bin:$PATH JAVA_HOME={} "
+        ""
+        "GRADLE_OPTS=\"-XX:TieredStopAtLevel=1 -Dorg.gradle.daemon.registry.base=$PWD/daemons\"\n"
+        "cd project\n{}",
+        tools_dir().string(), version_, jdk_home(kSystemJdk).string(), command));
   }
 
   Ran run(const std::string& arguments, const std::string& out = "out") const {
@@ -108,7 +110,8 @@ class SlowGradle : public Gradle {
     for (int round = 0; round < 10; ++round) {
       version_ = 8 + round / 5;
       if (round % 5 == 0) in_project("gradle help --offline");
-      const Ran ran = run("plain.yaml --set loop.iterations=18 --set loop.settle=1s " + arguments, fmt::format("out{}", round));
+      const Ran ran = run("plain.yaml --set loop.iterations=18 --set loop.settle=1s " + arguments,
+                          fmt::format("out{}", round));
       EXPECT_EQ(ran.code, 0) << ran.log();
       EXPECT_NE(ran.result.targets.at(0).process.pid, unrelated);
       EXPECT_TRUE(ran.has_note("soft-only") || !piles_up_softly || round > 0) << ran.out;
@@ -117,7 +120,9 @@ class SlowGradle : public Gradle {
   }
 };
 
-TEST_F(SlowGradle, AHealthyDaemonPassesTenTimesOutOfTenBesideAnother) { expect_ten_passes("", false); }
+TEST_F(SlowGradle, AHealthyDaemonPassesTenTimesOutOfTenBesideAnother) {
+  expect_ten_passes("", false);
+}
 
 TEST_F(SlowGradle, AnEditedBuildScriptPassesTenTimesOutOfTen) {
   expect_ten_passes("--set loop.before.edit=build.gradle", true);

@@ -14,14 +14,17 @@ namespace {
 class Observing : public testing::Test {
  protected:
   // Runs `command` after each round of the shop, and then `trend` on what it wrote to $FILE.
-  nlohmann::json trend_of_shop(const std::string& env, int products, int rounds, const std::string& command) const {
-    const Finished ran = box_.shell(fmt::format(R"(rm -rf in go done; mkdir in; mkfifo go done
+  nlohmann::json trend_of_shop(const std::string& env, int products, int rounds,
+                               const std::string& command) const {
+    const Finished ran = box_.shell(
+        fmt::format(R"(rm -rf in go done; mkdir in; mkfifo go done
       {} java -Xmx3g -XX:+UseSerialGC -cp {} fixture.Shop {} <go >done & PID=$!
       exec 3>go 4<done
       for i in $(seq {}); do echo >&3; read round <&4; FILE=$PWD/in/s$i; {}; done
       exec 3>&-; wait
       ls -l in | tail -n 1 >&2; /usr/bin/time -f '%e s, %M KiB resident' leakloop trend in --json)",
-        env, shell_quoted((binary_dir() / "tests/fixtures/host.jar").string()), products, rounds, command));
+                    env, shell_quoted((binary_dir() / "tests/fixtures/host.jar").string()),
+                    products, rounds, command));
     EXPECT_EQ(ran.code, 0) << ran.err;
     fmt::print("{}", ran.err);
     return nlohmann::json::parse(ran.out);
@@ -40,7 +43,8 @@ class Observing : public testing::Test {
   Ran watch(const Host& host, const std::string& arguments) {
     pid_ = start_host(box_, host);
     box_.start("while " + request("/reload") + "; do sleep 0.05; done", "driver.log");
-    const Finished ran = box_.shell(fmt::format("leakloop watch {} --out out --interval 100ms {}", pid_, arguments));
+    const Finished ran =
+        box_.shell(fmt::format("leakloop watch {} --out out --interval 100ms {}", pid_, arguments));
     return {ran, read_run(box_ / "out")};
   }
 
@@ -49,7 +53,8 @@ class Observing : public testing::Test {
 };
 
 TEST_F(Observing, ThirtyHistogramsNameTheLeakAmongNoisyCaches) {
-  const std::string histogram = "jcmd -J-Xshare:auto -J-XX:TieredStopAtLevel=1 $PID GC.class_histogram >$FILE";
+  const std::string histogram =
+      "jcmd -J-Xshare:auto -J-XX:TieredStopAtLevel=1 $PID GC.class_histogram >$FILE";
   const nlohmann::json leak = trend_of_shop("", 1000, 30, histogram);
   EXPECT_EQ(leak.at("growing").at(0).at("name"), "fixture.Shop$Session");
   EXPECT_NEAR(leak.at("growing").at(0).at("slope"), 2000, 200);
@@ -60,15 +65,22 @@ TEST_F(Observing, FiveDumpsNameTheLeakAndItsHolder) { expect_dumps_to_name_the_l
 
 using SlowObserving = Observing;
 
-TEST_F(SlowObserving, FiveDumpsOfOverAGigabyteNameTheLeakAndItsHolder) { expect_dumps_to_name_the_leak(6'000'000); }
+TEST_F(SlowObserving, FiveDumpsOfOverAGigabyteNameTheLeakAndItsHolder) {
+  expect_dumps_to_name_the_leak(6'000'000);
+}
 
 TEST_F(Observing, TrendReadsWhatTheJdksToolsPrint) {
-  const int pid = start_host(box_, {.name = "static-field", .flags = "-Xlog:class+load,class+unload:classes.log"});
-  box_.shell(fmt::format("mkdir tables; for i in 1 2 3 4 5; do {0}; {0}; jcmd {1} VM.classloader_stats >tables/$i; done;"
-                         "jstat -gc -t {1} 10 3 >gc; jstat -gcmetacapacity {1} 10 3 >meta",
-                         request("/reload"), pid));
-  EXPECT_CONTAINS(box_.shell("leakloop trend tables").out, "fixture.PluginLoader gains 2.0 a sample");
-  for (const char* file : {"gc", "meta"}) EXPECT_CONTAINS(box_.shell(fmt::format("leakloop trend {}", file)).out, "3 samples");
+  const int pid = start_host(
+      box_, {.name = "static-field", .flags = "-Xlog:class+load,class+unload:classes.log"});
+  box_.shell(
+      fmt::format("mkdir tables; for i in 1 2 3 4 5; do {0}; {0}; jcmd {1} VM.classloader_stats "
+                  ">tables/$i; done;"
+                  "jstat -gc -t {1} 10 3 >gc; jstat -gcmetacapacity {1} 10 3 >meta",
+                  request("/reload"), pid));
+  EXPECT_CONTAINS(box_.shell("leakloop trend tables").out,
+                  "fixture.PluginLoader gains 2.0 a sample");
+  for (const char* file : {"gc", "meta"})
+    EXPECT_CONTAINS(box_.shell(fmt::format("leakloop trend {}", file)).out, "3 samples");
   EXPECT_CONTAINS(box_.shell("leakloop trend classes.log --top 0").out, "plugin.Leaks");
 }
 
@@ -89,7 +101,8 @@ TEST_F(Observing, WatchConvictsWithTwoDumps) {
 }
 
 TEST_F(Observing, WatchPassesTheFixedTwinWithForcedCollections) {
-  const Ran ran = watch({.name = "static-field", .env = "FIXED=1"}, "--count 40 --dump-at metaspace:1k --gc");
+  const Ran ran =
+      watch({.name = "static-field", .env = "FIXED=1"}, "--count 40 --dump-at metaspace:1k --gc");
   EXPECT_EQ(ran.code, 0) << ran.log();
 }
 
@@ -100,7 +113,8 @@ TEST_F(Observing, WatchNamesAGrowingClassFromHistograms) {
 
 TEST_F(Observing, CtrlCEndsAWatchWithItsReports) {
   const int pid = start_host(box_, {});
-  Child child = box_.start(fmt::format("exec leakloop watch {} --out out --interval 50ms", pid), "watch.log");
+  Child child =
+      box_.start(fmt::format("exec leakloop watch {} --out out --interval 50ms", pid), "watch.log");
   box_.await_text("watch.log", "iteration 3 ");
   kill(child.pid(), SIGINT);
   EXPECT_EQ(Sandbox::await_exit(child), 3);
@@ -113,7 +127,9 @@ TEST_F(Observing, AFlightRecordingHoldsTheCrossChecks) {
     const Ran ran = run_scenario(box_, launching({name}) + "jfr: true");
     ASSERT_EQ(ran.code, code) << ran.log();
     for (const std::string event : {"ClassLoaderStatistics", "MetaspaceSummary"}) {
-      EXPECT_TRUE(contains(box_.shell("jfr print --events " + event + " out/dumps/host.jfr").out, "jdk." + event)) << event;
+      EXPECT_TRUE(contains(box_.shell("jfr print --events " + event + " out/dumps/host.jfr").out,
+                           "jdk." + event))
+          << event;
     }
     const std::string settings = box_.shell("jfr summary out/dumps/host.jfr").out;
     EXPECT_CONTAINS(settings, "jdk.OldObjectSample");

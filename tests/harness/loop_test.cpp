@@ -128,7 +128,9 @@ TEST_F(Looping, CachesThatAreFlushedNowAndThenPass) {
 TEST_F(Looping, ALeakThatAFullCapStopsDoesNotPass) {
   jvm_.count = [](int i) { return std::min(i, 10); };
   jvm_.max_metaspace = 10'500;
-  jvm_.adjust_sample = [](Sample& sample) { sample.metaspace_committed = int64_t{1000} * total_loaders(sample.families); };
+  jvm_.adjust_sample = [](Sample& sample) {
+    sample.metaspace_committed = int64_t{1000} * total_loaders(sample.families);
+  };
   EXPECT_EQ(verdict(), "inconclusive");
 }
 

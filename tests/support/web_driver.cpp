@@ -19,9 +19,15 @@ WebDriver::WebDriver(const Sandbox& box, const std::string& extra_flag) : box_(b
   RE2::PartialMatch(box.read("driver.log"), R"(successfully on port (\d+))", &port);
   base_ = fmt::format("http://127.0.0.1:{}/session", port);
 
-  Json flags = {"--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                "--user-data-dir=" + (box / ("profile" + port)).string(), extra_flag};
+  Json flags = {"--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--user-data-dir=" + (box / ("profile" + port)).string(),
+                extra_flag};
   if (geteuid() == 0) flags.push_back("--no-sandbox");
   Json request;
   request["capabilities"]["alwaysMatch"]["goog:chromeOptions"]["args"] = flags;
@@ -29,13 +35,15 @@ WebDriver::WebDriver(const Sandbox& box, const std::string& extra_flag) : box_(b
 }
 
 std::string WebDriver::post(const std::string& path, const std::string& body) const {
-  const Finished reply = box_.shell(fmt::format("curl -sS --fail-with-body -d {} {}{}", shell_quoted(body), base_, path));
+  const Finished reply = box_.shell(
+      fmt::format("curl -sS --fail-with-body -d {} {}{}", shell_quoted(body), base_, path));
   if (reply.code != 0) throw std::runtime_error(path + ": " + reply.out.substr(0, 300) + reply.err);
   return Json::parse(reply.out).at("value").dump();
 }
 
 std::string WebDriver::element(const std::string& strategy, const std::string& value) const {
-  const Json found = Json::parse(post("/element", Json{{"using", strategy}, {"value", value}}.dump()));
+  const Json found =
+      Json::parse(post("/element", Json{{"using", strategy}, {"value", value}}.dump()));
   return "/element/" + found.front().get<std::string>();
 }
 
@@ -43,8 +51,10 @@ void WebDriver::open(const std::string& url) const { post("/url", Json{{"url", u
 
 // A window cannot be made as narrow as a phone.
 void WebDriver::set_width(int pixels) const {
-  const Json metrics{{"width", pixels}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", false}};
-  post("/goog/cdp/execute", Json{{"cmd", "Emulation.setDeviceMetricsOverride"}, {"params", metrics}}.dump());
+  const Json metrics{
+      {"width", pixels}, {"height", 800}, {"deviceScaleFactor", 1}, {"mobile", false}};
+  post("/goog/cdp/execute",
+       Json{{"cmd", "Emulation.setDeviceMetricsOverride"}, {"params", metrics}}.dump());
 }
 
 void WebDriver::click_link(const std::string& part_of_text) const {
@@ -58,7 +68,8 @@ void WebDriver::type_and_submit(const std::string& selector, const std::string& 
 }
 
 std::string WebDriver::evaluate(const std::string& expression) const {
-  return post("/execute/sync", Json{{"script", "return " + expression}, {"args", Json::array()}}.dump());
+  return post("/execute/sync",
+              Json{{"script", "return " + expression}, {"args", Json::array()}}.dump());
 }
 
 }  // namespace leakloop::test
