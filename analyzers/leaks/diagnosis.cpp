@@ -34,9 +34,11 @@ const Link* last_own_field(std::span<const Hop> hops) {
   return best;
 }
 
+bool is_own(const Hop& hop) { return hop.link->rank == Link::Rank::kOwn; }
+
 // The fields inside somebody's own list or map only say where in it the trail ends.
 bool tells_routes_apart(const Graph& graph, const Hop& hop) {
-  if (hop.link->rank != Link::Rank::kOwn) return false;
+  if (!is_own(hop)) return false;
   if (graph.class_at(hop.edge.from) != kNoClass) return true;
   const std::string& holder = graph.type_of(hop.edge.from).name;
   constexpr std::array kContainers{"Map", "List", "Set", "Queue", "Deque", "Node"};
@@ -200,7 +202,18 @@ void Diagnostician::explain(Diagnosis& diagnosis) const {
   for (const std::string& mark : marks_beside_fields(diagnosis, start)) {
     consider(cause_marked_by(mark), hops.size());
   }
-  for (size_t hop = start; hop < hops.size(); ++hop) consider(hops[hop].link->cause, hop);
+  // A host's own shutdown hook reaches all of the host. What lies far behind a mark is not its
+  // doing.
+  constexpr int kMostFieldsBehind = 2;
+  int fields_behind = 0;
+  for (size_t hop = start; hop < hops.size(); ++hop) fields_behind += is_own(hops[hop]) ? 1 : 0;
+  for (size_t hop = start; hop < hops.size(); ++hop) {
+    const Cause* cause = hops[hop].link->cause;
+    fields_behind -= is_own(hops[hop]) ? 1 : 0;
+    const bool reaches_far = cause != nullptr && (cause->blame == Blame::kMarkedField ||
+                                                  cause->blame == Blame::kThreadLocalHolder);
+    if (fields_behind <= kMostFieldsBehind || reaches_far) consider(cause, hop);
+  }
   diagnosis.cause = best.cause;
   name_suspect(diagnosis, start, best);
 

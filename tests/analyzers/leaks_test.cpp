@@ -155,6 +155,13 @@ TEST_F(Leaks, WhatLeadsToAJdkRegistryIsNotBlamed) {
   EXPECT_EQ(suspects_of(only_leak()), Strings{"mbean com.sun.jmx.mbeanserver.NamedObject.object"});
 }
 
+TEST_F(Leaks, TheHostsOwnShutdownHookIsNotBlamedForAllThatItReaches) {
+  heap_.chain({"java.lang.ApplicationShutdownHooks.hooks", "com.acme.Daemon.services",
+               "com.acme.Services.cache", "com.acme.Cache.loader"},
+              heap_.plugin().loader);
+  EXPECT_EQ(suspects_of(only_leak()), Strings{"static-field com.acme.Cache.loader"});
+}
+
 TEST_F(Leaks, SoftAndWeakHoldersAreNoLeak) {
   heap_.chain({"com.acme.Host.cache"},
               heap_.reference("SoftReference", heap_.list(generations(3))));

@@ -103,7 +103,7 @@ TEST_F(Gradle, ACommandThatUsesNoDaemonIsInconclusive) {
 class SlowGradle : public Gradle {
  protected:
   // Five runs against a daemon of Gradle 8, and five against one of Gradle 9.
-  void expect_ten_passes(const std::string& arguments, bool piles_up_softly) {
+  void expect_ten_passes(const std::string& arguments, bool recompiles_script) {
     fs::remove_all(box_ / "project/buildSrc");
     box_.write("project/build.gradle", "plugins { id 'java' }");
     const int unrelated = start_unrelated_daemon();
@@ -114,7 +114,7 @@ class SlowGradle : public Gradle {
                           fmt::format("out{}", round));
       EXPECT_EQ(ran.code, 0) << ran.log();
       EXPECT_NE(ran.result.targets.at(0).process.pid, unrelated);
-      EXPECT_TRUE(ran.has_note("soft-only") || !piles_up_softly || round > 0) << ran.out;
+      EXPECT_TRUE(!recompiles_script || ran.result.targets.at(0).samples.back().loaded > 0);
     }
     EXPECT_TRUE(status_of(unrelated));
   }
