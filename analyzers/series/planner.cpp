@@ -94,13 +94,16 @@ class Planner {
     return step;
   }
 
-  bool should_have_grown(const Suspect& suspect, const DumpFindings& dump) const {
+  bool should_have_grown(const Suspect& suspect, int opened, const DumpFindings& dump) const {
     const int elapsed = evidence_.last_iteration() - dump.iteration;
     const int gained = count_at(evidence_, suspect.type, evidence_.last_iteration()) -
                        count_at(evidence_, suspect.type, dump.iteration);
     const double expected = std::ceil(kLeastGrowth / std::max(suspect.per_iteration, 1e-9));
-    const double span = std::clamp<double>(expected, kUsualSpan, std::max(kUsualSpan, count_ / 2));
-    if (gained < kLeastGrowth) return elapsed >= 3 * span;
+    // A count that stands still gets twice the time that it should need; one that fell gets none.
+    const double longest = std::max(2 * kUsualSpan, opened - evidence_.origin);
+    if (gained >= 0 && gained < kLeastGrowth) {
+      return elapsed >= std::clamp<double>(2 * expected, 2 * kUsualSpan, longest);
+    }
     return elapsed >= kUsualSpan || daemon_expires_soon();
   }
 
@@ -121,7 +124,9 @@ class Planner {
     if (last.iteration == evidence_.last_iteration()) return {time_is_up() ? kDone : kIterate};
     if (!time_is_up() && !has_settled()) {
       if (waits && now_ < inquiry.dumps.front().seconds + kThreadLifeSeconds) return {kLinger};
-      const auto is_due = [&](const Suspect& suspect) { return should_have_grown(suspect, last); };
+      const auto is_due = [&](const Suspect& suspect) {
+        return should_have_grown(suspect, inquiry.iteration, last);
+      };
       if (!std::ranges::all_of(open, is_due)) return {kIterate};
       const auto is_slow = [&](const Suspect& each) {
         return releases_slowly(evidence_, each.type);

@@ -1,6 +1,7 @@
 // The loop and the verdict rule, on made-up JVMs.
 
 #include <climits>
+#include <random>
 
 #include "analyzers/series/trend.h"
 #include "tests/support/fake_jvm.h"
@@ -122,6 +123,20 @@ TEST_F(Looping, CachesThatAreFlushedNowAndThenPass) {
     jvm_ = {};
     jvm_.count = [=](int i) { return 1 + i % period; };
     EXPECT_EQ(verdict(), "pass") << period;
+  }
+}
+
+TEST_F(Looping, AnySeriesEndsInAVerdict) {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<int> counts{20};
+    while (counts.size() < 300) {
+      const int step = random() % (1 + seed % 12) == 0 ? static_cast<int>(random() % 4) - 1 : 0;
+      counts.push_back(std::max(1, counts.back() + (counts.size() < seed % 100 ? step : 0)));
+    }
+    jvm_ = {};
+    jvm_.count = [&](int i) { return counts.at(static_cast<size_t>(i)); };
+    EXPECT_NE(verdict(), "inconclusive") << seed << result_.reason;
   }
 }
 
