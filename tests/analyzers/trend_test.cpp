@@ -154,6 +154,7 @@ TEST_F(Trends, DumpsNameTheOneHolderUnderWhichEverythingGrows) {
   for (int index = 1; index <= 5; ++index) {
     HeapBuilder heap;
     std::vector<Id> entries;
+    entries.reserve(100);
     for (size_t count = 0; count < size_t{20} * index; ++count) {
       entries.push_back(
           heap.object(fmt::format("com.acme.Kind{}", count % 19), {{"data", heap.bytes(5000)}}));
