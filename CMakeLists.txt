@@ -12,6 +12,7 @@ include(cmake/Embed.cmake)
 add_subdirectory(analyzers)
 add_subdirectory(reports)
 add_subdirectory(harness)
+include(cmake/Install.cmake)
 
 if(LEAKLOOP_TESTS)
   enable_testing()

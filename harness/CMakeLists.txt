@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/")
 add_library(leakloop_harness STATIC ${sources})
-target_link_libraries(leakloop_harness PUBLIC leakloop_reports yaml-cpp::yaml-cpp PRIVATE PkgConfig::httplib)
+target_link_libraries(leakloop_harness PUBLIC leakloop_reports PkgConfig::yaml PRIVATE PkgConfig::event)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(leakloop ${cli_sources})

@@ -4,4 +4,4 @@ leakloop_embed(leakloop_reports ${CMAKE_CURRENT_SOURCE_DIR}/templates)
 target_include_directories(leakloop_reports SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 target_link_libraries(leakloop_reports
   PUBLIC leakloop_analyzers
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::pugixml)

@@ -129,10 +129,7 @@ std::string html(const Batch& batch) {
 
 std::string html(const Analysis& analysis) {
   Fields fields = findings_of(analysis.leaks, analysis.notes);
-  const Verdict clean = analysis.partial ? Verdict::kInconclusive : Verdict::kPass;
-  const bool has_suspects = !analysis.leaks.empty();
-  add_verdict(fields, has_suspects ? "suspects" : "no suspects",
-              has_suspects ? Verdict::kLeak : clean, analysis.file, headline(analysis));
+  add_verdict(fields, word_for(analysis), outcome_of(analysis), analysis.file, headline(analysis));
   fields.emplace("command", shown("leakloop analyze " + shell_quoted(analysis.file)));
   return render_page("analysis", analysis.file, fields);
 }

@@ -10,6 +10,7 @@ namespace leakloop::reports {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using Stored = nlohmann::json;  // The ordered kind would take quadratic time over many keys.
 
 template <class T>
 concept Optional = requires(T value) { value.has_value(); };
@@ -45,7 +46,7 @@ Json encode(const T& value) {
 
 // A missing key keeps its default, so that a later release can add keys.
 template <class T>
-void decode(const Json& json, T& value) {
+void decode(const Stored& json, T& value) {
   if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
     constexpr double kLargest = sizeof(T) < 8 ? 1e9 : 1e15;  // Sums of these cannot overflow.
     if (!json.is_number() || std::abs(json.get<double>()) > kLargest) {
@@ -61,9 +62,10 @@ void decode(const Json& json, T& value) {
   } else if constexpr (Optional<T>) {
     if (!json.is_null()) decode(json, value.emplace());
   } else if constexpr (Map<T>) {
-    for (const auto& [key, item] : json.get_ref<const Json::object_t&>()) decode(item, value[key]);
+    for (const auto& [key, item] : json.get_ref<const Stored::object_t&>())
+      decode(item, value[key]);
   } else if constexpr (std::ranges::range<T>) {
-    for (const Json& item : json.get_ref<const Json::array_t&>())
+    for (const Stored& item : json.get_ref<const Stored::array_t&>())
       decode(item, value.emplace_back());
   } else {
     if (!json.is_object()) throw InputError("expected an object");
@@ -86,14 +88,6 @@ Json with_format(const Json& body) {
   Json json{{"format", kResultFormat}};
   json.update(body);
   return json;
-}
-
-Json parse(std::string_view text) {
-  static constexpr int kMostDepth = 32;
-  return Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMostDepth) throw InputError("nested more than {} levels deep", kMostDepth);
-    return true;
-  });
 }
 
 Json side_of(const RunResult& run) {
@@ -170,8 +164,9 @@ std::string sample_line(const Sample& sample) {
 
 std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::path& file) {
   try {
-    const Json json = parse(text);
-    const int format = json.at("format");
+    const Stored json = Stored::parse(text);
+    int format = 0;
+    decode(json.at("format"), format);
     if (format > kResultFormat) {
       throw InputError("has format {}, from a newer leakloop; this one reads format {}", format,
                        kResultFormat);
@@ -191,7 +186,7 @@ std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::pat
 Sample parse_sample(std::string_view line, const std::string& place) {
   try {
     Sample sample;
-    decode(parse(line), sample);
+    decode(Stored::parse(line), sample);
     return sample;
   } catch (const std::exception& error) {
     throw InputError("{}: {}", place, error.what());

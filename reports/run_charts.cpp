@@ -85,7 +85,7 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
                             {.title = "Classes in each iteration",
                              .lines = {{"loaded", points_of(target, &Sample::loaded), 0},
                                        {"unloaded", points_of(target, &Sample::unloaded), 1}}},
-                            {.title = "Heap after collection",
+                            {.title = "Heap in use",
                              .in_bytes = true,
                              .lines = {{"used", points_of(target, &Sample::heap_used), 0}}}};
   for (Chart& chart : charts) {

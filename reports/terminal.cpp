@@ -164,12 +164,7 @@ std::string terminal(const Batch& batch, Colour colour) {
 
 std::string terminal(const Analysis& analysis, Colour colour) {
   Screen screen(colour);
-  if (!analysis.leaks.empty()) {
-    screen.verdict("suspects", Verdict::kLeak, headline(analysis));
-  } else {
-    screen.verdict(analysis.partial ? "partial" : "no suspects",
-                   analysis.partial ? Verdict::kInconclusive : Verdict::kPass, headline(analysis));
-  }
+  screen.verdict(word_for(analysis), outcome_of(analysis), headline(analysis));
   screen.findings(analysis.leaks, analysis.notes, false);
   return screen.text();
 }

@@ -108,6 +108,11 @@ std::string forecast_line(const TargetResult& target) {
                      format_bytes(static_cast<double>(target.max_metaspace)), *target.forecast);
 }
 
+std::string_view word_for(const Analysis& analysis) {
+  if (outcome_of(analysis) == Verdict::kLeak) return "suspects";
+  return outcome_of(analysis) == Verdict::kPass ? "no suspects" : "partial";
+}
+
 std::string headline(const Analysis& analysis) {
   int loaders = 0;
   for (const Leak& leak : analysis.leaks) loaders += leak.loaders;

@@ -28,6 +28,7 @@ std::string slope_line(const TargetResult& target);
 // Empty without a forecast.
 std::string forecast_line(const TargetResult& target);
 
+std::string_view word_for(const Analysis& analysis);
 std::string headline(const Analysis& analysis);
 
 // The step that is to be stressed; the size of the path if the suspect is not on it.

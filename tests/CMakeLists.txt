@@ -23,24 +23,35 @@ target_include_directories(global_refs SYSTEM PRIVATE ${jdk_bin}/../include ${jd
 set_target_properties(global_refs PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${fixtures} COMPILE_OPTIONS "" LINK_OPTIONS "")
 
+if(LEAKLOOP_SANITIZE MATCHES "fuzzer")
+  add_executable(fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)
+  target_link_libraries(fuzzer PRIVATE leakloop_harness -fsanitize=fuzzer)
+else()
+  add_library(fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/fuzzer.cpp) # For clang-tidy.
+endif()
+
 add_compile_options(-O0) # They compile in half the time, and the product's code stays optimized.
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support
-  PUBLIC leakloop_harness GTest::gtest_main nlohmann_json::nlohmann_json pugixml::pugixml)
+  PUBLIC leakloop_harness GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::pugixml)
 set_source_files_properties(support/sandbox.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
+add_executable(seed_heaps EXCLUDE_FROM_ALL fuzz/seed_heaps.cpp support/heap_builder.cpp)
+target_link_libraries(seed_heaps PRIVATE leakloop_analyzers)
+
 file(GLOB unit_sources CONFIGURE_DEPENDS analyzers/*.cpp reports/*.cpp harness/*.cpp)
-add_executable(unit_tests ${unit_sources})
+add_executable(unit_tests ${unit_sources} fuzz/parsers.cpp fuzz/found_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support PkgConfig::isal)
 gtest_discover_tests(unit_tests NO_PRETTY_VALUES PROPERTIES LABELS unit TIMEOUT 300)
 
 file(GLOB e2e_sources CONFIGURE_DEPENDS e2e/*.cpp)
 add_executable(e2e_tests ${e2e_sources})
 target_link_libraries(e2e_tests PRIVATE test_support)
-add_dependencies(e2e_tests leakloop java_fixtures global_refs)
+add_dependencies(e2e_tests leakloop java_fixtures global_refs 
+                 reference_man reference_bash reference_zsh reference_fish)
 gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "-Slow*" PROPERTIES LABELS e2e TIMEOUT 900)
 gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "Slow*" TEST_LIST slow_tests
                      PROPERTIES LABELS slow TIMEOUT 5400)

@@ -66,7 +66,7 @@ class AddressIndex {
     }
   }
 
-  void prefetch(Position position) const { words_.prefetch(position / 32); }
+  [[gnu::always_inline]] void prefetch(Position position) const { words_.prefetch(position / 32); }
 
   NodeId node_at(Position position) const {
     const Word word = words_[position / 32];

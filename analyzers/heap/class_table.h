@@ -46,6 +46,12 @@ struct JavaClass {
   uint32_t element_size = 0;  // Of an array's element in the JVM.
   uint64_t base_size = 0;     // Of an instance, or of an empty array, in the JVM.
 
+  // A loader does not keep its hidden classes, lambdas aside, unless they were defined as strong.
+  // A dump does not say which were.
+  bool is_kept_by_loader() const {
+    return name.find("+0x") == std::string::npos || name.find("$$Lambda") != std::string::npos;
+  }
+
   uint64_t shallow_size(uint32_t length) const {
     return (base_size + uint64_t{length} * element_size + 7) / 8 * 8;
   }
@@ -105,6 +111,28 @@ class ClassTable {
   ClassId unknown_arrays_ = kNoClass;
   size_t reference_size_ = 4;
   size_t header_size_ = 12;
+};
+
+// ClassTable::of for one thread. It spares the look-up for an instance like the last one.
+class ClassFinder {
+ public:
+  explicit ClassFinder(const ClassTable& classes) : classes_(classes) {}
+
+  ClassId of(const hprof::ObjectRecord& object) {
+    if (object.tag != hprof::Tag::kInstance) return classes_.of(object);
+    if (object.class_address != last_address_ || object.data.left() != last_bytes_) {
+      last_ = classes_.of(object);
+      last_address_ = object.class_address;
+      last_bytes_ = object.data.left();
+    }
+    return last_;
+  }
+
+ private:
+  const ClassTable& classes_;
+  ClassId last_ = kNoClass;
+  hprof::Address last_address_ = 0;
+  size_t last_bytes_ = SIZE_MAX;
 };
 
 // "[Ljava/lang/String;" becomes "java.lang.String[]".

@@ -3,153 +3,121 @@
 #include "analyzers/heap/dominators.h"
 
 #include <algorithm>
-#include <atomic>
-#include <numeric>
+#include <utility>
 
-#include "analyzers/support/bitmap.h"
-#include "analyzers/support/parallel.h"
+#include "analyzers/heap/depth_first.h"
 #include "analyzers/support/progress.h"
 
 namespace leakloop::heap {
 namespace {
 
-// A node's number in depth-first order. The artificial root has 0.
-using Number = uint32_t;
-
 constexpr size_t kLookAhead = 16;
-constexpr size_t kPieceSize = 65536;
+constexpr size_t kProgressStep = 65536;
 
-struct DepthFirstTree {
-  FlatArray<Number> numbers;  // By node; the rest is by number.
-  FlatArray<NodeId> nodes;
-  FlatArray<Number> parents;
-  Number size = 1;
-};
-
-// The stack holds edges that are still to be tried, so a row is read only once.
-DepthFirstTree search_depth_first(const Graph& graph, std::span<const NodeId> roots) {
-  const size_t limit = graph.node_limit();
-  DepthFirstTree tree{FlatArray<Number>(limit), FlatArray<NodeId>(limit), FlatArray<Number>(limit)};
-  Bitmap seen(limit);
-  seen.set(kNull);
-  struct Pending {
-    NodeId node;
-    Number parent;
-  };
-  std::vector<Pending> stack;
-  stack.reserve(roots.size());
-  for (const NodeId root : roots) stack.push_back({root, 0});
-  while (!stack.empty()) {
-    const Pending next = stack.back();
-    stack.pop_back();
-    if (seen.test(next.node)) continue;
-    seen.set(next.node);
-    const Number number = tree.size++;
-    tree.numbers[next.node] = number;
-    tree.nodes[number] = next.node;
-    tree.parents[number] = next.parent;
-    graph.for_each_strong(next.node, [&](NodeId target) {
-      graph.prefetch_start(target);
-      if (!seen.test(target)) stack.push_back({target, number});
-    });
-    if (number % kPieceSize == 0) report_progress("ordering", number, limit);
-  }
-  return tree;
-}
-
-// An edge from a lower number bounds its target's semidominator at once. The others need the
-// forest, and are kept by target.
-struct Predecessors {
-  FlatArray<Number> semis;
-  FlatArray<uint32_t> starts;
-  FlatArray<Number> later;
-};
-
-// Visits the edges between numbered nodes on several threads, except those into GC roots.
-template <class Prefetch, class Visit>
-void for_each_edge(const Graph& graph, const DepthFirstTree& tree, const Bitmap& is_root,
-                   Prefetch prefetch, Visit visit) {
-  parallel_for_pieces(graph.node_limit(), 1024, [&](size_t, size_t begin, size_t end) {
-    std::vector<Edge> edges;
-    for (auto node = static_cast<NodeId>(begin); node < end; ++node) {
-      if (tree.numbers[node] == 0) continue;
-      graph.for_each_strong(node, [&](NodeId target) {
-        if (!is_root.test(target)) edges.push_back({tree.numbers[node], target});
-      });
+// The nodes whose semidominator is known. This is the balanced forest of Lengauer and Tarjan:
+// with path compression alone, a deep tree costs ten cache misses a query.
+class Forest {
+ public:
+  explicit Forest(Number size) : links_(size), spines_(size) {
+    for (Number number = 1; number < size; ++number) {
+      links_[number].lowest = number;
+      spines_[number].size = 1;
     }
-    for (Edge& edge : edges) edge.to = tree.numbers[edge.to];
-    for (size_t index = 0; index < edges.size(); ++index) {
-      if (index + kLookAhead < edges.size()) prefetch(edges[index + kLookAhead]);
-      visit(edges[index].from, edges[index].to);
-    }
-  });
-}
-
-Predecessors find_predecessors(const Graph& graph, const DepthFirstTree& tree,
-                               std::span<const NodeId> roots) {
-  constexpr auto kRelaxed = std::memory_order_relaxed;
-  Predecessors found{FlatArray<Number>(tree.size), FlatArray<uint32_t>(size_t{tree.size} + 1)};
-  std::copy_n(tree.parents.data(), tree.size, found.semis.data());
-  Bitmap is_root(graph.node_limit());
-  is_root.set(kNull);
-  for (const NodeId root : roots) {
-    is_root.set(root);
-    found.semis[tree.numbers[root]] = 0;
   }
-  const auto prefetch = [&](Edge edge) {
-    (edge.from < edge.to ? found.semis : found.starts).prefetch(edge.to);
-  };
-  for_each_edge(graph, tree, is_root, prefetch, [&](Number from, Number to) {
-    if (from > to) std::atomic_ref(found.starts[to]).fetch_add(1, kRelaxed);
-    if (from >= to) return;
-    const std::atomic_ref semi(found.semis[to]);
-    Number seen = semi.load(kRelaxed);
-    while (from < seen && !semi.compare_exchange_weak(seen, from, kRelaxed)) continue;
-  });
-  const std::span<uint32_t> starts = found.starts.span();
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  found.later = FlatArray<Number>(starts.back());
-  for_each_edge(graph, tree, is_root, prefetch, [&](Number from, Number to) {
-    if (from > to) found.later[std::atomic_ref(starts[to]).fetch_sub(1, kRelaxed) - 1] = from;
-  });
-  return found;
-}
 
-// Lowers each node's bound to its semidominator.
-void find_semidominators(const DepthFirstTree& tree, Predecessors& predecessors) {
+  [[gnu::always_inline]] void prefetch(Number number) const { links_.prefetch(number); }
+  [[gnu::always_inline]] void prefetch_ancestor(Number number) const {
+    links_.prefetch(links_[number].ancestor);
+  }
+
+  // The lowest semidominator among the linked ancestors of `number`, itself included.
+  Number lowest_semi(Number number) {
+    if (links_[number].ancestor == kNone) return links_[number].lowest;
+    for (; links_[links_[number].ancestor].ancestor != kNone; number = links_[number].ancestor) {
+      path_.push_back(number);
+    }
+    Link link = links_[number];
+    for (; !path_.empty(); path_.pop_back()) {
+      link.lowest = std::min(link.lowest, links_[path_.back()].lowest);
+      links_[path_.back()] = link;
+    }
+    return std::min(link.lowest, links_[link.ancestor].lowest);
+  }
+
+  void link(Number number, Number semi, Number parent) {
+    Number top = merge_those_above(semi, number);
+    if (parent == kNone) return;
+    spines_[parent].size += spines_[number].size;
+    if (spines_[parent].size < 2 * uint64_t{spines_[number].size}) {
+      std::swap(top, spines_[parent].next);
+    }
+    for (; top != kNone; top = spines_[top].next) links_[top].ancestor = parent;
+  }
+
+ private:
+  static constexpr Number kNone = 0;  // The artificial root takes no part.
+
   struct Link {
     Number ancestor;
     Number lowest;  // The lowest semidominator on the way there.
   };
-  FlatArray<Link> forest(tree.size);
-  std::vector<Number> path;
-  const FlatArray<Number>& later = predecessors.later;
-  for (Number number = tree.size - 1; number > 0; --number) {
-    Number& semi = predecessors.semis[number];
-    for (size_t edge = predecessors.starts[number + 1]; edge-- > predecessors.starts[number];) {
-      if (edge >= 2 * kLookAhead) forest.prefetch(later[edge - 2 * kLookAhead]);
-      if (edge >= kLookAhead) forest.prefetch(forest[later[edge - kLookAhead]].ancestor);
-      Number top = later[edge];
-      for (; forest[top].ancestor > number; top = forest[top].ancestor) path.push_back(top);
-      Link link = forest[top];
-      for (; !path.empty(); path.pop_back()) {
-        link.lowest = std::min(link.lowest, forest[path.back()].lowest);
-        forest[path.back()] = link;
+
+  // A tree is kept as a list of balanced ones, whose lowest semidominators fall along the list.
+  struct Spine {
+    Number next;
+    uint32_t size;  // Of this one and all after it.
+  };
+
+  // Merges the trees at the head of a list that `semi` undercuts, and returns the new head.
+  Number merge_those_above(Number semi, Number head) {
+    links_[head].lowest = semi;
+    for (Number next = spines_[head].next; semi < links_[next].lowest; next = spines_[head].next) {
+      const Number after = spines_[next].next;
+      if (uint64_t{spines_[head].size} + spines_[after].size >= 2 * uint64_t{spines_[next].size}) {
+        links_[next].ancestor = head;
+        spines_[head].next = after;
+      } else {
+        spines_[next].size = spines_[head].size;
+        head = links_[head].ancestor = next;
       }
-      semi = std::min(semi, link.lowest);
     }
-    forest[number] = {tree.parents[number], semi};
-    if (number % kPieceSize == 0) report_progress("dominators", tree.size - number, tree.size);
+    links_[head].lowest = semi;
+    return head;
   }
+
+  FlatArray<Link> links_;
+  FlatArray<Spine> spines_;
+  std::vector<Number> path_;
+};
+
+FlatArray<Number> find_semidominators(const DepthFirstTree& tree) {
+  FlatArray<Number> semis(tree.size);
+  Forest forest(tree.size);
+  const FlatArray<Arc>& arcs = tree.other_arcs;
+  size_t left = arcs.size();
+  for (Number number = tree.size - 1; number > 0; --number) {
+    Number semi = tree.parents[number];
+    for (; left > 0 && arcs[left - 1].to == number; --left) {
+      if (left > 2 * kLookAhead) {
+        forest.prefetch(arcs[left - 2 * kLookAhead].from);
+        forest.prefetch_ancestor(arcs[left - kLookAhead].from);
+      }
+      semi = std::min(semi, forest.lowest_semi(arcs[left - 1].from));
+    }
+    semis[number] = semi;
+    forest.link(number, semi, tree.parents[number]);
+    if (number % kProgressStep == 0) report_progress("dominators", tree.size - number, tree.size);
+  }
+  return semis;
 }
 
 // Turns each parent into the immediate dominator.
-void find_dominators(const Graph& graph, DepthFirstTree& tree, std::span<const NodeId> roots) {
-  Predecessors predecessors = find_predecessors(graph, tree, roots);
-  find_semidominators(tree, predecessors);
+void find_dominators(DepthFirstTree& tree) {
+  const FlatArray<Number> semis = find_semidominators(tree);
+  tree.other_arcs = {};
   for (Number number = 1; number < tree.size; ++number) {
     Number& dominator = tree.parents[number];
-    while (dominator > predecessors.semis[number]) dominator = tree.parents[dominator];
+    while (dominator > semis[number]) dominator = tree.parents[dominator];
   }
 }
 
@@ -157,37 +125,32 @@ void find_dominators(const Graph& graph, DepthFirstTree& tree, std::span<const N
 
 DominatorTree::DominatorTree(const Graph& graph, std::span<const NodeId> roots) {
   DepthFirstTree tree = search_depth_first(graph, roots);
-  find_dominators(graph, tree, roots);
-  const FlatArray<Number>& dominators = tree.parents;
+  find_dominators(tree);
+  numbers_ = std::move(tree.numbers);
 
   // A dominator has a lower number, so one pass up counts subtrees and one down places them.
   FlatArray<uint32_t> sizes(tree.size);
   for (Number number = tree.size - 1; number > 0; --number) {
-    sizes[dominators[number]] += sizes[number] + 1;
+    sizes[tree.parents[number]] += sizes[number] + 1;
   }
   entries_ = FlatArray<Entry>(tree.size);
   entries_[0].end = tree.size;
   FlatArray<Place>& next_free = sizes;  // Each count is used once, and then makes way.
   next_free[0] = 1;
+  places_ = std::move(tree.parents);  // So does each dominator.
   for (Number number = 1; number < tree.size; ++number) {
-    const Place place = next_free[dominators[number]];
-    next_free[dominators[number]] += sizes[number] + 1;
-    entries_[place] = {tree.nodes[number], place + sizes[number] + 1, 0};
+    const Number dominator = places_[number];
+    const Place place = places_[number] = next_free[dominator];
+    next_free[dominator] += sizes[number] + 1;
+    entries_[place] = {tree.nodes[number], place + sizes[number] + 1,
+                       uint64_t{tree.shallow_words[number]} * 8};
     next_free[number] = place + 1;
   }
 
-  places_ = std::move(tree.numbers);
-  parallel_for_pieces(tree.size - 1, kPieceSize, [&](size_t, size_t begin, size_t end) {
-    for (auto place = static_cast<Place>(begin + 1); place <= end; ++place) {
-      if (place + 2 * kLookAhead <= end) graph.prefetch_start(node(place + 2 * kLookAhead));
-      if (place + kLookAhead <= end) graph.prefetch_row(node(place + kLookAhead));
-      places_[node(place)] = place;
-      entries_[place].retained = graph.shallow_size(node(place));
-    }
-  });
   // Sums from each place to the last; a subtree's size is the difference of two.
-  for (Place place = tree.size - 1; place > 0; --place)
+  for (Place place = tree.size - 1; place > 0; --place) {
     entries_[place - 1].retained += retained(place);
+  }
   for (Place place = 0; place < tree.size; ++place) {
     if (end(place) < tree.size) entries_[place].retained -= retained(end(place));
   }

@@ -22,7 +22,7 @@ class DominatorTree {
   uint64_t retained(Place place) const { return entries_[place].retained; }
 
   // Zero for a node that is not strongly reachable.
-  Place place_of(NodeId node) const { return places_[node]; }
+  Place place_of(NodeId node) const { return places_[numbers_[node]]; }
   uint64_t retained_by(NodeId node) const {
     return place_of(node) == 0 ? 0 : retained(place_of(node));
   }
@@ -43,7 +43,8 @@ class DominatorTree {
   };
 
   FlatArray<Entry> entries_;
-  FlatArray<Place> places_;
+  FlatArray<uint32_t> numbers_;  // By node, in depth-first order.
+  FlatArray<Place> places_;      // By number.
 };
 
 }  // namespace leakloop::heap

@@ -37,6 +37,12 @@ std::unique_ptr<Dump> Dump::open(const fs::path& path, bool partial) {
   } catch (const InputError& error) {
     throw InputError("{}: {}", path.string(), error.what());
   }
+  if (fs::exists(path.string() + ".p0")) {
+    throw InputError(
+        "{0}: the JVM did not finish this dump, and its heap is still in {0}.p0 and so on. Append "
+        "those to a copy of it, and read that with --partial",
+        path.string());
+  }
   reject_file(path.string(), file.damage, partial);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <vector>
@@ -59,6 +60,7 @@ class Graph {
 
   // One more than the highest node.
   size_t node_limit() const { return row_starts_.size(); }
+  size_t edge_limit() const { return rows_.size(); }
   NodeId find(hprof::Address address) const { return addresses_.find(address); }
 
   ClassId class_of(NodeId node) const { return ClassId{*row(node)}; }
@@ -108,11 +110,24 @@ class Graph {
   hprof::Address address_of(NodeId node) const;
 
   // Ask for the first a while before the second, and for that a while before the slots.
-  void prefetch_start(NodeId node) const { row_starts_.prefetch(node); }
-  void prefetch_row(NodeId node) const { rows_.prefetch(row_starts_[node]); }
+  [[gnu::always_inline]] void prefetch_start(NodeId node) const { row_starts_.prefetch(node); }
+  [[gnu::always_inline]] void prefetch_row(NodeId node) const { rows_.prefetch(row_starts_[node]); }
+
+  // For a walk that cannot look ahead: asks for the row where it probably is, so that the two
+  // misses overlap. Objects are mostly dumped in the order of their addresses.
+  [[gnu::always_inline]] void prefetch_soon(NodeId node) const {
+    prefetch_start(node);
+    const size_t first = landmarks_[node / kLandmarkSpacing];
+    const size_t span = landmarks_[node / kLandmarkSpacing + 1] - first;
+    const size_t guess = first + span * (node % kLandmarkSpacing) / kLandmarkSpacing;
+    rows_.prefetch(std::min(guess, rows_.size()));
+    rows_.prefetch(std::min(guess + 3, rows_.size()));  // It may straddle two cache lines.
+  }
 
  private:
   friend class GraphBuilder;
+
+  static constexpr size_t kLandmarkSpacing = 1024;
 
   const uint32_t* row(NodeId node) const { return &rows_[row_starts_[node]]; }
 
@@ -121,6 +136,7 @@ class Graph {
   FlatArray<uint32_t> row_starts_;
   FlatArray<uint32_t> rows_;          // In the order of the file, and the classes last.
   std::vector<size_t> chunk_starts_;  // Where each chunk's rows start.
+  std::vector<uint32_t> landmarks_;   // Where the rows of evenly spaced nodes start.
   std::vector<Shape> shapes_;
   std::vector<Root> roots_;
   std::vector<Loader> loaders_;

@@ -48,7 +48,7 @@ class DelayedResolver {
   }
 
   const AddressIndex& index_;
-  std::array<Pending, 32> ring_{};
+  std::array<Pending, 64> ring_{};
   size_t count_ = 0;
 };
 
@@ -85,6 +85,7 @@ class GraphBuilder {
     list_loaders();
     link_classes();
     link_objects();
+    place_landmarks();
     for (const hprof::RootRecord& record : catalog_.roots) {
       if (const NodeId node = graph_.find(record.address)) graph_.roots_.push_back({node, record});
     }
@@ -133,21 +134,25 @@ class GraphBuilder {
     return 2 + type.slots.size() + defined_by(object.address).size();
   }
 
+  // Returns how many words the chunk's rows take.
+  [[gnu::flatten]] size_t number_chunk(size_t chunk) {
+    AddressIndex::Writer writer(graph_.addresses_);
+    ClassFinder finder(classes_);
+    size_t words = 0;
+    for_each_object(catalog_.chunks[chunk], [&](const ObjectRecord& object) {
+      writer.add(object.address, object.offset);
+      words += row_words(object, classes_[finder.of(object)]);
+    });
+    writer.flush();
+    return words;
+  }
+
   void number_objects() {
     const size_t chunks = catalog_.chunks.size();
     std::vector<size_t>& starts = graph_.chunk_starts_;
     starts.resize(chunks + 1);
     parallel_for_pieces(chunks, kChunksPerTask, [&](size_t, size_t begin, size_t end) {
-      AddressIndex::Writer writer(graph_.addresses_);
-      for (size_t chunk = begin; chunk < end; ++chunk) {
-        size_t words = 0;
-        for_each_object(catalog_.chunks[chunk], [&](const ObjectRecord& object) {
-          writer.add(object.address, object.offset);
-          words += row_words(object, classes_[classes_.of(object)]);
-        });
-        starts[chunk + 1] = words;
-      }
-      writer.flush();
+      for (size_t chunk = begin; chunk < end; ++chunk) starts[chunk + 1] = number_chunk(chunk);
       report_progress("indexing", end, chunks);
     });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -190,10 +195,8 @@ class GraphBuilder {
   }
 
   // Returns the word after the row.
-  [[gnu::always_inline]] size_t link(const ObjectRecord& object, size_t word,
-                                     DelayedResolver& resolver) {
+  size_t link(const ObjectRecord& object, ClassId id, size_t word, DelayedResolver& resolver) {
     FlatArray<uint32_t>& rows = graph_.rows_;
-    const ClassId id = classes_.of(object);
     const JavaClass& type = classes_[id];
     graph_.row_starts_[graph_.find(object.address)] = word;
     rows[word++] = index_of(id);
@@ -217,23 +220,37 @@ class GraphBuilder {
       resolver.resolve(hprof::load_address(fields + slot.offset, data.id_size()), rows[word++]);
     }
     for (const ClassId defined_class : defined) {
-      rows[word++] = graph_.shape(defined_class).class_object;
+      const bool is_kept = classes_[defined_class].is_kept_by_loader();
+      rows[word++] = is_kept ? graph_.shape(defined_class).class_object : kNull;
     }
     return word;
+  }
+
+  [[gnu::flatten]] void link_chunks(size_t begin, size_t end) {
+    DelayedResolver resolver(graph_.addresses_);
+    ClassFinder finder(classes_);
+    size_t word = graph_.chunk_starts_[begin];
+    for (size_t chunk = begin; chunk < end; ++chunk) {
+      for_each_object(catalog_.chunks[chunk], [&](const ObjectRecord& object) {
+        word = link(object, finder.of(object), word, resolver);
+      });
+    }
+    resolver.flush();
   }
 
   void link_objects() {
     const size_t chunks = catalog_.chunks.size();
     parallel_for_pieces(chunks, kChunksPerTask, [&](size_t, size_t begin, size_t end) {
-      DelayedResolver resolver(graph_.addresses_);
-      size_t word = graph_.chunk_starts_[begin];
-      for (size_t chunk = begin; chunk < end; ++chunk) {
-        for_each_object(catalog_.chunks[chunk],
-                        [&](const ObjectRecord& object) { word = link(object, word, resolver); });
-      }
-      resolver.flush();
+      link_chunks(begin, end);
       report_progress("linking", end, chunks);
     });
+  }
+
+  void place_landmarks() {
+    for (size_t node = 0; node < graph_.node_limit(); node += Graph::kLandmarkSpacing) {
+      graph_.landmarks_.push_back(graph_.row_starts_[node]);
+    }
+    graph_.landmarks_.push_back(graph_.chunk_starts_.back());
   }
 
   Graph& graph_;

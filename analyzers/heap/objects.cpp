@@ -75,17 +75,18 @@ std::string read_string(const Graph& graph, NodeId node) {
   hprof::ObjectRecord record = graph.record(array);
   const bool is_chars = record.element_type == hprof::Type::kChar;
   const bool is_wide = is_chars || read_integer(graph, node, "coder") == 1;
+  // Up to JDK 6, strings share their arrays.
+  const auto offset = static_cast<uint32_t>(read_integer(graph, node, "offset").value_or(0));
+  const auto count = static_cast<size_t>(read_integer(graph, node, "count").value_or(-1));
+  const size_t width = is_wide ? 2 : 1;
+  record.data.skip(std::min(offset * width, record.data.left()));
   std::u16string units;
-  while (record.data.left() >= (is_wide ? 2 : 1)) {
+  while (record.data.left() >= width && units.size() < std::min(count, kMostCharacters)) {
     uint16_t unit = is_wide ? record.data.u16() : record.data.u8();
     // From JDK 9 on, wide text is a byte[] in the machine's order, which is little-endian.
     if (is_wide && !is_chars) unit = boost::endian::endian_reverse(unit);
     units.push_back(static_cast<char16_t>(unit));
   }
-  // Up to JDK 6, strings share their arrays.
-  const auto offset = static_cast<size_t>(read_integer(graph, node, "offset").value_or(0));
-  const auto count = static_cast<size_t>(read_integer(graph, node, "count").value_or(-1));
-  units = units.substr(std::min(offset, units.size()), std::min(count, kMostCharacters));
   return boost::nowide::utf::convert_string<char>(units.data(), units.data() + units.size());
 }
 

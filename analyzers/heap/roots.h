@@ -53,7 +53,6 @@ class Roots {
 
   // Null unless the node is a live thread.
   const Thread* thread_at(NodeId node) const;
-  size_t thread_count() const { return threads_.size(); }
 
   // Explores from all roots. Statics and threads come first: a path from a stack says less.
   void explore(Search& search) const;

@@ -10,7 +10,7 @@
 namespace leakloop::heap {
 namespace {
 
-constexpr size_t kNodesPerTask = 8192;
+constexpr size_t kPieceSize = 16384;
 constexpr size_t kLookAhead = 16;
 
 }  // namespace
@@ -19,32 +19,30 @@ Search::Search(const Graph& graph) : Search(graph, Bitmap(graph.node_limit())) {
 
 Search::Search(const Graph& graph, Bitmap passed)
     : graph_(graph),
-      reached_(std::move(passed)),
-      parents_(graph.node_limit()),
+      territory_(std::move(passed), graph.node_limit()),
+      levels_{Level(graph.node_limit()), Level(graph.node_limit())},
       gated_(graph.loaders().size()) {
-  reached_.set(kNull);  // So that null slots need no test of their own.
+  claims_.emplace_back(territory_);
+  territory_.reached.set(kNull);  // So that a missing referent needs no test of its own.
 }
 
 void Search::explore(std::span<const Edge> starts) {
-  std::vector<NodeId> level;
   for (const Edge& edge : starts) {
     if (reached(edge.to)) continue;
-    reached_.set(edge.to);
-    parents_[edge.to] = edge.from == kNull ? edge.to : edge.from;
-    level.push_back(edge.to);
+    territory_.reached.set(edge.to);
+    territory_.parents[edge.to] = edge.from == kNull ? edge.to : edge.from;
+    levels_.front().add({&edge, 1});
   }
-  run(std::move(level));
+  run();
 }
 
 void Search::open(std::span<const LoaderId> loaders) {
-  std::vector<NodeId> level;
   for (const LoaderId loader : loaders) {
     gated_[index_of(loader)] = 0;
-    if (const auto entry = parked_.extract(loader)) {
-      level.insert(level.end(), entry.mapped().begin(), entry.mapped().end());
-    }
+    for (const NodeId node : parked_[loader]) levels_.front().add({{Edge{kNull, node}}});
+    parked_.erase(loader);
   }
-  run(std::move(level));
+  run();
 }
 
 void Search::follow(Strength strength) {
@@ -58,7 +56,7 @@ void Search::follow(Strength strength) {
 }
 
 Bitmap Search::passed() const {
-  Bitmap nodes = reached_;
+  Bitmap nodes = territory_.reached;
   nodes.reset(kNull);
   for (const auto& [loader, parked] : parked_) {
     for (const NodeId node : parked) nodes.reset(node);
@@ -66,96 +64,105 @@ Bitmap Search::passed() const {
   return nodes;
 }
 
-void Search::run(std::vector<NodeId> level) {
-  Harvest only;  // Reused, since a linked list has millions of levels.
-  while (!level.empty()) {
-    if (level.size() <= kNodesPerTask) {
-      expand(level, only);
-      level.clear();
-      collect(only, level);
-      continue;
+void Search::run() {
+  Level* level = &levels_.front();
+  Level* next = &levels_.back();
+  for (level->seal(); level->size() > 0 && !is_at_its_goals(); std::swap(level, next)) {
+    if (level->is_wide()) {
+      expand_wide(*level, *next);
+    } else {
+      Stops stops;
+      expand(level->narrow(), claims_.front(), *next, stops);
+      claims_.front().settle_all(*next);
+      note(stops);
     }
-    std::vector<Harvest> harvests(piece_count(level.size(), kNodesPerTask));
-    parallel_for_pieces(level.size(), kNodesPerTask, [&](size_t piece, size_t begin, size_t end) {
-      expand(std::span(level).subspan(begin, end - begin), harvests[piece]);
-    });
-    size_t next_size = 0;
-    for (const Harvest& harvest : harvests) next_size += harvest.next.size();
-    level = std::vector<NodeId>();
-    level.reserve(next_size);
-    for (Harvest& harvest : harvests) {
-      collect(harvest, level);
-      harvest = {};
-    }
+    level->clear();
+    next->seal();
+    mark_reached(*next);
+  }
+  level->clear();
+}
+
+bool Search::is_at_its_goals() const {
+  return !goals_.empty() && std::ranges::all_of(goals_, [&](NodeId goal) { return reached(goal); });
+}
+
+void Search::mark_reached(const Level& level) {
+  if (level.is_wide()) {
+    territory_.reached.add(level.wide());
+  } else {
+    for (const NodeId node : level.narrow()) territory_.reached.set(node);
+  }
+  const size_t before = std::exchange(reached_count_, reached_count_ + level.size());
+  if (before / kPieceSize != reached_count_ / kPieceSize) {
     report_progress("searching", reached_count_, graph_.node_limit());
   }
 }
 
-// Runs on several threads at once. Nodes count as reached only once their level is complete, so
-// each claim on a node is seen, and the lowest parent wins.
-void Search::expand(std::span<const NodeId> nodes, Harvest& harvest) {
-  std::array<Edge, kLookAhead> claims;  // Made a while after their memory was asked for.
-  size_t claim_count = 0;
+void Search::expand_wide(const Level& level, Level& next) {
+  const size_t limit = graph_.node_limit();
+  const size_t threads = std::min<size_t>(thread_count(), piece_count(limit, kPieceSize));
+  while (claims_.size() < threads) claims_.emplace_back(territory_);
+  std::vector<Stops> stops(threads);
+  std::atomic<size_t> taken = 0;
+  parallel_for(threads, [&](size_t thread) {
+    std::vector<NodeId> nodes;
+    for (size_t begin = 0; (begin = taken.fetch_add(kPieceSize)) < limit; nodes.clear()) {
+      const size_t end = std::min(begin + kPieceSize, limit);
+      level.wide().for_each(begin, end, [&](NodeId node) { nodes.push_back(node); });
+      expand(nodes, claims_[thread], next, stops[thread]);
+    }
+    claims_[thread].settle_all(next);
+  });
+  for (const Stops& each : stops) note(each);
+}
+
+// Runs on several threads at once.
+void Search::expand(std::span<const NodeId> nodes, Claims& claims, Level& next,
+                    Stops& stops) const {
+  const bool can_look_ahead = nodes.size() > kLookAhead;
   for (size_t index = 0; index < nodes.size(); ++index) {
     if (index + 2 * kLookAhead < nodes.size()) graph_.prefetch_start(nodes[index + 2 * kLookAhead]);
     if (index + kLookAhead < nodes.size()) graph_.prefetch_row(nodes[index + kLookAhead]);
     const NodeId node = nodes[index];
     if (is_gated(graph_.owner(node))) {
-      harvest.parked.push_back(node);
+      stops.parked.push_back(node);
       continue;
     }
-    const auto visit = [&](NodeId target) {
-      if (reached(target)) return;
-      parents_.prefetch(target);
-      Edge& oldest = claims[claim_count % kLookAhead];
-      if (claim_count++ >= kLookAhead) claim(oldest, harvest);
-      oldest = {node, target};
-    };
-    graph_.for_each_strong(node, visit);
+    const NodeId own_class = graph_.shape_of(node).class_object;
+    graph_.for_each_strong(node, [&](NodeId target) {
+      if (target == kNull || (target == own_class && reached(target))) return;
+      if (!can_look_ahead) graph_.prefetch_soon(target);  // As along a linked list.
+      claims.add({node, target}, next);
+    });
     if (const NodeId referent = graph_.referent(node); !reached(referent)) {
       if (followed_[static_cast<size_t>(graph_.shape_of(node).referent_strength)]) {
-        visit(referent);
+        claims.add({node, referent}, next);
       } else {
-        harvest.references.push_back(node);
+        stops.references.push_back(node);
       }
     }
   }
-  for (size_t index = 0; index < std::min(claim_count, kLookAhead); ++index) {
-    claim(claims[index], harvest);
-  }
 }
 
-inline void Search::claim(Edge edge, Harvest& harvest) {
-  const std::atomic_ref parent(parents_[edge.to]);
-  NodeId seen = parent.load(std::memory_order_relaxed);
-  while (seen == kNull || edge.from < seen) {
-    if (parent.compare_exchange_weak(seen, edge.from, std::memory_order_relaxed)) {
-      if (seen == kNull) harvest.next.push_back(edge.to);
-      return;
-    }
-  }
-}
-
-void Search::collect(Harvest& harvest, std::vector<NodeId>& level) {
-  for (const NodeId node : harvest.next) reached_.set(node);
-  reached_count_ += harvest.next.size();
-  level.insert(level.end(), harvest.next.begin(), harvest.next.end());
-  for (const NodeId node : harvest.parked) parked_[graph_.owner(node)].push_back(node);
-  for (const NodeId node : harvest.references) {
+void Search::note(const Stops& stops) {
+  for (const NodeId node : stops.parked) parked_[graph_.owner(node)].push_back(node);
+  for (const NodeId node : stops.references) {
     references_.at(static_cast<size_t>(graph_.shape_of(node).referent_strength)).push_back(node);
   }
-  harvest.next.clear();
-  harvest.parked.clear();
-  harvest.references.clear();
 }
 
 std::vector<Edge> edges_between(const Graph& graph, const Bitmap& sources, const Bitmap& targets) {
-  constexpr size_t kPieceSize = 65536;
+  // Targets are few, and this filter stays in the cache.
+  constexpr size_t kCoarseness = 256;
+  Bitmap near_target(graph.node_limit() / kCoarseness + 1);
+  targets.for_each([&](NodeId node) { near_target.set(node / kCoarseness); });
   std::vector<std::vector<Edge>> pieces(piece_count(graph.node_limit(), kPieceSize));
   parallel_for_pieces(graph.node_limit(), kPieceSize, [&](size_t piece, size_t begin, size_t end) {
     sources.for_each(begin, end, [&](NodeId node) {
       graph.for_each_strong(node, [&](NodeId target) {
-        if (targets.test(target)) pieces[piece].push_back({node, target});
+        if (!near_target.test(target / kCoarseness) || !targets.test(target)) return;
+        pieces[piece].push_back({node, target});
       });
     });
   });

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "analyzers/heap/claims.h"
 #include "analyzers/heap/graph.h"
-#include "analyzers/support/bitmap.h"
 
 namespace leakloop::heap {
 
@@ -24,40 +24,48 @@ class Search {
   bool is_gated(LoaderId loader) const { return gated_[index_of(loader)] != 0; }
   void open(std::span<const LoaderId> loaders);
 
+  // From now on, the search ends with the level that reaches the last of these nodes.
+  void stop_at(std::vector<NodeId> goals) { goals_ = std::move(goals); }
+
   void explore(std::span<const Edge> starts);
 
   // From now on, and for the references already passed, referents of this strength count too.
   void follow(Strength strength);
 
-  bool reached(NodeId node) const { return reached_.test(node); }
+  bool reached(NodeId node) const { return territory_.reached.test(node); }
 
   // The nodes reached and not parked.
   Bitmap passed() const;
   const std::map<LoaderId, std::vector<NodeId>>& parked() const { return parked_; }
 
   // The node before this one on a shortest path; kNull for a root.
-  NodeId parent(NodeId node) const { return parents_[node] == node ? kNull : parents_[node]; }
+  NodeId parent(NodeId node) const {
+    return territory_.parents[node] == node ? kNull : territory_.parents[node];
+  }
 
  private:
-  // What expanding a part of one level yields.
-  struct Harvest {
-    std::vector<NodeId> next;
+  // The nodes in a part of one level at which the search stopped.
+  struct Stops {
     std::vector<NodeId> parked;
     std::vector<NodeId> references;  // Whose referent was not followed.
   };
 
-  void run(std::vector<NodeId> level);
-  void expand(std::span<const NodeId> nodes, Harvest& harvest);
-  void claim(Edge edge, Harvest& harvest);
-  void collect(Harvest& harvest, std::vector<NodeId>& level);
+  void run();
+  void expand_wide(const Level& level, Level& next);
+  void expand(std::span<const NodeId> nodes, Claims& claims, Level& next, Stops& stops) const;
+  void mark_reached(const Level& level);
+  bool is_at_its_goals() const;
+  void note(const Stops& stops);
 
   const Graph& graph_;
-  Bitmap reached_;
-  FlatArray<NodeId> parents_;
+  Territory territory_;
+  std::vector<Claims> claims_;   // Of each thread that has taken part.
+  std::array<Level, 2> levels_;  // Each run starts from the first.
   std::vector<uint8_t> gated_;
   std::array<bool, kStrengthCount> followed_{true};
   std::map<LoaderId, std::vector<NodeId>> parked_;
   std::array<std::vector<NodeId>, kStrengthCount> references_;
+  std::vector<NodeId> goals_;
   size_t reached_count_ = 0;
 };
 

@@ -25,6 +25,11 @@ enum class TopTag : uint8_t {
   kHeapEnd = 0x2C,
 };
 
+bool starts_with_object(Cursor cursor) {
+  const auto tag = cursor.done() ? Tag::kRootUnknown : static_cast<Tag>(cursor.u8());
+  return tag >= Tag::kClass && tag <= Tag::kPrimitiveArray;
+}
+
 // Reads the records of the top level, and lists the heap segments of the last dump.
 class TopLevelReader {
  public:
@@ -74,6 +79,11 @@ class TopLevelReader {
     cursor.skip(4);  // Microseconds since the header's time.
     const size_t length = cursor.u32();
     const size_t left = cursor.left();
+    // JDK 8 fills in a segment's length only once it has written the segment.
+    if (is_heap && length == 0 && starts_with_object(cursor)) {
+      add_segment(tag, cursor.take(left));
+      throw Damage(start, "the file is truncated: the JVM did not finish this heap record");
+    }
     const Cursor body = cursor.take(std::min(length, left));
     if (is_heap) add_segment(tag, body);
     if (length > left) {

@@ -12,8 +12,8 @@
 
 namespace leakloop::hprof {
 
-// Objects are indexed by the stretch of 2^16 addresses that they start in.
-constexpr unsigned kRegionBits = 16;
+// Objects are indexed by the stretch of 2^20 addresses that they start in.
+constexpr unsigned kRegionBits = 20;
 
 struct Frame {
   Address method_name = 0;

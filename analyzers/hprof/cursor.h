@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,9 +21,8 @@ class Damage : public std::runtime_error {
 
 template <class T>
 T load_big_endian(const char* bytes) {
-  T value;
-  std::memcpy(&value, bytes, sizeof value);
-  return boost::endian::big_to_native(value);
+  return boost::endian::endian_load<T, sizeof(T), boost::endian::order::big>(
+      reinterpret_cast<const unsigned char*>(bytes));
 }
 
 inline Address load_address(const char* bytes, size_t id_size) {
@@ -68,7 +66,7 @@ class Cursor {
   // The part between here and where `later` has got to.
   Cursor until(const Cursor& later) const { return Cursor(*this).take(later.offset_ - offset_); }
 
-  void prefetch(size_t distance) const {
+  [[gnu::always_inline]] void prefetch(size_t distance) const {
     __builtin_prefetch(file_ + offset_ + (distance < left() ? distance : 0));
   }
 

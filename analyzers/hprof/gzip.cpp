@@ -16,6 +16,8 @@ namespace {
 constexpr std::string_view kMagic = "\x1F\x8B\x08";
 constexpr size_t kBufferBytes = size_t{2} << 20;  // Holds one of HotSpot's members whole.
 constexpr size_t kMembersPerThread = 4;
+constexpr size_t kMostExpansion = 500;
+constexpr size_t kAlwaysAllowedBytes = size_t{1} << 30;
 constexpr size_t kMostInflatedBytes = size_t{256} << 30;
 
 // Inflates one member, a buffer at a time.
@@ -92,7 +94,7 @@ class Inflater {
 
  private:
   void drain(MemberReader& reader) {
-    for (append(reader.output()); !reader.finished() && !reader.failed(); append(reader.output())) {
+    for (append(reader); !reader.finished() && !reader.failed(); append(reader)) {
       reader.read_more();
       report_progress("inflating", reader.position(), file_.size());
     }
@@ -103,10 +105,14 @@ class Inflater {
     }
   }
 
-  void append(std::string_view bytes) {
+  void append(const MemberReader& reader) {
+    const std::string_view bytes = reader.output();
     if (written_ == 0 && !bytes.empty()) check_start_(bytes);
     written_ += bytes.size();
     if (written_ > kMostInflatedBytes) throw InputError("inflates to more than 256 GiB");
+    if (written_ > std::max(kAlwaysAllowedBytes, kMostExpansion * reader.position())) {
+      throw InputError("inflates to over {} times its size, as no heap dump does", kMostExpansion);
+    }
     write_all(output_, bytes, "the inflated dump to $TMPDIR");
   }
 

@@ -11,10 +11,12 @@ std::string without_generated_numbers(std::string_view name) {
       R"((\$\$Lambda|\$Proxy|jdk\.proxy|GeneratedMethodAccessor|GeneratedConstructorAccessor))"
       R"((?:\$?\d+)?(?:[./+](?:0x[0-9a-f]+|\d+))?)");
   static const RE2 kHashed(R"((CGLIB\$|\$ByteBuddy|\$HibernateProxy|\$MockitoMock)\$\w+)");
+  static const RE2 kHiddenClassAddress(R"([+/.]0x[0-9a-f]{8,})");
   std::string text(name);
   if (text.find_first_of("0123456789$") == std::string::npos) return text;
   RE2::GlobalReplace(&text, kNumbered, "\\1");
   RE2::GlobalReplace(&text, kHashed, "\\1");
+  RE2::GlobalReplace(&text, kHiddenClassAddress, "");
   return text;
 }
 

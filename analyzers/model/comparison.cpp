@@ -35,11 +35,19 @@ std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResu
   constexpr double kLeastExpected = 5;
   double rate = 0;
   for (const Leak& leak : before.leaks) rate += leak.per_iteration.value_or(0);
+  for (const TargetResult& target : before.targets) {
+    const auto is_known_leak = [&](const Note& note) {
+      return note.kind == "known-leak" && note.target == target.name;
+    };
+    if (std::ranges::any_of(before.notes, is_known_leak)) rate += target.loaders_per_iteration;
+  }
   int iterations = after.iterations;
   for (const TargetResult& target : after.targets) {
     iterations = std::min(iterations, after.iterations - target.first_iteration);
   }
-  if (before.leaks.empty()) return {Outcome::kFixed, "BEFORE leaks, and AFTER passes."};
+  if (before.leaks.empty() && before.verdict == Verdict::kLeak) {
+    return {Outcome::kFixed, "BEFORE breaks a budget, and AFTER passes."};
+  }
   if (rate * iterations < kLeastExpected) {
     return {
         Outcome::kInconclusive,

@@ -63,6 +63,11 @@ bool matches_any(std::span<const std::string> globs, const std::string& type,
   });
 }
 
+Verdict outcome_of(const Analysis& analysis) {
+  if (!analysis.leaks.empty()) return Verdict::kLeak;
+  return analysis.partial ? Verdict::kInconclusive : Verdict::kPass;
+}
+
 Verdict outcome_of(const RunResult& run) {
   if (run.expect != Verdict::kLeak) return run.verdict;
   if (run.verdict == Verdict::kLeak) return Verdict::kPass;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analyzers/model/findings.h"
+#include "analyzers/model/process_identity.h"
 #include "analyzers/model/sample.h"
 
 namespace leakloop {
@@ -62,17 +63,12 @@ struct Analysis {
   std::vector<Note> notes;
 };
 
+// A partial dump without a suspect proves nothing.
+Verdict outcome_of(const Analysis& analysis);
+
 struct DumpRecord {
   int iteration = 0;
   std::string file;  // Relative to the run folder; empty once it is deleted.
-};
-
-// Tells a process from a later one with the same pid.
-struct ProcessIdentity {
-  int pid = 0;
-  std::string started;
-
-  bool operator==(const ProcessIdentity&) const = default;
 };
 
 struct TargetResult {

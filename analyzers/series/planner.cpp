@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 
-#include "analyzers/model/loader_types.h"
 #include "analyzers/series/inquiry.h"
 #include "analyzers/series/trend.h"
 
@@ -169,7 +168,7 @@ class Planner {
   std::vector<Suspect> above(Allowed allowed) const {
     std::vector<Suspect> suspects;
     for (const auto& [type, count] : evidence_.samples.back().families) {
-      if (!can_leak(type) || matches_any(policy_.ignore, type, type)) continue;
+      if (!policy_.judges(type)) continue;
       if (count.loaders > allowed(type)) suspects.push_back({type, allowed(type)});
     }
     return suspects;
@@ -229,7 +228,7 @@ Inquiry post_mortem_inquiry(const Evidence& evidence, const Policy& policy) {
   Policy shortened = policy;  // The end may have come during the warm-up.
   shortened.warmup = std::min(policy.warmup, evidence.iterations() / 3);
   for (const auto& [type, count] : evidence.samples.back().families) {
-    if (!can_leak(type) || matches_any(policy.ignore, type, type)) continue;
+    if (!policy.judges(type)) continue;
     const Series counts = after_warmup(evidence, shortened, loaders_of_type(type));
     if (!counts.empty() && counts.back() > counts.front() && !has_levelled_off(counts)) {
       inquiry.suspects.push_back({type, static_cast<int>(counts.front()), slope(counts)});

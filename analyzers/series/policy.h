@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/model/loader_types.h"
+#include "analyzers/model/result.h"
+
 namespace leakloop::series {
 
 enum class Mode : uint8_t { kTrend, kStrict };
@@ -27,6 +30,11 @@ struct Policy {
   std::map<std::string, std::string> known;  // Fingerprint to reason.
   bool allow_idle = false;
   DumpWhen dump_when = DumpWhen::kLeak;
+
+  // Whether loaders of this type can leak, and are not ignored.
+  bool judges(const std::string& type) const {
+    return can_leak(type) && !matches_any(ignore, type, type);
+  }
 };
 
 }  // namespace leakloop::series

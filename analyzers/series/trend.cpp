@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzers/model/loader_types.h"
-
 namespace leakloop::series {
 namespace {
 
@@ -102,7 +100,7 @@ std::vector<Trend> read_trends(const Evidence& evidence, const Policy& policy) {
   std::vector<Trend> trends;
   if (evidence.samples.empty()) return trends;
   for (const auto& [type, count] : evidence.samples.back().families) {
-    if (!can_leak(type) || matches_any(policy.ignore, type, type)) continue;
+    if (!policy.judges(type)) continue;
     trends.push_back(
         read_trend(type, after_warmup(evidence, policy, loaders_of_type(type)), policy));
     trends.back().last = count.loaders;
@@ -123,7 +121,9 @@ std::optional<int> forecast(const Evidence& evidence, const Policy& policy) {
   const double limit =
       static_cast<double>(evidence.max_metaspace) * (expires ? evidence.expires_at : 1);
   const double left = std::ceil((limit - static_cast<double>(sizes.back())) / rate);
-  return evidence.last_iteration() + static_cast<int>(std::clamp(left, 1.0, 1e9));
+  constexpr double kNever = 1e8;
+  if (left > kNever) return std::nullopt;
+  return evidence.last_iteration() + static_cast<int>(std::max(left, 1.0));
 }
 
 }  // namespace leakloop::series

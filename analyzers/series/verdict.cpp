@@ -43,15 +43,6 @@ bool is_stopped_by_cap(const Evidence& evidence, const Policy& policy) {
              total_loaders(evidence.sample_at(evidence.origin + 1).families);
 }
 
-std::string conviction(const std::vector<Leak>& leaks) {
-  if (leaks.empty()) return "Strongly held loaders keep growing.";
-  const Leak& worst = *std::ranges::max_element(leaks, {}, &Leak::loaders);
-  const auto pin = std::ranges::find(worst.pins, "", &Pin::known);
-  return fmt::format("{} leaks: {} strongly held, {:.2g} more each iteration{}.", worst.family,
-                     count_of(worst.loaders, "old loader"), worst.per_iteration.value_or(0),
-                     pin == worst.pins.end() ? "" : ", through " + pin->suspect);
-}
-
 class Judge {
  public:
   Judge(const Evidence& evidence, const Policy& policy) : evidence_(evidence), policy_(policy) {}
@@ -286,43 +277,17 @@ void note_unused_entries(Judgement& judgement, const Policy& policy) {
 
 }  // namespace
 
-Judgement judge(const Evidence& evidence, const Policy& policy) {
-  return Judge(evidence, policy).judge();
+std::string conviction(const std::vector<Leak>& leaks) {
+  if (leaks.empty()) return "Strongly held loaders keep growing.";
+  const Leak& worst = *std::ranges::max_element(leaks, {}, &Leak::loaders);
+  const auto pin = std::ranges::find(worst.pins, "", &Pin::known);
+  return fmt::format("{} leaks: {} strongly held, {:.2g} more each iteration{}.", worst.family,
+                     count_of(worst.loaders, "old loader"), worst.per_iteration.value_or(0),
+                     pin == worst.pins.end() ? "" : ", through " + pin->suspect);
 }
 
-Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected) {
-  Evidence counted = evidence;
-  counted.inquiries.clear();
-  Judgement judgement = judge(counted, policy);
-  if (!was_collected) {  // Garbage counts too, then.
-    if (judgement.verdict == Verdict::kPass) judgement.verdict = Verdict::kInconclusive;
-    std::erase_if(judgement.notes, [&](const Note& note) {
-      return note.kind != "heap-growth" || evidence.growing_classes.empty();
-    });
-  }
-  const Series classes = after_warmup(evidence, policy, &Sample::classes);
-  const bool still_rises = Floors(std::span(classes).last(classes.size() / 2)).rise_twice();
-  if (judgement.verdict != Verdict::kFailed && judgement.verdict != Verdict::kPass &&
-      evidence.obstacle.empty() && (still_rises || !was_collected)) {
-    judgement.reason =
-        fmt::format("Loaded classes {} ({:+.1f} a sample). {}",
-                    still_rises ? "keep rising" : "do not keep rising", slope(classes),
-                    still_rises ? "Only two dumps can tell a leak from a cache: see --dump-at."
-                                : "But counters alone cannot rule out a leak: see --gc.");
-  }
-  for (const Inquiry& inquiry : evidence.inquiries) {
-    for (const Suspect& suspect :
-         inquiry.dumps.size() < 2 ? std::vector<Suspect>() : inquiry.suspects) {
-      if (!still_rises || !grew_strongly(inquiry, suspect, evidence, policy)) continue;
-      std::ranges::move(leaks_of(inquiry, suspect, evidence, policy),
-                        std::back_inserter(judgement.leaks));
-    }
-  }
-  if (!judgement.leaks.empty()) {
-    judgement.verdict = Verdict::kLeak;
-    judgement.reason = conviction(judgement.leaks);
-  }
-  return judgement;
+Judgement judge(const Evidence& evidence, const Policy& policy) {
+  return Judge(evidence, policy).judge();
 }
 
 Judgement judge_all(std::span<const Evidence* const> targets, const Policy& policy) {
@@ -330,6 +295,7 @@ Judgement judge_all(std::span<const Evidence* const> targets, const Policy& poli
   Judgement all{.verdict = Verdict::kPass};
   for (const Evidence* target : targets) {
     each.push_back(judge(*target, policy));
+    all.by_target.push_back(each.back().verdict);
     all.verdict = std::max(all.verdict, each.back().verdict);
   }
   std::set<std::string> reasons;

@@ -14,10 +14,14 @@ struct Judgement {
   std::string reason;
   std::vector<Note> notes;
   std::vector<Leak> leaks;
+  std::vector<Verdict> by_target;  // Only from judge_all.
 };
 
 // Counts raise a suspicion, only dumps convict, and nothing passes without evidence.
 Judgement judge(const Evidence& evidence, const Policy& policy);
+
+// The reason for the verdict `leak`.
+std::string conviction(const std::vector<Leak>& leaks);
 
 // For `watch`, where nobody chose when to dump. Without forced collections, nothing passes.
 Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected);

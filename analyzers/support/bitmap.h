@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +16,14 @@ class Bitmap {
   bool test(size_t index) const { return ((words_[index / 64] >> (index % 64)) & 1U) != 0; }
   void set(size_t index) { words_[index / 64] |= uint64_t{1} << (index % 64); }
   void reset(size_t index) { words_[index / 64] &= ~(uint64_t{1} << (index % 64)); }
-  void prefetch(size_t index) const { __builtin_prefetch(&words_[index / 64]); }
+  [[gnu::always_inline]] void prefetch(size_t index) const {
+    __builtin_prefetch(&words_[index / 64]);
+  }
+  void clear() { std::ranges::fill(words_, 0); }
+
+  void add(const Bitmap& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
+  }
 
   Bitmap without(const Bitmap& other) const {
     Bitmap rest = *this;

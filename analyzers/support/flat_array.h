@@ -50,7 +50,8 @@ class FlatArray {
   std::span<T> span() { return {data(), size()}; }
   std::span<const T> span() const { return {data(), size()}; }
 
-  void prefetch(size_t index) const { __builtin_prefetch(data() + index); }
+  // GCC drops calls to a function that only prefetches, unless it has inlined them first.
+  [[gnu::always_inline]] void prefetch(size_t index) const { __builtin_prefetch(data() + index); }
 
  private:
   Pages pages_;

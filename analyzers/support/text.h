@@ -19,6 +19,9 @@ std::string format_duration(double seconds);
 // "1 loader", "2 loaders", "2 classes".
 std::string count_of(int64_t count, std::string_view noun);
 
+// Removes the first line, and returns it without its end.
+std::string_view take_line(std::string_view& text);
+
 // Without line ends; a last line that has none is included.
 std::vector<std::string_view> lines_of(std::string_view text);
 

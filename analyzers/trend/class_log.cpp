@@ -1,5 +1,6 @@
 #include "analyzers/trend/class_log.h"
 
+#include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
@@ -46,14 +47,13 @@ bool is_class_log(std::string_view text) {
 
 void read_class_log(std::string_view text, const std::string& file, Readings& readings) {
   constexpr size_t kStretches = 30;
-  const std::vector<std::string_view> lines = lines_of(text);
+  const size_t lines = std::ranges::count(text, '\n') + (text.ends_with('\n') ? 0 : 1);
   std::map<uint32_t, int64_t> alive;
-  for (size_t index = 0; index < lines.size(); ++index) {
-    if (const std::optional<ClassEvent> event = class_event_in(lines[index])) {
+  for (size_t index = 0; index < lines; ++index) {
+    if (const std::optional<ClassEvent> event = class_event_in(take_line(text))) {
       alive[readings.id_of(leaks::without_numbers(event->name))] += event->is_unload ? -1 : 1;
     }
-    const bool ends_stretch =
-        (index + 1) * kStretches / lines.size() > index * kStretches / lines.size();
+    const bool ends_stretch = (index + 1) * kStretches / lines > index * kStretches / lines;
     if (!ends_stretch) continue;
     Snapshot& snapshot = readings.snapshots.emplace_back(fmt::format("{}:{}", file, index + 1));
     for (const auto& [name, count] : alive) snapshot.amounts.push_back({name, count});

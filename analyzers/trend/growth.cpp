@@ -8,9 +8,12 @@
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/series/trend.h"
+#include "analyzers/support/error.h"
 
 namespace leakloop::trend {
 namespace {
+
+constexpr size_t kMostCounts = 500'000'000;
 
 // The chance that a series with no growth in it yields any finding.
 constexpr double kFalseAlarms = 0.01;
@@ -88,6 +91,10 @@ bool matters(const Growth& growth) {
 std::vector<Growth> find_growth(const Readings& readings) {
   const size_t size = readings.snapshots.size();
   if (size < 3) return {};
+  if (size * readings.names().size() > kMostCounts) {
+    throw InputError("{} samples of {} names are over the limit of 500 million counts; give fewer",
+                     size, readings.names().size());
+  }
   const auto count = static_cast<double>(size);
   std::vector<Growth> all(readings.names().size());
   for (size_t index = 0; index < size; ++index) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzers/heap/census.h"
 #include "analyzers/heap/dominators.h"
 #include "analyzers/leaks/names.h"
 #include "analyzers/leaks/trail.h"
@@ -104,14 +105,10 @@ std::vector<Growth> find_growing_holders(const Readings& holders) {
 std::string usual_holder(const Graph& graph, const std::string& class_name) {
   constexpr size_t kMostTraced = 2000;
   Paths paths(graph);
-  std::vector<bool> is_wanted;
-  for (const JavaClass& type : graph.classes().all()) {
-    is_wanted.push_back(leaks::without_generated_numbers(type.name) == class_name);
-  }
-  std::vector<NodeId> instances;
-  for (NodeId node = 1; node < graph.node_limit(); ++node) {
-    if (is_wanted[index_of(graph.class_of(node))] && paths.reaches(node)) instances.push_back(node);
-  }
+  std::vector<NodeId> instances = instances_of(graph, [&](const std::string& name) {
+    return leaks::without_generated_numbers(name) == class_name;
+  });
+  std::erase_if(instances, [&](NodeId node) { return !paths.reaches(node); });
   // By bytes, since a few large arrays can hide among many small ones of the same class.
   std::map<std::string, uint64_t> sizes;
   for (size_t index = 0; index < instances.size(); index += instances.size() / kMostTraced + 1) {

@@ -19,6 +19,15 @@ std::tuple<char, size_t, std::string_view> take_part(std::string_view& text) {
   return {'0', part.size(), part};
 }
 
+// "h2" comes before "h10".
+bool is_naturally_before(std::string_view a, std::string_view b) {
+  while (!a.empty() && !b.empty()) {
+    const auto order = take_part(a) <=> take_part(b);
+    if (std::is_neq(order)) return std::is_lt(order);
+  }
+  return a.size() < b.size();
+}
+
 }  // namespace
 
 uint32_t Readings::id_of(std::string_view spelling) {
@@ -30,14 +39,6 @@ uint32_t Readings::id_of(std::string_view spelling) {
   if (id == names_.size()) names_.push_back(std::move(name));
   ids_.emplace(spelling, id);
   return id;
-}
-
-bool is_naturally_before(std::string_view a, std::string_view b) {
-  while (!a.empty() && !b.empty()) {
-    const auto order = take_part(a) <=> take_part(b);
-    if (std::is_neq(order)) return std::is_lt(order);
-  }
-  return a.size() < b.size();
 }
 
 void put_in_order(std::vector<Snapshot>& snapshots) {

@@ -42,9 +42,6 @@ class Readings {
   std::vector<std::string> names_;
 };
 
-// "h2" comes before "h10".
-bool is_naturally_before(std::string_view a, std::string_view b);
-
 // By time if every snapshot has one, and otherwise naturally by label.
 void put_in_order(std::vector<Snapshot>& snapshots);
 

@@ -32,7 +32,8 @@ class TableReader {
   TextKind read(std::string_view text) {
     std::vector<std::string_view> words;
     bool ends_in_row = false;
-    for (const std::string_view line : lines_of(text)) {
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::string_view line = take_line(rest);
       ++line_;
       split_words(line, words);
       if (words.empty()) continue;

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "analyzers/heap/census.h"
 #include "analyzers/hprof/gzip.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/support/error.h"
@@ -12,7 +13,6 @@
 #include "analyzers/support/text.h"
 #include "analyzers/trend/holders.h"
 #include "analyzers/trend/text_tables.h"
-#include "analyzers/views/views.h"
 
 namespace leakloop::trend {
 namespace {
@@ -49,7 +49,7 @@ void read_dump(const fs::path& file, Series& series) {
   Snapshot snapshot{file, static_cast<double>(dump->catalog().written_at_ms) / 1000};
   series.holders.snapshots.push_back(
       {snapshot.label, snapshot.time, measure_holders(heap::Graph(*dump), series.holders)});
-  const std::vector<views::ClassTotal> totals = views::count_objects(*dump);
+  const std::vector<heap::ClassTotal> totals = heap::count_objects(*dump);
   for (size_t index = 0; index < totals.size(); ++index) {
     if (totals[index].objects == 0) continue;
     snapshot.amounts.push_back({series.amounts.id_of(dump->classes().all()[index].name),

@@ -89,18 +89,11 @@ std::string Browser::describe(NodeId node) const {
 }
 
 Table Browser::instances(const Query& query) const {
-  std::vector<uint8_t> is_wanted;
-  for (const JavaClass& type : graph_.classes().all())
-    is_wanted.push_back(type.name == query.name ? 1 : 0);
-  std::vector<NodeId> shown;
-  size_t total = 0;
-  for (NodeId node = 1; node < graph_.node_limit(); ++node) {
-    if (is_wanted[index_of(graph_.class_of(node))] != 0 && total++ / kRows == query.page)
-      shown.push_back(node);
-  }
-  return paged({"instances", "Instances", {{"retained_bytes", kBytes}, {"object"}}}, total,
+  const std::vector<NodeId> all =
+      instances_of(graph_, [&](const std::string& name) { return name == query.name; });
+  return paged({"instances", "Instances", {{"retained_bytes", kBytes}, {"object"}}}, all.size(),
                query.page, [&](size_t index) {
-                 const NodeId node = shown[index % kRows];
+                 const NodeId node = all[index];
                  return std::vector<Datum>{static_cast<int64_t>(tree_.retained_by(node)),
                                            describe(node)};
                });

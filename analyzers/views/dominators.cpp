@@ -70,7 +70,10 @@ Table suspects_table(const Graph& graph, const Roots& roots, const DominatorTree
               .columns = {{"retained_bytes", kBytes}, {"percent", kCount}, {"name"}, {"path"}}};
   const std::vector<Place> points = accumulation_points(graph, tree);
   if (points.empty()) return table;
+  std::vector<NodeId> goals(points.size());
+  std::ranges::transform(points, goals.begin(), [&](Place place) { return tree.node(place); });
   Search search(graph);
+  search.stop_at(std::move(goals));
   roots.explore(search);
   leaks::TrailFinder trails(graph, roots, search, [](LoaderId) { return true; });
   for (const Place place : points) {

@@ -1,12 +1,10 @@
 #include <algorithm>
 #include <map>
-#include <mutex>
 
 #include <fmt/core.h>
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/model/loader_types.h"
-#include "analyzers/support/parallel.h"
 #include "analyzers/views/views.h"
 
 namespace leakloop::views {
@@ -65,40 +63,6 @@ Tables tabulate(const Dump& dump, const Groups& groups, const std::vector<uint64
 }
 
 }  // namespace
-
-std::vector<ClassTotal> count_objects(const Dump& dump) {
-  const ClassTable& classes = dump.classes();
-  const std::vector<hprof::Cursor>& chunks = dump.catalog().chunks;
-  std::vector<ClassTotal> totals(classes.size());
-  std::mutex mutex;
-  const size_t piece_size = chunks.size() / (8 * size_t{thread_count()}) + 1;
-  try {
-    parallel_for_pieces(chunks.size(), piece_size, [&](size_t, size_t begin, size_t end) {
-      std::vector<ClassTotal> own(classes.size());
-      for (const hprof::Cursor& chunk : std::span(chunks).subspan(begin, end - begin)) {
-        for_each_object(chunk, [&](const hprof::ObjectRecord& object) {
-          const ClassId id = classes.of(object);
-          ++own[index_of(id)].objects;
-          own[index_of(id)].bytes += static_cast<int64_t>(classes[id].shallow_size(object.length));
-        });
-      }
-      const std::scoped_lock lock(mutex);
-      for (size_t index = 0; index < own.size(); ++index) {
-        totals[index].objects += own[index].objects;
-        totals[index].bytes += own[index].bytes;
-      }
-    });
-  } catch (const hprof::Damage& damage) {
-    dump.reject(damage);
-  }
-  ClassTotal& class_objects = totals[index_of(classes.class_objects())];
-  for (uint32_t index = 0; index < classes.size(); ++index) {
-    if (classes[ClassId{index}].record.address == 0) continue;
-    ++class_objects.objects;
-    class_objects.bytes += static_cast<int64_t>(classes.class_object_size(ClassId{index}));
-  }
-  return totals;
-}
 
 Tables shallow_histogram(const Dump& dump, Grouping grouping, size_t top) {
   const auto loader_of = [&](ClassId id) {

@@ -67,27 +67,20 @@ class PathTree {
   std::vector<Branch> branches_{1};
 };
 
-std::vector<NodeId> instances_of(const Graph& graph, const std::string& glob) {
-  std::vector<bool> is_wanted;
-  for (const JavaClass& type : graph.classes().all()) {
-    is_wanted.push_back(matches_any({&glob, 1}, type.name, type.name));
-  }
-  if (std::ranges::count(is_wanted, true) == 0) {
+std::vector<NodeId> instances_matching(const Graph& graph, const std::string& glob) {
+  const auto fits = [&](const std::string& name) { return matches_any({&glob, 1}, name, name); };
+  if (std::ranges::none_of(graph.classes().all(), fits, &JavaClass::name)) {
     throw InputError("{}: has no class {}; `leakloop inspect DUMP histogram` lists them",
                      graph.dump().name(), glob);
   }
-  std::vector<NodeId> instances;
-  for (NodeId node = 1; node < graph.node_limit(); ++node) {
-    if (is_wanted[index_of(graph.class_of(node))]) instances.push_back(node);
-  }
-  return instances;
+  return instances_of(graph, fits);
 }
 
 }  // namespace
 
 Tables paths(const Graph& graph, const Roots& roots, const std::string& class_glob,
              std::span<const Strength> followed, size_t top) {
-  std::vector<NodeId> instances = instances_of(graph, class_glob);
+  std::vector<NodeId> instances = instances_matching(graph, class_glob);
   Search search(graph);
   for (const Strength strength : followed) search.follow(strength);
   roots.explore(search);

@@ -10,7 +10,7 @@ namespace leakloop::views {
 Tables summary(const heap::Dump& dump) {
   const hprof::Catalog& catalog = dump.catalog();
   int64_t bytes = 0;
-  for (const ClassTotal& total : count_objects(dump)) bytes += total.bytes;
+  for (const heap::ClassTotal& total : count_objects(dump)) bytes += total.bytes;
   std::set<hprof::Address> defining;
   for (const hprof::ClassRecord& record : catalog.classes) defining.insert(record.loader);
   constexpr uint64_t kYear10000 = 253402300800;

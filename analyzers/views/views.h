@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/heap/census.h"
 #include "analyzers/heap/dominators.h"
 #include "analyzers/heap/roots.h"
 #include "analyzers/model/table.h"
@@ -40,13 +41,5 @@ std::string loader_name(const heap::Graph& graph, heap::LoaderId loader);
 
 // "java.util.ArrayList @ 0x7f3a10"
 std::string node_name(const heap::Graph& graph, heap::NodeId node);
-
-struct ClassTotal {
-  int64_t objects = 0;
-  int64_t bytes = 0;
-};
-
-// By class, reachable or not.
-std::vector<ClassTotal> count_objects(const heap::Dump& dump);
 
 }  // namespace leakloop::views

@@ -12,5 +12,6 @@ loader-leaks:
     exclude: # They hold secrets.
       - leakloop-out/**/dumps/**/*
       - leakloop-out/**/daemons/**/*
+      - leakloop-out/**/originals/**/*
     reports:
       junit: leakloop-out/junit.xml

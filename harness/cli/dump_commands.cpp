@@ -8,7 +8,7 @@
 #include "analyzers/views/views.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
-#include "harness/loop/progress.h"
+#include "harness/process/terminal.h"
 #include "harness/process/waiting.h"
 #include "harness/scenario/units.h"
 #include "harness/serve/server.h"
@@ -66,8 +66,7 @@ int analyze(const AnalyzeOptions& options) {
   const Analysis analysis = leaks::analyze(heap::Graph(*dump), options.loaders);
   print_result(analysis, options.dump.json);
   if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
-  if (!analysis.leaks.empty()) return exit_code(Verdict::kLeak);
-  return exit_code(analysis.partial ? Verdict::kInconclusive : Verdict::kPass);
+  return exit_code(outcome_of(analysis));
 }
 
 int serve(const DumpOptions& options, int port) {

@@ -41,7 +41,8 @@ std::vector<Cell> read_runs(const std::vector<std::string>& folders) {
 int accept(const ReportOptions& options) {
   int accepted = 0;
   for (const auto& [folder, run] : read_runs(options.folders)) {
-    if (run.leaks.empty()) continue;
+    if (run.leaks.empty() || run.expect == Verdict::kLeak)
+      continue;  // A control must go on leaking.
     fs::path file = options.known;
     bool is_named = true;
     if (file.empty()) {
@@ -65,9 +66,7 @@ Batch merge(const ReportOptions& options) {
   const std::vector<Cell> runs = read_runs(options.folders);
   const fs::path out = options.out.empty() ? "leakloop-merged" : options.out;
   const FolderLock lock(out, /*resumes=*/false);
-  Batch batch{runs.empty() || runs.front().run.name != runs.back().run.name
-                  ? "suite"
-                  : runs.front().run.name};
+  Batch batch{common_name(runs, [](const Cell& cell) { return cell.run.name; })};
   for (const auto& [folder, run] : runs) {
     batch.cells.push_back({new_cell_folder(batch, run), run});
     if (!fs::exists(fs::path(folder) / "samples.jsonl")) continue;

@@ -2,6 +2,7 @@
 #include <array>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <yaml-cpp/yaml.h>
 
 #include "analyzers/support/error.h"
 #include "analyzers/support/text.h"
@@ -57,6 +58,8 @@ int init(const std::string& file) {
   text += embedded::starters("common.yaml");
   boost::replace_all(text, "PROJECT", file_name_for(fs::current_path().filename().string()));
   if (!fs::exists("gradlew")) boost::replace_all(text, "./gradlew", "gradle");
+  const fs::path project = fs::relative(".", fs::absolute(file).parent_path());
+  if (project != ".") text += fmt::format("\ndir: {}\n", YAML::Dump(YAML::Node(project.string())));
   replace_file(file, text);
   print(
       printable(fmt::format("Wrote {} for {} project. Read it, then: leakloop run {}", file,

@@ -4,15 +4,34 @@
 #include <span>
 
 #include <CLI/CLI.hpp>
+#include <re2/re2.h>
 
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
+#include "harness/cli/reference.h"
 
 namespace leakloop::cli {
 namespace {
 
 constexpr const char* kExitCodes =
     "Exit codes: 0 pass, 1 leak, 2 bad input, 3 inconclusive, 4 failed, 130 interrupted.";
+
+CommandReference reference_of(const CLI::App& app) {
+  CommandReference command{app.get_name(), app.get_description(), app.get_footer()};
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string type = option->get_items_expected_max() == 0 ? "" : option->get_type_name();
+    OptionReference& each = command.options.emplace_back(
+        OptionReference{.name = option->get_name(),
+                        .value = type.starts_with('[') ? type : type.substr(0, type.find(':')),
+                        .help = option->get_description(),
+                        .is_required = option->get_required()});
+    if (each.is_positional() && option->get_items_expected_max() > 1) each.value += "...";
+    if (std::string choices; RE2::PartialMatch(type, R"(\{(.*)\})", &choices)) {
+      each.choices = CLI::detail::split(choices, ',');
+    }
+  }
+  return command;
+}
 
 class CommandLine {
  public:
@@ -29,6 +48,11 @@ class CommandLine {
     add_trend();
     add_watch();
     add_folder_commands();
+    add("reference", "Print the man page, or the completions for a shell", "bash",
+        [this] { return print_reference(); })
+        .add_option("FORMAT", path_, "What to print")
+        ->required()
+        ->check(CLI::IsMember({"man", "bash", "zsh", "fish"}));
   }
 
   int execute(std::span<char*> arguments) {
@@ -38,12 +62,13 @@ class CommandLine {
       run_.command.assign(dashes + 1, arguments.end());
       arguments = {arguments.begin(), dashes};
     }
+    bisects_ = is_run && std::ranges::count(arguments, std::string_view("--bisect")) > 0;
     try {
       app_.parse(static_cast<int>(arguments.size()), arguments.data());
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() == 0) return app_.exit(error);
       tell(std::string("leakloop: ") + error.what() + "; see --help");
-      return kBadInput;
+      return error_code();
     }
     if (chosen_) return chosen_();
     std::cerr << app_.help();
@@ -51,19 +76,33 @@ class CommandLine {
   }
 
   // `git bisect run` takes 2 for "bad", and would blame a commit for a typing error.
-  int error_code() const { return run_.bisect ? 128 : kBadInput; }
+  int error_code() const { return bisects_ ? 128 : kBadInput; }
 
  private:
   CLI::App& add(const std::string& name, const std::string& job, const std::string& example,
                 const std::function<int()>& action) {
     return *app_.add_subcommand(name, job)
-                ->footer("Example: leakloop " + name + " " + example)
+                ->footer("Example: leakloop " + name + (example.empty() ? "" : " ") + example)
                 ->callback([this, action] { chosen_ = action; });
   }
 
   static void add_list(CLI::App& command, const std::string& name, std::vector<std::string>& list,
                        const std::string& type, const std::string& help) {
     command.add_option(name, list, help)->type_name(type)->allow_extra_args(false);
+  }
+
+  int print_reference() const {
+    const std::map<std::string, std::string (*)(const Reference&)> formats{
+        {"man", man_page},
+        {"bash", bash_completion},
+        {"zsh", zsh_completion},
+        {"fish", fish_completion}};
+    Reference reference{reference_of(app_), LEAKLOOP_VERSION};
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      reference.commands.push_back(reference_of(*command));
+    }
+    print(formats.at(path_)(reference));
+    return 0;
   }
 
   void add_run() {
@@ -80,7 +119,7 @@ class CommandLine {
              "Run only these cells of the matrix; or a cell's number");
     command.add_flag("--resume", run_.resume, "Go on with the run in --out");
     command.add_flag("--bisect", run_.bisect,
-                     "Exit as `git bisect run` expects: 0, 1, or 125 to skip");
+                     "Exit as `git bisect run` expects: 0, 1, 125 to skip, or 128 for bad input");
     command.add_flag("--json", run_.json, "Print result.json");
   }
 
@@ -129,14 +168,17 @@ class CommandLine {
             "heap.hprof paths com.acme.Plugin --follow soft", [this] { return inspect(inspect_); });
     add_dump_options(command, inspect_.dump);
     command.add_flag("--json", inspect_.dump.json, "Print JSON");
-    command.add_option("VIEW", inspect_.view)
+    command.add_option("VIEW", inspect_.view, "The question to ask")
         ->required()
         ->check(CLI::IsMember(
             {"summary", "loaders", "duplicates", "histogram", "dominators", "paths"}));
     command.add_option("CLASS", inspect_.class_name, "For paths: a class name or a glob");
-    command.add_option("--top", inspect_.top, "Rows to show; 0 for all (default: 25)")
+    command
+        .add_option("--top", inspect_.top,
+                    "Rows to show of each table or parent; 0 for all (default: 25; with --json "
+                    "all, except for dominators)")
         ->check(CLI::Range(0, 1'000'000'000).description(""));
-    command.add_option("--by", inspect_.by, "For histogram")
+    command.add_option("--by", inspect_.by, "For histogram: what a row stands for")
         ->check(CLI::IsMember({"class", "package", "loader"}));
     command.add_flag("--shallow", inspect_.shallow,
                      "For histogram: skip retained sizes, for speed");
@@ -164,7 +206,9 @@ class CommandLine {
         ->expected(2)
         ->allow_extra_args(false)
         ->check(CLI::Range(1, 1'000'000'000).description(""));
-    command.add_option("--top", trend_.top, "Rows to show; 0 for all (default: 25)")
+    command
+        .add_option("--top", trend_.top,
+                    "Rows to show; 0 for all (default: 25; with --json or --csv all)")
         ->check(CLI::Range(0, 1'000'000'000).description(""));
     CLI::Option* json = command.add_flag("--json", trend_.json, "Print JSON");
     command.add_flag("--csv", trend_.csv, "Print what grows as CSV; with --diff, the difference")
@@ -173,16 +217,17 @@ class CommandLine {
   }
 
   void add_watch() {
-    CLI::App& command =
-        add("watch", "Sample a JVM that something else drives, until Ctrl-C",
-            "4242 --interval 1m --dump-at metaspace:300m\n" + std::string(kExitCodes),
-            [this] { return watch(watch_); });
+    CLI::App& command = add(
+        "watch", "Sample a JVM that something else drives, until Ctrl-C",
+        "4242 --interval 1m --dump-at metaspace:300m\n"
+        "Exit codes, also after Ctrl-C: 0 pass, 1 leak, 2 bad input, 3 inconclusive, 4 JVM lost.",
+        [this] { return watch(watch_); });
     command.add_option("PID", watch_.pid, "See `leakloop jvms`")->required();
     command.add_option("--out", watch_.out, "The run folder")->type_name("DIR");
     command.add_option("--interval", watch_.interval, "Between samples (default: 10s)")
         ->type_name("TIME");
     command.add_option("--duration", watch_.duration, "End after this time")->type_name("TIME");
-    command.add_option("--count", watch_.count, "End after this many intervals");
+    command.add_option("--count", watch_.count, "End after this many intervals; 0 for no limit");
     command.add_flag("--gc", watch_.gc, "Force unloading and count loaders; pauses the JVM");
     command.add_flag("--histogram", watch_.histogram, "Name the classes that grow; pauses the JVM");
     command
@@ -226,6 +271,7 @@ class CommandLine {
 
   CLI::App app_;
   std::function<int()> chosen_;
+  bool bisects_ = false;
   std::string path_;
   RunOptions run_;
   AnalyzeOptions analyze_;

@@ -7,7 +7,7 @@
 
 #include "analyzers/support/error.h"
 #include "analyzers/support/text.h"
-#include "harness/loop/progress.h"
+#include "harness/process/terminal.h"
 
 namespace leakloop::cli {
 

@@ -110,14 +110,14 @@ fs::path folder_for(const RunOptions& options, const std::string& name) {
 
 int run(const RunOptions& options) {
   std::vector<RunRequest> runs = plan_runs(options);
-  const bool is_suite = runs.front().scenario.name != runs.back().scenario.name;
-  const std::string name = is_suite ? "suite" : runs.front().scenario.name;
+  const std::string name =
+      common_name(runs, [](const RunRequest& run) { return run.scenario.name; });
   const fs::path folder = folder_for(options, name);
   catch_interrupts();
   runs.front().folder = folder;
-  const Verdict outcome = runs.size() == 1
-                              ? conclude(run_scenario(runs.front()), folder, options.json)
-                              : conclude(run_batch(name, runs, folder), folder, options.json);
+  const Verdict outcome =
+      runs.size() == 1 ? conclude(run_scenario(runs.front()), folder, options.json)
+                       : conclude(run_batch(name, std::move(runs), folder), folder, options.json);
   return options.bisect ? bisect_exit_code(outcome) : exit_code(outcome);
 }
 

@@ -5,9 +5,9 @@
 #include "analyzers/trend/trend.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
-#include "harness/loop/progress.h"
 #include "harness/loop/run_folder.h"
 #include "harness/loop/watch.h"
+#include "harness/process/terminal.h"
 #include "harness/process/waiting.h"
 #include "harness/scenario/units.h"
 

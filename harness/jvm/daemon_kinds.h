@@ -38,7 +38,7 @@ inline std::span<const DaemonKind> daemon_kinds() {
           .private_registry = "-Dorg.gradle.daemon.registry.base={}",
           .flags_option = "-Dorg.gradle.jvmargs",
           .flags_property = "org.gradle.jvmargs",
-          .default_flags = "-Xms256m -Xmx512m -XX:MaxMetaspaceSize=384m",
+          .default_flags = "-Xmx512m -XX:MaxMetaspaceSize=384m",
           .expires_at = 0.8,
       },
       DaemonKind{

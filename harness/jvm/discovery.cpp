@@ -58,6 +58,10 @@ std::string JvmProcess::refusal() const {
     return fmt::format("it belongs to another user (uid {}); run leakloop as that user or as root",
                        status.uid);
   }
+  if (geteuid() != 0 && getegid() != status.gid) {
+    return fmt::format("it runs with another group (gid {}); run leakloop with that one, as by sg",
+                       status.gid);
+  }
   if (disables_attach(*this)) return "it has attach disabled (-XX:+DisableAttachMechanism)";
   return "";
 }

@@ -28,13 +28,17 @@ Exchange::Exchange(const JvmProcess& jvm, const fs::path& preferred)
 
 Exchange::~Exchange() {
   if (!folder_) return;
-  // Not remove_all: another user owns this folder, and could plant links in it.
+  discard("");
+  unlinkat(tmp_.get(), inside_.filename().c_str(), AT_REMOVEDIR);
+}
+
+// Not remove_all: another user may own the folder, and could plant links in it.
+void Exchange::discard(const std::string& prefix) const {
   std::error_code gone;
   for (fs::directory_iterator entry(outside_, gone); !gone && entry != fs::directory_iterator();
        entry.increment(gone)) {
-    unlinkat(folder_.get(), entry->path().filename().c_str(), 0);
+    if (entry->path().filename().string().starts_with(prefix)) unlink(entry->path().c_str());
   }
-  unlinkat(tmp_.get(), inside_.filename().c_str(), AT_REMOVEDIR);
 }
 
 void Exchange::fetch(const std::string& name, const fs::path& destination) const {

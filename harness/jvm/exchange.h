@@ -22,6 +22,9 @@ class Exchange {
   // Moves a file that the JVM wrote to `destination`, for its owner's eyes only.
   void fetch(const std::string& name, const fs::path& destination) const;
 
+  // Removes each file whose name starts so: a JVM writes a dump's parts beside it.
+  void discard(const std::string& prefix) const;
+
  private:
   fs::path inside_;
   fs::path outside_;

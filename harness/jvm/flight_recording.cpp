@@ -21,8 +21,10 @@ void finish_flight_recording(const Attach& attach, const Exchange& exchange,
       fmt::format(R"(JFR.dump name=leakloop filename="{}" path-to-gc-roots=true)",
                   exchange.for_jvm(name).string()));
   attach.try_command("JFR.stop name=leakloop");
-  if (!fs::exists(exchange.for_us(name)))
+  if (!contains(reply.text, "Dumped")) {
+    exchange.discard(name);  // The file is made before its data is copied.
     throw Error("the flight recording was not saved: {}", trimmed(reply.text));
+  }
   fs::remove(destination);
   exchange.fetch(name, destination);
   fs::permissions(destination,

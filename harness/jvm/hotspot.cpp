@@ -1,5 +1,7 @@
 #include "harness/jvm/hotspot.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -50,11 +52,10 @@ HotSpot::HotSpot(JvmProcess process, double timeout, const fs::path& logs, const
       !full.empty()) {
     version_ = std::move(full);
   }
-  if (attach_.try_command("VM.classloader_stats").status != 0) {
-    throw InputError(
-        "the JVM with pid {} ({}) has no VM.classloader_stats; leakloop needs "
-        "HotSpot 8u40 or later",
-        identity().pid, version_);
+  for (const std::string command : {"VM.classloader_stats", "GC.heap_info"}) {
+    if (attach_.try_command(command).status == 0) continue;
+    throw InputError("the JVM with pid {} ({}) has no {}; it needs a later update of HotSpot 8",
+                     identity().pid, version_, command);
   }
   has_metaspace_command_ = attach_.try_command("VM.metaspace basic").status == 0;
   learn_flags();
@@ -132,9 +133,10 @@ void HotSpot::close_class_log() {
 }
 
 void HotSpot::limit_class_log(size_t most_bytes) {
-  if (!owns_class_log_ || !class_log_ || class_log_->offset() <= most_bytes) return;
+  const fs::path log = logs_.for_us(class_log_name(identity().pid));
+  if (!owns_class_log_ || size_of(try_open(log, O_RDONLY | O_NONBLOCK)) <= most_bytes) return;
   close_class_log();
-  fs::remove(logs_.for_us(class_log_name(identity().pid)));
+  fs::remove(log);
   open_class_log();
 }
 
@@ -187,7 +189,7 @@ void HotSpot::count_classes(Sample& sample, int64_t classes_before_unloading) {
 Sample HotSpot::sample(const LoaderCounts& expected) {
   collections_ = 0;
   // With neither counters nor a log, only a count before the collection shows what it unloads.
-  const bool is_silent = attach_.process().perf_file.empty() && !owns_class_log_;
+  const bool is_silent = !owns_class_log_ && attach_.process().counters().empty();
   const int64_t classes_before = is_silent ? classes_in(count_loaders()) : 0;
   Sample sample{.pid = identity().pid, .families = unload(expected), .collections = collections_};
   const std::string heap = attach_.command("GC.heap_info");
@@ -211,8 +213,10 @@ Sample HotSpot::sample(const LoaderCounts& expected) {
 void HotSpot::check_room(const fs::path& destination) const {
   // Ids and record headers make a dump up to twice the size of the heap.
   constexpr int64_t kClassesAndSymbols = int64_t{16} << 20;
-  const int64_t needed =
-      2 * parse_heap_used(attach_.command("GC.heap_info")).value_or(0) + kClassesAndSymbols;
+  // From JDK 22 on, the heap goes into side files first, which are then copied into the dump.
+  const int64_t copies = std::strtol(version_.c_str(), nullptr, 10) >= 22 ? 2 : 1;
+  const int64_t needed = copies * 2 * parse_heap_used(attach_.command("GC.heap_info")).value_or(0) +
+                         kClassesAndSymbols;
   for (const fs::path& folder : {destination.parent_path(), dumps_.for_us(".")}) {
     std::error_code unknown;
     const uintmax_t available = fs::space(folder, unknown).available;
@@ -228,14 +232,17 @@ void HotSpot::dump(const fs::path& destination) {
   collect(false);  // Under ZGC on 17 and Shenandoah, the dump's own collection unloads nothing.
   check_room(destination);
   const std::string name = fmt::format("writing-{}.part", identity().pid);
-  std::error_code missing;
-  fs::remove(dumps_.for_us(name), missing);
-  // A dump that failed has status 0 too.
-  const AttachReply reply = attach_.request("dumpheap", {dumps_.for_jvm(name), "-live"});
-  if (!contains(reply.text, "Heap dump file created")) {
-    fs::remove(dumps_.for_us(name), missing);
-    const std::vector<std::string_view> lines = lines_of(trimmed(reply.text));
-    throw DumpError("the target could not write its dump: {}", lines.empty() ? "" : lines.back());
+  dumps_.discard(name);
+  try {
+    // A dump that failed has status 0 too.
+    const AttachReply reply = attach_.request("dumpheap", {dumps_.for_jvm(name), "-live"});
+    if (!contains(reply.text, "Heap dump file created")) {
+      const std::vector<std::string_view> lines = lines_of(trimmed(reply.text));
+      throw DumpError("the target could not write its dump: {}", lines.empty() ? "" : lines.back());
+    }
+  } catch (const Error&) {
+    dumps_.discard(name);
+    throw;
   }
   dumps_.fetch(name, destination);
 }

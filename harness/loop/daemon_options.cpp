@@ -1,5 +1,8 @@
 #include "harness/loop/daemon_options.h"
 
+#include <pwd.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -12,19 +15,52 @@
 namespace leakloop {
 namespace {
 
+// The last value of a key in the text of a .properties file.
+std::optional<std::string> find_property(std::string_view text, std::string_view key) {
+  std::string joined(text);
+  RE2::GlobalReplace(&joined, RE2(R"((?m)^[ \t]*[#!].*)", RE2::Latin1), "");
+  RE2::GlobalReplace(&joined, RE2(R"(\\\r?\n[ \t]*)", RE2::Latin1), "");
+  const RE2 entry(R"([ \t]*)" + RE2::QuoteMeta(key) + R"((?:[ \t]*[=:]|[ \t])[ \t]*(.*))",
+                  RE2::Latin1);
+  std::optional<std::string> found;
+  for (const std::string_view line : lines_of(joined)) {
+    if (std::string value; RE2::FullMatch(line, entry, &value)) {
+      RE2::GlobalReplace(&value, RE2(R"(\\(.))", RE2::Latin1), "\\1");
+      found = trimmed(value);
+    }
+  }
+  return found;
+}
+
+// The last value of "-Dname" among JVM options.
+std::optional<std::string> find_option(std::string_view options, std::string_view name) {
+  const RE2 given(
+      fmt::format(R"re("{0}=([^"]*)"|'{0}=([^']*)'|{0}=(?:"([^"]*)"|'([^']*)'|(\S*)))re",
+                  RE2::QuoteMeta(name)));
+  std::optional<std::string> found;
+  re2::StringPiece rest(options);
+  for (std::array<std::string, 5> forms; RE2::FindAndConsume(&rest, given, forms.data(), &forms[1],
+                                                             &forms[2], &forms[3], &forms[4]);) {
+    found = fmt::to_string(fmt::join(forms, ""));
+  }
+  return found;
+}
+
+fs::path gradle_user_home(const std::string& options, const Environment& environment) {
+  if (const auto given = find_option(options, "-Dgradle.user.home")) return *given;
+  if (std::string home = variable_of(environment, "GRADLE_USER_HOME"); !home.empty()) return home;
+  // Java asks the user database, where containers often have another home than $HOME.
+  const passwd* user = getpwuid(getuid());
+  const std::string home = user == nullptr ? variable_of(environment, "HOME") : user->pw_dir;
+  return fs::path(find_option(options, "-Duser.home").value_or(home)) / ".gradle";
+}
+
 // Looked for in the order in which Gradle lets them win.
 std::string own_flags(const DaemonKind& kind, const fs::path& dir, const Environment& environment) {
-  const std::string option = RE2::QuoteMeta(kind.flags_option);
-  const RE2 given(
-      fmt::format(R"re("{0}=([^"]*)"|'{0}=([^']*)'|{0}=(?:"([^"]*)"|'([^']*)'|(\S*)))re", option));
-  std::array<std::string, 5> forms;
-  if (RE2::PartialMatch(variable_of(environment, std::string(kind.options_variable)), given,
-                        forms.data(), &forms[1], &forms[2], &forms[3], &forms[4])) {
-    return fmt::to_string(fmt::join(forms, ""));
-  }
-  fs::path home = variable_of(environment, "GRADLE_USER_HOME");
-  if (home.empty()) home = variable_of(environment, "HOME") + "/.gradle";
-  for (const fs::path& folder : {dir / home, root_of_build(dir)}) {
+  const std::string options = variable_of(environment, std::string(kind.options_variable));
+  if (const auto given = find_option(options, kind.flags_option)) return *given;
+  for (const fs::path& folder :
+       {dir / gradle_user_home(options, environment), root_of_build(dir)}) {
     const std::string text = try_read(folder / "gradle.properties").value_or("");
     if (const auto value = find_property(text, kind.flags_property)) return *value;
   }
@@ -40,22 +76,6 @@ fs::path root_of_build(const fs::path& dir) {
     }
   }
   return dir;
-}
-
-std::optional<std::string> find_property(std::string_view text, std::string_view key) {
-  std::string joined(text);
-  RE2::GlobalReplace(&joined, RE2(R"((?m)^[ \t]*[#!].*)", RE2::Latin1), "");
-  RE2::GlobalReplace(&joined, RE2(R"(\\\r?\n[ \t]*)", RE2::Latin1), "");
-  const RE2 entry(R"([ \t]*)" + RE2::QuoteMeta(key) + R"((?:[ \t]*[=:]|[ \t])[ \t]*(.*))",
-                  RE2::Latin1);
-  std::optional<std::string> found;
-  for (const std::string_view line : lines_of(joined)) {
-    if (std::string value; RE2::FullMatch(line, entry, &value)) {
-      RE2::GlobalReplace(&value, RE2(R"(\\(.))", RE2::Latin1), "\\1");
-      found = trimmed(value);
-    }
-  }
-  return found;
 }
 
 void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,

@@ -16,7 +16,4 @@ void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
 // Gradle looks upward for the settings file.
 fs::path root_of_build(const fs::path& dir);
 
-// The last value of a key in the text of a .properties file.
-std::optional<std::string> find_property(std::string_view text, std::string_view key);
-
 }  // namespace leakloop

@@ -39,24 +39,13 @@ std::string take_line_out(const fs::path& file, const std::string& copy) {
 
 }  // namespace
 
-std::string_view usual_edit(const fs::path& file) {
-  static const std::map<fs::path, std::string_view> kByExtension{
-      {".java", "class LeakloopEdit{n} {}"},  {".groovy", "class LeakloopEdit{n} {}"},
-      {".scala", "class LeakloopEdit{n}"},    {".kt", "fun leakloopEdit{n}() = 0"},
-      {".kts", "val leakloopEdit{n} = 0"},    {".gradle", "def leakloopEdit{n} = 0"},
-      {".properties", "leakloop.edit={n}"},   {".xml", "<!-- leakloop edit {n} -->"},
-      {".jsp", "<!-- leakloop edit {n} -->"},
-  };
-  const auto found = kByExtension.find(file.extension());
-  return found == kByExtension.end() ? "" : found->second;
-}
-
 void Edits::apply(const fs::path& file, const std::string& append, const std::string& word) {
   const fs::path fresh = store_ / fmt::format("{}-{}", copies_.size(), file.filename().string());
   const auto [entry, is_new] = copies_.try_emplace(file, fresh);
   const std::string copy = entry->second;
   if (is_new) {
     fs::create_directories(store_);
+    fs::permissions(store_, fs::perms::owner_all);  // The file may be private.
     replace_file(copy, content_of(file));
     replace_file(copy + ".line", "");
     replace_file(copy + ".path", file.string());

@@ -9,9 +9,6 @@
 
 namespace leakloop {
 
-// What an edit appends to a file of this kind so that its compiled form changes; or empty.
-std::string_view usual_edit(const fs::path& file);
-
 // Edits the user's files between builds. Each original goes into the run folder first, so that
 // it outlives even kill -9.
 class Edits {

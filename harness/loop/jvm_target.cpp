@@ -22,8 +22,10 @@ std::unique_ptr<Locator> make_locator(const LocatorContext& context) {
   return context.spec.kind == Kind::kDaemon ? make_daemon_locator(context) : make_finder(context);
 }
 
-double expiry_of(const TargetSpec& spec) {
-  return spec.kind == Kind::kDaemon ? daemon_kind(spec.value).expires_at : 0;
+// Gradle watches only the collectors that it knows.
+double expiry_of(const TargetSpec& spec, const std::string& collector) {
+  const bool is_watched = collector != "ZGC" && collector != "Shenandoah";
+  return spec.kind == Kind::kDaemon && is_watched ? daemon_kind(spec.value).expires_at : 0;
 }
 
 }  // namespace
@@ -136,14 +138,14 @@ std::optional<Sample> JvmTarget::sample(int iteration) {
   last_ = with_jvm([&] {
     Sample sample = jvm_->sample(last_.families);
     const series::Policy& policy = context_.scenario.policy;
-    if (policy.heap_budget && iteration >= policy.warmup)
+    if (policy.heap_budget && iteration >= origin_ + policy.warmup)
       sample.heap_used = histograms_.add(jvm_->histogram());
     jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
     return sample;
   });
   last_.served = sighting.daemons_serving > 0;
   shares_builds_ = shares_builds_ || sighting.daemons_serving > 1;
-  if (iteration == context_.scenario.policy.warmup) jvm_->tally().forget_names();
+  if (iteration == origin_ + context_.scenario.policy.warmup) jvm_->tally().forget_names();
   return last_;
 }
 
@@ -151,21 +153,16 @@ LoaderCounts JvmTarget::recount() {
   return with_jvm([&] { return jvm_->unload({}); });
 }
 
-std::string JvmTarget::file_stem() const {
-  const std::string name = file_name_for(facts_.name);
-  const auto index = &context_.spec - context_.scenario.targets.data();
-  return name == facts_.name ? name : fmt::format("{}-{}", name, index);
-}
-
 void JvmTarget::finish_recording() {
   if (!std::exchange(is_recording_, false) || !is_alive(facts_.process)) return;
   const fs::path folder = context_.folder.dumps();
   finish_flight_recording(jvm_->attach(), Exchange(jvm_->attach().process(), folder),
-                          folder / (file_stem() + ".jfr"));
+                          folder / (context_.file_stem() + ".jfr"));
 }
 
 fs::path JvmTarget::name_dump(int iteration, std::string_view suffix) {
-  const std::string file = fmt::format("dumps/{}-{:04}{}.hprof", file_stem(), iteration, suffix);
+  const std::string file =
+      fmt::format("dumps/{}-{:04}{}.hprof", context_.file_stem(), iteration, suffix);
   std::erase_if(facts_.dumps, [&](const DumpRecord& dump) { return dump.file == file; });
   facts_.dumps.push_back({iteration, file});
   fs::remove(context_.folder.path() / file);
@@ -284,9 +281,10 @@ std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
 }
 
 void JvmTarget::describe(series::Evidence& evidence) {
+  origin_ = evidence.origin;
   if (!jvm_) return;
   evidence.max_metaspace = jvm_->max_metaspace();
-  evidence.expires_at = expiry_of(context_.spec);
+  evidence.expires_at = expiry_of(context_.spec, jvm_->collector());
   evidence.multiplying = jvm_->tally().multiplying();
 }
 

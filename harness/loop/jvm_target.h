@@ -51,7 +51,6 @@ class JvmTarget : public Target {
   template <class Work>
   auto with_jvm(Work work);
   fs::path take_dump(int iteration);
-  std::string file_stem() const;
   fs::path name_dump(int iteration, std::string_view suffix);
   std::vector<Family> examine_file(const fs::path& file, std::span<const std::string> types,
                                    const std::vector<Family>* earlier);
@@ -66,6 +65,7 @@ class JvmTarget : public Target {
   bool is_recording_ = false;
   bool shares_builds_ = false;
   int looks_ = 0;
+  int origin_ = 0;    // The iteration at which the judged series starts.
   std::string loss_;  // What happened to the JVM, once something has.
 };
 

@@ -42,7 +42,7 @@ class Launcher : public Locator {
       : context_(context),
         marker_(fmt::format("{}_TARGET_{}", context.commands.marker(),
                             &context.spec - context.scenario.targets.data())),
-        log_(context.folder.logs() / (file_name_for(context.spec.name) + "-launch.log")) {
+        log_(context.folder.logs() / (context.file_stem() + "-launch.log")) {
     context.commands.keep_in_budget(log_);
   }
 
@@ -119,6 +119,7 @@ class Launcher : public Locator {
   }
 
   void check_still_starting() {
+    trim_log(log_, context_.commands.most_bytes_of_one_log());
     const std::optional<Exit> exit = child_ ? child_->poll() : std::nullopt;
     if (!exit || (exit->succeeded() && !our_processes().empty())) return;
     throw Failure(fmt::format("target.launch of \"{}\" {} before its JVM was ready (logs/{}).",

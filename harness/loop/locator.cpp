@@ -13,7 +13,7 @@ namespace leakloop {
 namespace {
 
 bool succeeds(const LocatorContext& context, const std::string& command, double timeout) {
-  const fs::path log = context.folder.logs() / (file_name_for(context.spec.name) + "-ready.log");
+  const fs::path log = context.folder.logs() / (context.file_stem() + "-ready.log");
   fs::remove(log);
   Child child = context.commands.start(command, log, {});
   try {
@@ -27,6 +27,11 @@ bool succeeds(const LocatorContext& context, const std::string& command, double 
 }
 
 }  // namespace
+
+std::string LocatorContext::file_stem() const {
+  const std::string name = file_name_for(spec.name);
+  return name == spec.name ? name : fmt::format("{}-{}", name, &spec - scenario.targets.data());
+}
 
 std::vector<std::string> flags_of(const TargetSpec& spec) {
   std::vector<std::string> flags = spec.jvm_args;

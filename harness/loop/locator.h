@@ -39,6 +39,9 @@ struct LocatorContext {
   const TargetSpec& spec;
   const RunFolder& folder;
   Commands& commands;
+
+  // For the target's files; no two targets share it.
+  std::string file_stem() const;
 };
 
 std::unique_ptr<Locator> make_launcher(const LocatorContext& context);

@@ -34,7 +34,13 @@ Loop::Loop(std::span<Subject> subjects, Workload& workload, LoopListener& listen
       workload_(workload),
       listener_(listener),
       settings_(std::move(settings)),
-      iteration_(iteration) {}
+      iteration_(iteration) {
+  for (const Sample& sample : subjects_.front().evidence.samples) {
+    if (!sample.failed) continue;
+    tolerated_.push_back(
+        fmt::format("Iteration {} failed, before the run was resumed.", sample.iteration));
+  }
+}
 
 void Loop::run() {
   try {

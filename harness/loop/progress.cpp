@@ -1,42 +1,18 @@
 #include "harness/loop/progress.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <climits>
-#include <cstdlib>
 #include <iostream>
 
-#include <boost/nowide/convert.hpp>
 #include <fmt/core.h>
 
-#include "analyzers/support/progress.h"
 #include "analyzers/support/text.h"
-#include "harness/process/waiting.h"
+#include "harness/process/terminal.h"
 
 namespace leakloop {
-namespace {
-
-constexpr std::string_view kClearLine = "\r\x1B[K";
-
-// A line that wraps cannot be redrawn.
-void draw(const std::string& line) {
-  winsize size{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  const size_t columns = size.ws_col > 1 ? size.ws_col : 80;
-  std::cerr << kClearLine
-            << boost::nowide::narrow(boost::nowide::widen(line).substr(0, columns - 1));
-}
-
-}  // namespace
-
-bool is_capable_terminal(int descriptor) {
-  const char* terminal = std::getenv("TERM");
-  return isatty(descriptor) == 1 && (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
 std::string sparkline(const std::vector<int64_t>& values, size_t width) {
   constexpr std::array kBars{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::vector<int64_t> picked(std::min(width, values.size()));
@@ -51,21 +27,6 @@ std::string sparkline(const std::vector<int64_t>& values, size_t width) {
     line += kBars.at(static_cast<size_t>((value - low) * 7 / range));
   }
   return line;
-}
-
-void clear_progress_line() {
-  if (is_capable_terminal(STDERR_FILENO)) std::cerr << kClearLine;
-}
-
-void show_analysis_progress() {
-  if (!is_capable_terminal(STDERR_FILENO)) return;
-  set_progress_listener(
-      [next = monotonic_seconds() + 0.3](std::string_view stage, double done) mutable {
-        if (monotonic_seconds() < next) return;
-        next = monotonic_seconds() + 0.1;
-        const auto filled = static_cast<size_t>(std::clamp(done, 0.0, 1.0) * 30);
-        draw(fmt::format("{:<10} [{:<30}] {:3.0f}%", stage, std::string(filled, '#'), done * 100));
-      });
 }
 
 void Progress::count_from(int iteration) {
@@ -115,13 +76,13 @@ void Progress::show(const Sample& sample) {
                               sparkline(history, 14), metaspace, unloaded);
   live_line_ = fmt::format("{}  {}", position(sample), time_left(sample));
   for (const auto& [target, text] : latest_) live_line_ += "  " + text;
-  draw(live_line_);
+  draw_progress_line(live_line_);
 }
 
 void Progress::say(const std::string& line) {
   clear_progress_line();
   std::cerr << printable(line) << '\n';
-  if (!live_line_.empty()) draw(live_line_);
+  if (!live_line_.empty()) draw_progress_line(live_line_);
 }
 
 }  // namespace leakloop

@@ -34,14 +34,7 @@ class Progress {
   std::string live_line_;
 };
 
-// Draws a bar for the analyzer's long stages, if standard error is a terminal.
-void show_analysis_progress();
-void clear_progress_line();
-
 // Each character stands for an equal share of the values.
 std::string sparkline(const std::vector<int64_t>& values, size_t width);
-
-// Whether to use colour and cursor movement there.
-bool is_capable_terminal(int descriptor);
 
 }  // namespace leakloop

@@ -54,6 +54,7 @@ class Run : public LoopListener {
   }
 
   RunResult run() {
+    const int iterations_before = result_.iterations;
     try {
       start();
       loop();
@@ -62,10 +63,13 @@ class Run : public LoopListener {
       for (Subject& subject : subjects_) subject.evidence.mishap = {failure.what()};
     } catch (const Interrupted&) {
       is_interrupted_ = true;
-    } catch (const InputError&) {
-      clean_up();
-      if (!is_resumed_ && result_.iterations == 0) folder_.forget();
-      throw;
+    } catch (const InputError& error) {
+      if (result_.iterations == iterations_before) {
+        clean_up();
+        if (!is_resumed_) folder_.forget();
+        throw;
+      }
+      trouble_ = fmt::format("leakloop could not go on: {}.", error.what());
     } catch (const std::exception& error) {
       trouble_ = fmt::format("leakloop could not go on: {}.", error.what());
     }
@@ -201,12 +205,15 @@ class Run : public LoopListener {
     for (size_t index = 0; index < subjects_.size(); ++index) {
       if (!counts(index)) continue;
       evidence.push_back(&subjects_[index].evidence);
-      TargetResult& target = result_.targets.emplace_back(targets_[index]->facts());
-      target.verdict = series::judge(*evidence.back(), scenario_.policy).verdict;
-      series::describe_series(*evidence.back(), scenario_.policy, target);
-      target.samples = evidence.back()->samples;
+      result_.targets.push_back(targets_[index]->facts());
     }
     series::Judgement judgement = series::judge_all(evidence, scenario_.policy);
+    for (size_t index = 0; index < evidence.size(); ++index) {
+      TargetResult& target = result_.targets[index];
+      target.verdict = judgement.by_target[index];
+      series::describe_series(*evidence[index], scenario_.policy, target);
+      target.samples = evidence[index]->samples;
+    }
     const std::string so_far = count_of(result_.iterations, "iteration");
     if (!is_final) {
       overrule(judgement, Verdict::kRunning, fmt::format("Still running, after {}.", so_far));

@@ -20,44 +20,6 @@ namespace {
 constexpr std::array kOwnFiles{"result.json", "junit.xml",     "summary.md",   "report.html",
                                "samples.csv", "samples.jsonl", "scenario.yaml"};
 constexpr off_t kReserveBytes = off_t{512} << 10;
-constexpr size_t kMostResultBytes = size_t{64} << 20;
-
-// Up to the end of its last whole line: a crash may have cut the one after.
-std::string_view whole_lines(const Mapping& journal) {
-  return journal.bytes().substr(0, journal.bytes().rfind('\n') + 1);
-}
-
-void read_samples(const fs::path& folder, RunResult& run) {
-  const fs::path file = folder / "samples.jsonl";
-  const Mapping journal = map_for_reading(open_input(file));
-  int line_number = 0;
-  for (const std::string_view line : lines_of(whole_lines(journal))) {
-    Sample sample = reports::parse_sample(line, fmt::format("{}:{}", file.string(), ++line_number));
-    run.iterations = std::max(run.iterations, sample.iteration);
-    run.seconds = std::max(run.seconds, sample.seconds);
-    const auto target = std::ranges::find(run.targets, sample.target, &TargetResult::name);
-    if (target != run.targets.end() && sample.pid == target->process.pid &&
-        sample.iteration >= target->first_iteration) {
-      target->samples.push_back(std::move(sample));
-    }
-  }
-}
-
-std::variant<RunResult, Batch> read_result(const fs::path& folder) {
-  const fs::path file = folder / "result.json";
-  if (!fs::exists(file)) {
-    throw InputError("{}: is no run folder, as it has no result.json", folder.string());
-  }
-  return reports::parse_result(read_input(file, kMostResultBytes), file);
-}
-
-void complete(const fs::path& folder, RunResult& run) {
-  read_samples(folder, run);
-  if (run.verdict != Verdict::kRunning || is_in_use(folder)) return;
-  run.verdict = Verdict::kInterrupted;
-  run.reason = fmt::format("The run was killed after {}. `leakloop run --resume` goes on.",
-                           count_of(run.iterations, "iteration"));
-}
 
 }  // namespace
 
@@ -100,10 +62,6 @@ void Refresh::when_due(const std::function<void()>& write) {
   next_ = monotonic_seconds() + std::max(2.0, 50 * (monotonic_seconds() - start));
 }
 
-bool is_in_use(const fs::path& folder) {
-  return flock(try_open(folder, O_RDONLY | O_DIRECTORY).get(), LOCK_SH | LOCK_NB) != 0;
-}
-
 RunFolder::RunFolder(const fs::path& path, bool resumes)
     : path_(fs::weakly_canonical(fs::absolute(path))), lock_(path, resumes) {
   fs::create_directories(logs());
@@ -129,40 +87,6 @@ void RunFolder::forget() {
 }
 
 void RunFolder::release_reserve() { unlink((path_ / ".reserve").c_str()); }
-
-void write_reports(const fs::path& folder, const RunResult& run) {
-  replace_file(folder / "result.json", reports::json(run));
-  replace_file(folder / "junit.xml", reports::junit({run.name, {{"", run}}}));
-  replace_file(folder / "summary.md", reports::markdown(run));
-  replace_file(folder / "report.html", reports::html(run));
-  replace_file(folder / "samples.csv", reports::csv(run));
-}
-
-void write_reports(const fs::path& folder, const Batch& batch) {
-  replace_file(folder / "result.json", reports::json(batch));
-  replace_file(folder / "junit.xml", reports::junit(batch));
-  replace_file(folder / "summary.md", reports::markdown(batch));
-  replace_file(folder / "report.html", reports::html(batch));
-}
-
-std::variant<RunResult, Batch> read_folder(const fs::path& folder) {
-  std::variant<RunResult, Batch> stored = read_result(folder);
-  if (auto* run = std::get_if<RunResult>(&stored)) {
-    complete(folder, *run);
-    return stored;
-  }
-  for (Cell& cell : std::get<Batch>(stored).cells) {
-    if (!fs::exists(folder / cell.folder / "result.json")) {
-      if (cell.run.verdict != Verdict::kRunning || is_in_use(folder)) continue;
-      cell.run.verdict = Verdict::kInterrupted;
-      continue;
-    }
-    std::variant<RunResult, Batch> inner = read_result(folder / cell.folder);
-    if (auto* run = std::get_if<RunResult>(&inner)) cell.run = std::move(*run);
-    complete(folder / cell.folder, cell.run);
-  }
-  return stored;
-}
 
 std::string file_name_for(std::string_view name) {
   constexpr size_t kMostLength = 60;

@@ -2,11 +2,8 @@
 
 #include <functional>
 #include <string>
-#include <variant>
-#include <vector>
 
-#include "analyzers/model/result.h"
-#include "analyzers/support/file.h"
+#include "harness/loop/stored_run.h"
 
 namespace leakloop {
 
@@ -19,8 +16,6 @@ class FolderLock {
  private:
   Descriptor folder_;
 };
-
-bool is_in_use(const fs::path& folder);
 
 // One that does not exist yet, below the current folder.
 fs::path new_folder(const std::string& name);
@@ -60,13 +55,6 @@ class RunFolder {
   FolderLock lock_;
   Descriptor journal_;
 };
-
-// result.json and every report beside it.
-void write_reports(const fs::path& folder, const RunResult& run);
-void write_reports(const fs::path& folder, const Batch& batch);
-
-// With its samples. A run that says it is running but has been killed reads as interrupted.
-std::variant<RunResult, Batch> read_folder(const fs::path& folder);
 
 // For a name that must be one harmless part of a path.
 std::string file_name_for(std::string_view name);

@@ -100,7 +100,10 @@ class Watch {
       const bool is_large =
           sample.metaspace_used >= request_.dump_at_metaspace.value_or(INT64_MAX) ||
           sample.heap_used >= request_.dump_at_heap.value_or(INT64_MAX);
-      if (is_large && evidence_.inquiries.empty()) open_inquiry();
+      if (is_large && evidence_.inquiries.empty()) {
+        evidence_.inquiries.push_back({.iteration = index});
+        dump();
+      }
       refresh_.when_due([&] { write(/*is_final=*/false); });
 
       const double next = sample.seconds + request_.interval;
@@ -122,15 +125,6 @@ class Watch {
     return sample;
   }
 
-  void open_inquiry() {
-    series::Inquiry inquiry{.iteration = result_.iterations};
-    for (const auto& [type, count] : jvm_->unload({})) {
-      if (can_leak(type)) inquiry.suspects.push_back({type, count.loaders});
-    }
-    evidence_.inquiries.push_back(std::move(inquiry));
-    dump();
-  }
-
   void dump() {
     series::Inquiry& inquiry = evidence_.inquiries.back();
     if (!inquiry.dumps.empty() && inquiry.dumps.back().iteration == result_.iterations) return;
@@ -138,10 +132,10 @@ class Watch {
     progress_.say("heap dump: " + file);
     jvm_->dump(folder_.path() / file);
     target_.dumps.push_back({result_.iterations, file});
-    // Also the types that first appeared after the first dump.
     for (const auto& [type, count] : jvm_->unload({})) {
       const bool is_listed = std::ranges::count(inquiry.suspects, type, &series::Suspect::type) > 0;
-      if (can_leak(type) && !is_listed) inquiry.suspects.push_back({type});
+      const int baseline = inquiry.dumps.empty() ? count.loaders : 0;
+      if (can_leak(type) && !is_listed) inquiry.suspects.push_back({type, baseline});
     }
     const std::unique_ptr<heap::Dump> opened = heap::Dump::open(folder_.path() / file);
     const heap::Graph graph(*opened);

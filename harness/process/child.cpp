@@ -54,7 +54,9 @@ Child::Child(const Command& command) {
         signal(SIGINT, SIG_DFL) != SIG_ERR && signal(SIGQUIT, SIG_DFL) != SIG_ERR &&
         setsid() >= 0 && fchdir(dir.get()) == 0 && dup2(input.get(), STDIN_FILENO) >= 0 &&
         dup2(log.get(), STDOUT_FILENO) >= 0 && dup2(log.get(), STDERR_FILENO) >= 0;
-    if (!prepared) executor.set_error(std::error_code(errno, std::generic_category()), "prepare");
+    if (prepared) return;
+    executor.set_error(std::error_code(errno, std::generic_category()), "cannot start a command");
+    _exit(127);  // Boost.Process would run the command all the same, in the wrong folder.
   };
   process::child child(process::exe = "/bin/sh",
                        process::args = std::vector<std::string>{"-c", command.text}, env,

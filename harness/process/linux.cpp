@@ -141,12 +141,6 @@ bool shares_file_system(int pid) {
          fs::read_symlink(proc(pid, "root"), gone) == "/";
 }
 
-int64_t resident_bytes_of(int pid) {
-  int64_t kibibytes = 0;
-  RE2::PartialMatch(read_proc(pid, "status"), R"(\nVmRSS:\s+(\d+))", &kibibytes);
-  return kibibytes * 1024;
-}
-
 fs::path path_of(const Descriptor& folder) { return fmt::format("/proc/self/fd/{}", folder.get()); }
 
 int peer_of(const Descriptor& socket) {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/model/result.h"
+#include "analyzers/model/process_identity.h"
 #include "analyzers/support/file.h"
 
 namespace leakloop {
@@ -47,7 +47,6 @@ bool has_variable(int pid, std::string_view name);
 // Where a path of the process's own is found from here.
 fs::path path_inside(int pid, const fs::path& path);
 bool shares_file_system(int pid);
-int64_t resident_bytes_of(int pid);
 
 // A path to an open folder, which is short enough for a socket and needs no rights on the way.
 fs::path path_of(const Descriptor& folder);

@@ -29,7 +29,6 @@ class LogFollower {
 
   // What has come of the line that is still being written.
   std::string_view unfinished_line() const { return unfinished_; }
-  size_t offset() const { return offset_; }
 
  private:
   void drain(const std::function<void(std::string_view)>& on_line);

@@ -16,6 +16,8 @@ namespace leakloop {
 namespace {
 
 constexpr size_t kMostBytes = size_t{1} << 20;
+constexpr int64_t kMostExpandedBytes = int64_t{2} << 20;
+constexpr size_t kBytesOfAnItem = 2;  // The least that one takes in a file.
 constexpr size_t kMostKeys = 10000;
 constexpr size_t kMostTextBytes = 65536;
 
@@ -42,8 +44,7 @@ std::string_view hint_for(std::string_view line) {
   return contains(line, "\xC2\xA0") ? " (there is a non-breaking space here)" : "";
 }
 
-}  // namespace
-
+// The candidate that is fewest edits away.
 std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates) {
   return std::ranges::min(candidates, {}, [&](std::string_view candidate) {
     const bool abbreviates =
@@ -51,6 +52,21 @@ std::string_view nearest(std::string_view word, std::span<const std::string_view
     return 2 * edit_distance(word.substr(0, 100), candidate) / (abbreviates ? 3 : 1);
   });
 }
+
+// Takes the node's weight off `budget`, and stops once that is used up, as by a cycle of aliases.
+void charge(const YAML::Node& root, int64_t& budget) {
+  for (std::vector<YAML::Node> waiting{root}; !waiting.empty() && budget >= 0;) {
+    const YAML::Node node = waiting.back();
+    waiting.pop_back();
+    budget -= std::ssize(node.Scalar()) + static_cast<int64_t>(kBytesOfAnItem * node.size());
+    for (const auto& item : node) {
+      if (node.IsMap()) waiting.push_back(item.first);
+      waiting.push_back(node.IsMap() ? item.second : static_cast<const YAML::Node&>(item));
+    }
+  }
+}
+
+}  // namespace
 
 Value::Value(const Document& document, const YAML::Node& node, std::string path, int line)
     : document_(&document), node_(node), path_(std::move(path)), line_(line) {}
@@ -180,6 +196,9 @@ Document::Document(std::string name, const std::string& text) : name_(std::move(
                        name_, second->Mark().line + 1);
     }
     root_ = *first;
+    int64_t budget = kMostExpandedBytes;
+    charge(root_, budget);
+    if (budget < 0) throw InputError("{}: its aliases expand to over the limit of 2 MiB", name_);
   } catch (const YAML::DeepRecursion& error) {
     throw InputError("{}:{}: nested more than {} levels deep", name_, error.mark.line + 1,
                      error.depth() - 1);

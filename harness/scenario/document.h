@@ -88,7 +88,4 @@ class Document {
   std::vector<std::string> set_paths_;
 };
 
-// The candidate that is fewest edits away.
-std::string_view nearest(std::string_view word, std::span<const std::string_view> candidates);
-
 }  // namespace leakloop

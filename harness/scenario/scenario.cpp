@@ -8,7 +8,6 @@
 
 #include "analyzers/support/text.h"
 #include "harness/jvm/daemon_kinds.h"
-#include "harness/loop/edits.h"
 #include "harness/scenario/document.h"
 #include "harness/scenario/keys.h"
 #include "harness/scenario/known_leaks.h"
@@ -19,7 +18,7 @@ namespace {
 
 constexpr size_t kMostCells = 256;
 constexpr size_t kMostItems = 200;
-constexpr size_t kMostEnvironmentBytes = size_t{1} << 20;
+constexpr size_t kMostMatrixKeys = 100;
 constexpr int kUsualMaxFailures = 3;
 
 template <size_t Count>
@@ -39,13 +38,7 @@ void check_variable_name(const std::string& name, const Value& value) {
 }
 
 void read_environment(const Value& root, Scenario& scenario) {
-  size_t bytes = 0;  // Aliases can make this far more than the file's size.
-  const auto text_of = [&](const Value& value) {
-    std::string text = value.is_null() ? "" : value.text();
-    bytes += text.size();
-    if (bytes > kMostEnvironmentBytes) value.fail("env and matrix hold more than 1 MiB");
-    return text;
-  };
+  const auto text_of = [](const Value& value) { return value.is_null() ? "" : value.text(); };
   if (const auto env = root.find("env")) {
     for (const auto& [name, value] : env->entries()) {
       check_variable_name(name, value);
@@ -62,8 +55,24 @@ void read_environment(const Value& root, Scenario& scenario) {
     if (values.empty()) list.fail("needs at least one value");
     cells *= values.size();
     if (cells > kMostCells) list.fail(fmt::format("the matrix has over {} cells", kMostCells));
+    if (scenario.matrix.size() == kMostMatrixKeys) {
+      list.fail(fmt::format("the matrix has over {} keys", kMostMatrixKeys));
+    }
     scenario.matrix.emplace_back(name, std::move(values));
   }
+}
+
+// What an edit appends to a file of this kind so that its compiled form changes; or empty.
+std::string_view usual_edit(const fs::path& file) {
+  static const std::map<fs::path, std::string_view> kByExtension{
+      {".java", "class LeakloopEdit{n} {}"},  {".groovy", "class LeakloopEdit{n} {}"},
+      {".scala", "class LeakloopEdit{n}"},    {".kt", "fun leakloopEdit{n}() = 0"},
+      {".kts", "val leakloopEdit{n} = 0"},    {".gradle", "def leakloopEdit{n} = 0"},
+      {".properties", "leakloop.edit={n}"},   {".xml", "<!-- leakloop edit {n} -->"},
+      {".jsp", "<!-- leakloop edit {n} -->"},
+  };
+  const auto found = kByExtension.find(file.extension());
+  return found == kByExtension.end() ? "" : found->second;
 }
 
 std::vector<Action> read_actions(const std::optional<Value>& list, const fs::path& dir) {

@@ -1,11 +1,15 @@
 #include "harness/serve/server.h"
 
-#include <cmath>
-#include <mutex>
-#include <random>
-#include <thread>
+#include <netinet/in.h>
 
-#include <httplib.h>
+#include <algorithm>
+#include <memory>
+#include <random>
+
+#include <event2/buffer.h>
+#include <event2/event.h>
+#include <event2/http.h>
+#include <event2/keyvalq_struct.h>
 
 #include "analyzers/support/error.h"
 #include "harness/process/waiting.h"
@@ -15,6 +19,20 @@ namespace leakloop {
 namespace {
 
 constexpr const char* kLoopback = "127.0.0.1";
+constexpr int kForbidden = 403;
+
+template <class T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+struct Site {
+  views::Browser& browser;
+  std::string token;
+};
+
+struct Answer {
+  int status = HTTP_OK;
+  std::string body;
+};
 
 // Takes as long wherever they differ.
 bool is_same_secret(std::string_view given, std::string_view secret) {
@@ -31,9 +49,64 @@ bool is_loopback_name(const std::string& host) {
   return name == kLoopback || name == "localhost";
 }
 
-void refuse(httplib::Response& response, int status, const char* why) {
-  response.status = status;
-  response.set_content(why, "text/plain");
+std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+Answer answer_to(evhttp_request* request, const Site& site) {
+  const char* host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
+  if (!is_loopback_name(or_empty(host))) {
+    return {kForbidden, "The Host header must be 127.0.0.1 or localhost.\n"};
+  }
+  const evhttp_uri* uri = evhttp_request_get_evhttp_uri(request);
+  evkeyvalq storage{};
+  evhttp_parse_query_str(or_empty(evhttp_uri_get_query(uri)).c_str(), &storage);
+  const Owned<evkeyvalq> parameters(&storage, evhttp_clear_headers);
+  const auto parameter = [&](const char* name) {
+    return or_empty(evhttp_find_header(parameters.get(), name));
+  };
+  if (!is_same_secret(parameter("token"), site.token)) {
+    return {kForbidden, "Use the URL that leakloop printed, with its token.\n"};
+  }
+
+  constexpr int64_t kMostPages = 100'000'000;
+  const int64_t number = std::strtoll(parameter("page").c_str(), nullptr, 10);
+  const views::Browser::Query query{
+      or_empty(evhttp_uri_get_path(uri)).erase(0, 1), parameter("name"), parameter("search"),
+      static_cast<size_t>(std::clamp<int64_t>(number, 1, kMostPages) - 1)};
+  const std::optional<BrowserPage> page = site.browser.page(query);
+  if (!page) return {HTTP_NOTFOUND, "There is no such page or object.\n"};
+  return {.body =
+              reports::html(*page, {site.token, query.view, query.name, query.search, query.page})};
+}
+
+void respond(evhttp_request* request, void* site) {
+  Answer answer;
+  try {
+    answer = answer_to(request, *static_cast<const Site*>(site));
+  } catch (const std::exception& error) {
+    answer = {HTTP_INTERNAL, error.what()};  // It must not unwind through C.
+  }
+  evkeyvalq* headers = evhttp_request_get_output_headers(request);
+  evhttp_add_header(headers, "Content-Type",
+                    answer.status == HTTP_OK ? "text/html; charset=utf-8" : "text/plain");
+  evhttp_add_header(headers, "Cache-Control", "no-store");
+  evhttp_add_header(headers, "Referrer-Policy", "no-referrer");
+  evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
+  if (evhttp_request_get_command(request) == EVHTTP_REQ_GET) {
+    evbuffer_add(evhttp_request_get_output_buffer(request), answer.body.data(), answer.body.size());
+  }
+  evhttp_send_reply(request, answer.status, nullptr, nullptr);
+}
+
+// Returns the port, which the system picks if `port` is zero.
+int listen_on_loopback(evhttp* server, int port) {
+  evhttp_bound_socket* bound =
+      evhttp_bind_socket_with_handle(server, kLoopback, static_cast<uint16_t>(port));
+  if (bound == nullptr)
+    throw InputError("cannot listen on {}:{}: {}", kLoopback, port, errno_text());
+  sockaddr_in address{};
+  socklen_t size = sizeof address;
+  getsockname(evhttp_bound_socket_get_fd(bound), reinterpret_cast<sockaddr*>(&address), &size);
+  return ntohs(address.sin_port);
 }
 
 }  // namespace
@@ -41,46 +114,24 @@ void refuse(httplib::Response& response, int status, const char* why) {
 void serve_until_interrupted(views::Browser& browser, int port,
                              const std::function<void(const std::string&)>& on_ready) {
   std::random_device random;
-  const std::string token =
-      fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
-  std::mutex one_page_at_a_time;
-  httplib::Server server;
-  server.set_default_headers({{"Cache-Control", "no-store"},
-                              {"Referrer-Policy", "no-referrer"},
-                              {"X-Content-Type-Options", "nosniff"}});
-  server.set_socket_options([](int) {});  // Its default would let another process share the port.
-  server.set_payload_max_length(0);
-  server.set_keep_alive_timeout(1);
-  server.Get(R"(/(\w*))", [&](const httplib::Request& request, httplib::Response& response) {
-    if (!is_loopback_name(request.get_header_value("Host"))) {
-      return refuse(response, 403, "The Host header must be 127.0.0.1 or localhost.\n");
-    }
-    if (!is_same_secret(request.get_param_value("token"), token)) {
-      return refuse(response, 403, "Use the URL that leakloop printed, with its token.\n");
-    }
-    constexpr int64_t kMostPages = 100'000'000;
-    const int64_t number = std::strtoll(request.get_param_value("page").c_str(), nullptr, 10);
-    const views::Browser::Query query{
-        request.matches[1], request.get_param_value("name"), request.get_param_value("search"),
-        static_cast<size_t>(std::clamp<int64_t>(number, 1, kMostPages) - 1)};
-    const std::scoped_lock lock(one_page_at_a_time);
-    const std::optional<BrowserPage> page = browser.page(query);
-    if (!page) return refuse(response, 404, "There is no such page or object.\n");
-    response.set_content(
-        reports::html(*page, {token, query.view, query.name, query.search, query.page}),
-        "text/html; charset=utf-8");
-  });
-
-  const int bound = port == 0 ? server.bind_to_any_port(kLoopback)
-                              : (server.bind_to_port(kLoopback, port) ? port : -1);
-  if (bound < 0) throw InputError("cannot listen on {}:{}: {}", kLoopback, port, errno_text());
-  const std::jthread listener([&] { server.listen_after_bind(); });
-  while (!server.is_running()) std::this_thread::yield();
+  Site site{browser,
+            fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())};
+  const Owned<event_base> events(event_base_new(), event_base_free);
+  const Owned<evhttp> server(evhttp_new(events.get()), evhttp_free);
+  evhttp_set_allowed_methods(server.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
+  evhttp_set_max_headers_size(server.get(), 65536);
+  evhttp_set_max_body_size(server.get(), 0);
+  evhttp_set_timeout(server.get(), 60);
+  evhttp_set_gencb(server.get(), respond, &site);
+  on_ready(fmt::format("http://{}:{}/?token={}", kLoopback, listen_on_loopback(server.get(), port),
+                       site.token));
   try {
-    on_ready(fmt::format("http://{}:{}/?token={}", kLoopback, bound, token));
-    pause_for(HUGE_VAL);
+    for (const timeval slice{.tv_usec = 100'000};; throw_if_interrupted()) {
+      event_base_loopexit(events.get(), &slice);
+      event_base_dispatch(events.get());
+    }
   } catch (const Interrupted&) {
-    server.stop();
+    return;  // The usual way to end.
   }
 }
 

@@ -133,6 +133,19 @@ TEST_F(Hprof, AnalyzesWhatIsWholeOfATruncatedDump) {
   EXPECT_EQ(analysis.notes.back().kind, "partial");
 }
 
+TEST_F(Hprof, ReadsWhatAJvmLeftWhenItWasKilledWhileDumping) {
+  const HeapBuilder heap = leaking_heap();
+  std::string jdk8 = heap.write(1'000'000);
+  jdk8.resize(jdk8.size() - 9);  // The end record.
+  const size_t segment = jdk8.find(std::string("\x1C\0\0\0\0", 5));
+  jdk8.replace(segment + 5, 4, heap.number(0, 4));  // Its length is still zero.
+  EXPECT_CONTAINS(error_in(jdk8), "did not finish this heap record");
+  EXPECT_EQ(leaked_loaders(box_ / "x.hprof", true), 2);
+
+  box_.write("x.hprof.p0", "");
+  EXPECT_CONTAINS(error_in(jdk8.substr(0, segment)), "its heap is still in");
+}
+
 TEST_F(Hprof, SurvivesAnyOneCorruptByte) {
   const std::string whole = leaking_heap().write();
   int rejected = 0;

@@ -68,6 +68,25 @@ TEST_F(Leaks, TheGenerationInUseIsNoSuspect) {
   EXPECT_EQ(analyze(heap_).notes.at(0).kind, "single-dump");
 }
 
+TEST_F(Leaks, AHiddenClassHoldsOnlyAsFirmlyAsItIsHeld) {
+  const Id app = heap_.object(
+      heap_.type("jdk.internal.loader.ClassLoaders$AppClassLoader", "java.lang.ClassLoader"));
+  std::vector<Id> boxes;
+  std::vector<Id> references;
+  for (const Id instance : generations(3)) {
+    boxes.push_back(heap_.define("Box+0x00007f104500100" + std::to_string(boxes.size()), app));
+    heap_.set_static(boxes.back(), "value", instance);
+    references.push_back(heap_.reference("SoftReference", boxes.back()));
+  }
+  heap_.chain({"com.acme.Host.cache"}, heap_.list(references));
+  heap_.root(Tag::kRootJniGlobal, app);
+  EXPECT_TRUE(analyze(heap_).leaks.empty());
+
+  heap_.chain({"com.acme.Host.boxes"}, heap_.list(boxes));
+  EXPECT_EQ(suspects_of(only_leak()), Strings{"static-field Box.value"});
+  EXPECT_EQ(only_leak().pins.at(0).path.at(0).via, "com.acme.Host.boxes");
+}
+
 TEST_F(Leaks, TwoOpenLoadersAreNoSuspectsUnlessNamed) {
   heap_.chain({"com.acme.Host.tenants"}, heap_.list(generations(2, false)));
   EXPECT_TRUE(analyze(heap_).leaks.empty());

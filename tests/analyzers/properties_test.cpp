@@ -150,6 +150,62 @@ TEST(Properties, ReachabilityAndDominatorsAgreeWithNaiveOnes) {
   }
 }
 
+// The data-flow algorithm of Cooper, Harvey and Kennedy, from a breadth-first tree.
+std::vector<heap::NodeId> iterate_dominators(const heap::Graph& graph,
+                                             const std::vector<heap::NodeId>& roots) {
+  std::vector<heap::NodeId> dominators(graph.node_limit());
+  std::vector<size_t> ranks(graph.node_limit());
+  std::vector<heap::NodeId> order;
+  bool changed = true;
+  const auto meet = [&](heap::NodeId from, heap::NodeId to) {
+    if (to == heap::kNull) return;
+    if (ranks[to] == 0) {
+      order.push_back(to);
+      ranks[to] = order.size();
+      dominators[to] = from;
+    }
+    for (heap::NodeId& common = dominators[to]; common != from && common != heap::kNull;) {
+      changed = changed || ranks[common] > ranks[from];
+      heap::NodeId& lower = ranks[common] > ranks[from] ? common : from;
+      lower = dominators[lower];
+    }
+  };
+  for (const heap::NodeId root : roots) meet(heap::kNull, root);
+  while (std::exchange(changed, false)) {
+    for (size_t index = 0; index < order.size();
+         ++index) {  // NOLINT(modernize-loop-convert): it grows.
+      graph.for_each_strong(order[index], [&](heap::NodeId to) { meet(order[index], to); });
+    }
+  }
+  return dominators;
+}
+
+TEST(Properties, DominatorsOfLargeHeapsAgreeWithAnotherAlgorithm) {
+  // Short links make the tree deep, and long ones make it flat.
+  for (const size_t reach : {4, 40, 70'000}) {
+    HeapBuilder builder;
+    std::mt19937 random(reach);
+    std::vector<Id> nodes(reach < 100 ? 3000 : reach);
+    for (Id& node : nodes) node = builder.object("Node");
+    for (size_t index = 0; index < nodes.size(); ++index) {
+      builder.set(nodes[index], "next", nodes[(index + 1 + random() % reach) % nodes.size()]);
+      builder.set(nodes[index], "other",
+                  nodes[(index + nodes.size() - reach / 2 + random() % reach) % nodes.size()]);
+    }
+    builder.chain({"Host.graph"}, nodes.front());
+    const LoadedHeap heap(builder.write());
+    const std::vector<heap::NodeId> roots = heap::Roots(heap.graph).nodes();
+    const heap::DominatorTree tree(heap.graph, roots);
+    const std::vector<heap::NodeId> expected = iterate_dominators(heap.graph, roots);
+    ASSERT_GT(tree.end(0), nodes.size() / 2);
+    for (uint32_t place = 0; place < tree.end(0); ++place) {
+      for (uint32_t child = place + 1; child < tree.end(place); child = tree.end(child)) {
+        ASSERT_EQ(tree.node(place), expected[tree.node(child)]) << reach;
+      }
+    }
+  }
+}
+
 TEST(Properties, PinsAreTheNaiveOnesAndCuttingThemFreesTheSuspects) {
   int leaks = 0;
   for (unsigned seed = 0; seed < kSeeds; ++seed) {

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "tests/support/cases.h"
 #include "tests/support/java.h"
 
 namespace leakloop::test {
@@ -17,33 +18,11 @@ struct Case {
   int jdk = kSystemJdk;
 };
 
-// Each is named after its cause.
-const std::vector<std::string> kStrong{"static-field",      "thread-local",
-                                       "running-thread",    "context-class-loader",
-                                       "shutdown-hook",     "mbean",
-                                       "jmx-listener",      "jdbc-driver",
-                                       "security-provider", "timer-task",
-                                       "scheduled-task",    "stack-local",
-                                       "rmi-export",        "jvm-default",
-                                       "logging-handler",   "bean-introspector",
-                                       "class-value",       "imageio-registry",
-                                       "awt-app-context",   "exception-backtrace",
-                                       "weak-map-value",    "child-loader",
-                                       "predecessor-chain", "cleaner-action",
-                                       "jni-global",        "library-cache",
-                                       "logging-level",     "inherited-access-control-context"};
-
-const std::vector<std::string> kSoft{"soft-bean-introspector", "resource-bundle",
-                                     "serialization-cache", "property-editor"};
-
 std::vector<Case> on(const std::vector<std::string>& names, std::initializer_list<int> jdks) {
   std::vector<Case> cases;
   for (const int jdk : jdks) {
     for (const std::string& name : names) {
-      if (name == "logging-level" && jdk != 8) continue;
-      if (name == "library-cache" && jdk == 8) continue;  // It cannot load Debian's Jackson.
-      if (name == "inherited-access-control-context" && jdk >= 24) continue;
-      cases.push_back({name, jdk});
+      if (exists_on(name, jdk)) cases.push_back({name, jdk});
     }
   }
   return cases;

@@ -108,6 +108,8 @@ TEST_F(Commands, InitWritesAValidScenarioForEachKindOfProject) {
     EXPECT_CONTAINS(box_.read(folder + "/leakloop.yaml"), sign);
   }
   EXPECT_CONTAINS(box_.shell("cd a && leakloop init").err, "exists already");
+  box_.shell("cd b && mkdir ci && leakloop init ci/l.yaml");
+  EXPECT_CONTAINS(box_.read("b/ci/l.yaml"), "\ndir: ..\n");
 }
 
 TEST_F(Commands, BadUsageExitsWithTwo) {
@@ -119,8 +121,10 @@ TEST_F(Commands, BadUsageExitsWithTwo) {
     EXPECT_EQ(ran.code, 2) << arguments;
     EXPECT_EQ(ran.out, "") << arguments;
   }
-  for (const char* command : {"", "run", "init", "check", "jvms", "demo", "analyze", "inspect",
-                              "serve", "trend", "watch", "compare", "report", "restore"}) {
+  EXPECT_EQ(box_.shell("leakloop run s.yaml --bisect --typo").code, 128);
+  for (const char* command :
+       {"", "reference", "run", "init", "check", "jvms", "demo", "analyze", "inspect", "serve",
+        "trend", "watch", "compare", "report", "restore"}) {
     EXPECT_CONTAINS(box_.shell(fmt::format("leakloop {} --help", command)).out,
                     fmt::format("Example: leakloop {}", command));
   }

@@ -58,6 +58,15 @@ TEST_F(Faults, AFailedCommandFailsTheRunWithTheEndOfItsLog) {
   EXPECT_CONTAINS(ran.out, "it broke");
 }
 
+TEST_F(Faults, AFileToEditThatGoesInMidRunStillGivesAResult) {
+  box_.write("A.java", "");
+  const Ran ran = run_scenario(box_, launching({}),
+                               "--set 'loop.before={edit: A.java}' --set 'loop.after=rm A.java'");
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_CONTAINS(ran.result.reason, "A.java: No such file");
+  EXPECT_EQ(fs::status(box_ / "out/originals").permissions(), fs::perms::owner_all);
+}
+
 TEST_F(Faults, AFailedSetupStillRunsTeardown) {
   const Ran ran =
       run_scenario(box_, launching({}) + "setup: exit 1\nteardown: echo yes >torn-down");

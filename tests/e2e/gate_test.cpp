@@ -40,6 +40,16 @@ TEST_F(Gate, ATerminalGetsOneLiveLine) {
   EXPECT_CONTAINS(ran.out, "PASS\x1B[0m");
 }
 
+TEST_F(Gate, TargetsWhoseNamesDifferOnlyInOddCharactersKeepTheirOwnLogs) {
+  const std::string target =
+      fmt::format("launch: {}\n    ready: {{log: listening}}", Host().command());
+  run_scenario(box_,
+               scenario_for(fmt::format("- name: a b\n    {0}\n  - name: a-b\n    {0}", target)),
+               "--set loop.iterations=1");
+  EXPECT_EQ(box_.shell("ls out/logs/*launch*").out,
+            "out/logs/a-b-0-launch.log\nout/logs/a-b-launch.log\n");
+}
+
 TEST_F(Gate, ACapMakesALeakFailFastAtTheForecastIteration) {
   const std::string yaml = launching({"static-field", kSystemJdk, "", "WEIGHT=600"});
   const Ran early =

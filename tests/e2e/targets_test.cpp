@@ -54,6 +54,14 @@ TEST_F(Targets, AJvmThatRunsIsFoundAndLeftAsItWas) {
   EXPECT_CONTAINS(box_.shell("leakloop jvms").out, tag);
 }
 
+TEST_F(Targets, AJdk8WhoseCountersWereCleanedAwayStillPasses) {
+  REQUIRE_TOOL(!jdk_home(8).empty(), "JDK 8");
+  const int pid = start_host(box_, {"healthy", 8});
+  ASSERT_EQ(box_.shell(fmt::format("rm /tmp/hsperfdata_*/{}", pid)).code, 0);
+  const Ran ran = run_scenario(box_, scenario_for(fmt::format("pid: {}", pid)));
+  EXPECT_EQ(ran.code, 0) << ran.log();
+}
+
 TEST_F(Targets, AMatchMustFitExactlyOneJvm) {
   const std::string tag = (box_ / "").parent_path().filename();
   EXPECT_CONTAINS(run_against("match: " + tag).err, "fits no JVM");

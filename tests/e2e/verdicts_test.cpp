@@ -1,7 +1,10 @@
 // The verdict on real JVMs: every shape of leak and of health, on each JDK and collector.
 
+#include <array>
+
 #include <fmt/core.h>
 
+#include "tests/support/cases.h"
 #include "tests/support/java.h"
 
 namespace leakloop::test {
@@ -13,8 +16,16 @@ struct Case {
   std::string sign;  // The cause of a leak, or the note of a pass.
 };
 
+// Healthy, though their counts rise.
+std::vector<Case> healthy_shapes(int jdk) {
+  return {{{"soft-cache", jdk}, Verdict::kPass, "soft-only"},
+          {{"last-few", jdk}, Verdict::kPass, "bounded"},
+          {{"released-late", jdk}},
+          {{"finalizable", jdk}}};
+}
+
 std::vector<Case> shapes(int jdk) {
-  std::vector<Case> cases;
+  std::vector<Case> cases = healthy_shapes(jdk);
   for (const auto& [name, cause] :
        std::map<std::string, std::string>{{"static-field", "static-field"},
                                           {"thread-local", "thread-local"},
@@ -26,27 +37,49 @@ std::vector<Case> shapes(int jdk) {
     cases.push_back({{name, jdk}, Verdict::kLeak, cause});
     cases.push_back({{name, jdk, "", "FIXED=1"}});
   }
-  cases.push_back({{"soft-cache", jdk}, Verdict::kPass, "soft-only"});
-  cases.push_back({{"last-few", jdk}, Verdict::kPass, "bounded"});
-  cases.push_back({{"released-late", jdk}});
-  cases.push_back({{"finalizable", jdk}});
   return cases;
 }
 
+std::vector<std::string> collectors_of(int jdk) {
+  if (jdk < 17) return {"Serial", "Parallel", "G1", "ConcMarkSweep"};
+  return {"Serial", "Parallel", "G1", "Z", "Shenandoah"};
+}
+
 // A leak and its twin; or, where the JVM cannot unload on request, neither verdict.
-std::vector<Case> collectors(int jdk) {
-  std::vector<std::string> names{"Serial", "Parallel", "G1"};
-  if (jdk >= 17) names.insert(names.end(), {"Z", "Shenandoah"});
+std::vector<Case> without_explicit_collections(int jdk) {
   std::vector<Case> cases;
-  for (const std::string& name : names) {
-    for (const std::string explicit_gc : {"", " -XX:+DisableExplicitGC"}) {
-      const std::string flags = fmt::format("-XX:+Use{}GC{}", name, explicit_gc);
-      if (name == "Shenandoah" && !explicit_gc.empty()) {
-        cases.push_back({{"static-field", jdk, flags}, Verdict::kInconclusive});
-        continue;
-      }
-      cases.push_back({{"thread-local", jdk, flags}, Verdict::kLeak, "thread-local"});
-      cases.push_back({{"thread-local", jdk, flags, "FIXED=1"}});
+  for (const std::string& name : collectors_of(jdk)) {
+    const std::string flags = fmt::format("-XX:+Use{}GC -XX:+DisableExplicitGC", name);
+    if (name == "Shenandoah") {
+      cases.push_back({{"static-field", jdk, flags}, Verdict::kInconclusive});
+      continue;
+    }
+    cases.push_back({{"thread-local", jdk, flags}, Verdict::kLeak, "thread-local"});
+    cases.push_back({{"thread-local", jdk, flags, "FIXED=1"}});
+  }
+  return cases;
+}
+
+// Each leak and its twin seven times, with the JDKs and each one's collectors in rotation.
+std::vector<Case> spread_cases() {
+  constexpr std::array kJdks{8, 11, 17, 21, 25};
+  std::map<std::string, std::string> causes{{"class-value-and-soft", "class-value"},
+                                            {"every-fourth", "static-field"},
+                                            {"late-start", "static-field"}};
+  for (const std::string& name : kStrong) causes[name] = name;
+  causes.erase("awt-app-context");  // It pins only once, which takes the strict mode.
+  std::vector<Case> cases;
+  std::map<int, size_t> turns;
+  size_t turn = 0;
+  for (const auto& [name, cause] : causes) {
+    for (int count = 0; count < 7; ++count) {
+      const int jdk = kJdks.at(turn++ % kJdks.size());
+      if (!exists_on(name, jdk)) continue;
+      const std::vector<std::string> collectors = collectors_of(jdk);
+      const std::string flags =
+          fmt::format("-XX:+Use{}GC", collectors[turns[jdk]++ % collectors.size()]);
+      cases.push_back({{name, jdk, flags}, Verdict::kLeak, cause});
+      cases.push_back({{name, jdk, flags, "FIXED=1"}});
     }
   }
   return cases;
@@ -84,8 +117,8 @@ std::vector<Case> usual_cases() {
 std::vector<Case> slow_cases() {
   std::vector<Case> cases;
   for (const int jdk : {8, 11, 17, 21, 25}) {
-    if (jdk != 17) std::ranges::copy(shapes(jdk), std::back_inserter(cases));
-    std::ranges::copy(collectors(jdk), std::back_inserter(cases));
+    if (jdk != 17) std::ranges::copy(healthy_shapes(jdk), std::back_inserter(cases));
+    std::ranges::copy(without_explicit_collections(jdk), std::back_inserter(cases));
   }
   cases.push_back({{"passing-threads", 21}, Verdict::kPass, "slow-release"});
   return cases;
@@ -121,6 +154,7 @@ std::string name_of_case(const testing::TestParamInfo<Case>& info) {
 
 INSTANTIATE_TEST_SUITE_P(Usual, RealJvm, testing::ValuesIn(usual_cases()), name_of_case);
 INSTANTIATE_TEST_SUITE_P(Slow, RealJvm, testing::ValuesIn(slow_cases()), name_of_case);
+INSTANTIATE_TEST_SUITE_P(SlowSpread, RealJvm, testing::ValuesIn(spread_cases()), name_of_case);
 
 }  // namespace
 }  // namespace leakloop::test

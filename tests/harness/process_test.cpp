@@ -4,6 +4,7 @@
 #include "harness/loop/progress.h"
 #include "harness/process/linux.h"
 #include "harness/process/logs.h"
+#include "harness/process/waiting.h"
 #include "tests/support/sandbox.h"
 
 namespace leakloop::test {
@@ -34,6 +35,18 @@ TEST(Children, EndingOneEndsItsSessionAndNothingElse) {
 TEST(Children, AMissingFolderIsAnError) {
   const Sandbox box;
   EXPECT_CONTAINS(error_of([&] { Child({"true", box / "gone", {}, box / "log"}); }), "gone");
+}
+
+TEST(Children, ACommandDoesNotRunIfItsFolderCannotBeEntered) {
+  const Sandbox box;
+  fs::create_directory(box / "closed");
+  fs::permissions(box / "closed", static_cast<fs::perms>(0444));
+  fs::permissions(box / "", fs::perms::all);
+  const ActingAs nobody(65534, 65534);  // Root may enter any folder.
+  EXPECT_CONTAINS(error_of([&] { Child({"echo ran", box / "closed", {}, box / "log"}); }),
+                  "Permission denied");
+  pause_for(0.2);
+  EXPECT_EQ(box.read("log"), "");
 }
 
 TEST(Logs, AreFollowedThroughGrowthCutsAndRotation) {

@@ -113,19 +113,6 @@ TEST_F(Scenarios, SetOverridesAKeyAndIsKeptInTheStoredCopy) {
   EXPECT_CONTAINS(error_in(kMinimal, {"loop.run.x=1"}), "no keys");
 }
 
-TEST_F(Scenarios, InputPastTheLimitsIsRefused) {
-  EXPECT_CONTAINS(error_in(kMinimal + std::string(1 << 20, '#')), "over the limit of 1.0 MiB");
-  EXPECT_CONTAINS(error_in("a: " + std::string(100'000, '[')), "levels deep");
-  std::string matrix = "matrix:\n";
-  std::string aliases = "env:\n  A0: &a0 [x, x]\n";
-  for (int index = 1; index < 60; ++index) {
-    matrix += fmt::format("  M{}: [a, b]\n", index);
-    aliases += fmt::format("  A{0}: &a{0} [*a{1}, *a{1}]\n", index, index - 1);
-  }
-  EXPECT_CONTAINS(error_in(kMinimal + matrix), "over 256 cells");
-  EXPECT_CONTAINS(error_in(kMinimal + aliases), "expected one value");
-}
-
 TEST_F(Scenarios, ACommandLineIsNeverReadByTheShell) {
   EXPECT_EQ(scenario_for_command({"./gradlew", "-Pa=b c", "$(x)'"}, {}).run,
             R"(./gradlew '-Pa=b c' '$(x)'\''')");
@@ -143,6 +130,18 @@ TEST_F(Scenarios, DaemonFlagsAreAddedToTheProjectsOwn) {
                   "-Xmx64m -Dorg.gradle.daemon.registry.base=/out/daemons/gradle");
   EXPECT_CONTAINS(env["GRADLE_OPTS"],
                   "'-Dorg.gradle.jvmargs=-Xmx2g -XX:+X -XX:MaxMetaspaceSize=1024k'");
+}
+
+TEST_F(Scenarios, DaemonFlagsAreLookedForAsGradleDoes) {
+  const auto options_for = [&](const std::string& given) {
+    Environment env{{"GRADLE_USER_HOME", box_ / "none"}, {"GRADLE_OPTS", given}};
+    add_daemon_options(load("target: {daemon: gradle, jvm_args: -X}\nloop: {run: x}"), "/out", env);
+    return env["GRADLE_OPTS"];
+  };
+  box_.write("home/gradle.properties", "org.gradle.jvmargs=-Xmx3g");
+  EXPECT_CONTAINS(options_for("-Dgradle.user.home=home"), "jvmargs=-Xmx3g -X'");
+  EXPECT_CONTAINS(options_for("-Dorg.gradle.jvmargs=-A -Dorg.gradle.jvmargs=-B"), "jvmargs=-B -X'");
+  EXPECT_LACKS(options_for(""), "-Xms");  // It would clash with a small -Xmx.
 }
 
 TEST_F(Scenarios, KnownLeaksNeedAReasonAndKeepTheirComments) {

@@ -112,6 +112,18 @@ TEST(Compare, NamesEachOutcome) {
   EXPECT_EQ(outcome(passing_run(), passing_run()), "clean");
 }
 
+TEST(Compare, AKnownLeakNeedsAsLongARunAsAnyOther) {
+  RunResult before = sample_run();
+  before.verdict = Verdict::kPass;
+  before.notes = {{"known-leak", "", "host", {{.known = "accepted"}}}};
+  before.leaks.clear();
+  before.targets.at(0).loaders_per_iteration = 1;
+  EXPECT_EQ(name_of(compare(before, {.verdict = Verdict::kPass, .iterations = 2}).outcome),
+            "inconclusive");
+  EXPECT_EQ(name_of(compare(before, {.verdict = Verdict::kPass, .iterations = 9}).outcome),
+            "fixed");
+}
+
 TEST(Compare, SortsPinsIntoWentStayedAndCame) {
   RunResult before = sample_run();
   RunResult after = sample_run();

@@ -1,0 +1,49 @@
+include(GNUInstallDirs)
+set(data ${CMAKE_INSTALL_DATADIR})
+
+# A library that has no archive travels beside the program.
+set_target_properties(leakloop PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/leakloop")
+install(TARGETS leakloop RUNTIME_DEPENDENCY_SET libraries)
+install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/leakloop
+        PRE_EXCLUDE_REGEXES "^(ld-|libc\\.|libm\\.|libgcc_s|libstdc\\+\\+)")
+
+# The program prints these from its own list of commands, so they cannot fall behind.
+function(install_reference format destination)
+  set(file ${PROJECT_BINARY_DIR}/reference.${format})
+  add_custom_command(OUTPUT ${file} DEPENDS leakloop COMMAND leakloop reference ${format} >${file})
+  add_custom_target(reference_${format} ALL DEPENDS ${file})
+  cmake_path(GET destination PARENT_PATH folder)
+  cmake_path(GET destination FILENAME name)
+  install(FILES ${file} DESTINATION ${folder} RENAME ${name})
+endfunction()
+install_reference(man ${CMAKE_INSTALL_MANDIR}/man1/leakloop.1)
+install_reference(bash ${data}/bash-completion/completions/leakloop)
+install_reference(zsh ${data}/zsh/vendor-completions/_leakloop)
+install_reference(fish ${data}/fish/vendor_completions.d/leakloop.fish)
+
+install(DIRECTORY schemas scenarios DESTINATION ${data}/leakloop USE_SOURCE_PERMISSIONS
+        REGEX "/scenarios/(.*/)?(build|out|leakloop-runs|\\.gradle|\\.kotlin)$" EXCLUDE)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
+
+# The notices of the libraries that are compiled in or bundled. Boost's license asks for none.
+foreach(package libcli11-dev libevent-dev libfmt-dev libisal-dev libkainjow-mustache-dev
+                libpugixml-dev libre2-dev libyaml-cpp-dev nlohmann-json3-dev)
+  if(NOT EXISTS /usr/share/doc/${package}/copyright)
+    message(WARNING "No notice of ${package} is found: add it before you pass a package on.")
+    continue()
+  endif()
+  install(FILES /usr/share/doc/${package}/copyright
+          DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package}.txt)
+endforeach()
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_FILE_NAME leakloop-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The leakloop project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "It watches a JVM's class loaders, takes heap dumps, and names every field\nthat pins a leaked one.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "default-jdk-headless | java-sdk-headless, curl") # For the demo.
+include(CPack)
