@@ -30,6 +30,9 @@ else()
   add_library(fuzzer OBJECT EXCLUDE_FROM_ALL fuzz/fuzzer.cpp) # For clang-tidy.
 endif()
 
+add_executable(memory_probe EXCLUDE_FROM_ALL bench/memory_probe.cpp)
+target_link_libraries(memory_probe PRIVATE leakloop_analyzers)
+
 add_compile_options(-O0) # They compile in half the time, and the product's code stays optimized.
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)

@@ -95,7 +95,12 @@ def gzipped() -> Iterator[str]:
     yield f"analyze of {dump.name}: {ours:.2f} s; gzip -dc {theirs:.2f} s ({theirs / ours:.1f}x)"
 
 
+def machine() -> Iterator[str]:
+    yield subprocess.check_output([LEAKLOOP.with_name("memory_probe")], text=True).strip()
+
+
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
+    "machine": machine,
     "linked": lambda: against_peers(_linked()),
     "tenth": lambda: against_peers(dumps.generated("linked", OBJECTS // 10)),
     "fivefold": lambda: against_peers(dumps.generated("linked", 5 * OBJECTS), False),

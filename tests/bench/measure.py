@@ -14,9 +14,9 @@ from places import WORK
 
 Command = Sequence[str | Path]
 
-ROUNDS = 5
-ONCE_IS_ENOUGH_SECONDS = 15
-MOST_SECONDS = float(os.environ.get("BENCH_TIMEOUT", "150"))
+ROUNDS = 3
+ONCE_IS_ENOUGH_SECONDS = 12
+MOST_SECONDS = float(os.environ.get("BENCH_TIMEOUT", "120"))
 
 
 @dataclass

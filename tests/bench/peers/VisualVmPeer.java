@@ -14,7 +14,9 @@ public final class VisualVmPeer {
   public static void main(String[] arguments) throws IOException {
     Heap heap = HeapFactory.createHeap(new File(arguments[0]));
     if (arguments[1].equals("paths")) {
-      heap.getJavaClassByName(arguments[2]).getInstances().forEach(VisualVmPeer::printPath);
+      heap.getAllClasses().stream()
+          .filter(type -> type.getName().equals(arguments[2]))
+          .forEach(type -> type.getInstances().forEach(VisualVmPeer::printPath));
       return;
     }
     for (Instance large : heap.getBiggestObjectsByRetainedSize(LARGEST)) {
