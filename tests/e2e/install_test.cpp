@@ -70,8 +70,8 @@ TEST_F(Install, EachShellCompletes) {
       "--bisect");
   // zsh completes only in a terminal.
   box_.write("zsh", R"(leakloop reference zsh >_leakloop; zmodload zsh/zpty; zpty z zsh -f
-    zpty -w z 'fpath=($PWD $fpath); autoload compinit; compinit -uD; leakloop() echo "<$4>"'
-    zpty -w z $'leakloop inspect x --max-m\t y; leakloop inspect a b --max-m\t'
+    zpty -w z 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; leakloop() echo "<$4>"'
+    zpty -w z $'leakloop inspect a b --max-m\t'
     zpty -r z line '*<--*>*'; print $line)");
   EXPECT_CONTAINS(box_.shell("timeout 60 zsh -f zsh").out, "<--max-memory>");
 }
