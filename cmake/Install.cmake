@@ -24,7 +24,12 @@ install_reference(fish ${data}/fish/vendor_completions.d/leakloop.fish)
 install(DIRECTORY schemas scenarios DESTINATION ${data}/leakloop USE_SOURCE_PERMISSIONS
         REGEX "/scenarios/(.*/)?(build|out|leakloop-runs|\\.gradle|\\.kotlin)$" EXCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md action.yml TYPE DOC)
+foreach(folder schemas scenarios) # So that the manual's links hold.
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+  file(CREATE_LINK ../../leakloop/${folder} ${PROJECT_BINARY_DIR}/links/${folder} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/links/${folder} TYPE DOC)
+endforeach()
 
 # The notices of the libraries that are compiled in or bundled. Boost's license asks for none.
 foreach(package libcli11-dev libevent-dev libfmt-dev libisal-dev libkainjow-mustache-dev

@@ -76,7 +76,10 @@ class Screen {
       const bool has_target = names_target && !note.target.empty();
       put(fmt::format("Note ({}{}): ", note.kind, has_target ? ", " + note.target : ""), kBold);
       line(note.text);
-      for (const Pin& each : note.pins) path(each);
+      for (const Pin& each : note.pins) {
+        line(fmt::format("  Through {}:", each.suspect));
+        path(each);
+      }
     }
   }
 

@@ -125,9 +125,10 @@ std::span<const Cause> causes() {
        "",
        "Flush the library's cache on shutdown with its own call, such as LogFactory.release, "
        "TypeFactory.clearCache, CachedIntrospectionResults.clearClassLoader or "
-       "InvokerHelper.removeClass."},
+       "InvokerHelper.removeClass. If none works, as in Groovy 2.4.7, upgrade the library."},
       {"class-value",
-       {mark::kFromClassValueMap},
+       // A dump does show that field of a primitive type's class.
+       {mark::kFromClassValueMap, "java.lang.Class.classValueMap"},
        kLastOwnField,
        "java.lang.Class.classValueMap",
        "A ClassValue stores an object of this loader on a class that lives longer. Call "

@@ -45,12 +45,13 @@ Leak leak_of(const Family& family) {
 
 Note soft_only_note(const Family& family) {
   constexpr size_t kMostPaths = 2;
-  Note note{.kind = "soft-only",
-            .text = fmt::format("{}: {} held only through soft references, which is no leak. But "
-                                "those are cleared when the heap runs short, not when metaspace "
-                                "nears a cap, so they can still end a daemon that has one.",
-                                family.name, count_of(family.soft, "loader")),
-            .pins = family.soft_holders};
+  Note note{
+      .kind = "soft-only",
+      .text = fmt::format("{}: {} held only through soft references, which is no leak. The JVM "
+                          "frees them when the heap runs short or metaspace is full; but a Gradle "
+                          "daemon quits before that, at 80% of its metaspace cap.",
+                          family.name, count_of(family.soft, "loader")),
+      .pins = family.soft_holders};
   note.pins.resize(std::min(note.pins.size(), kMostPaths));
   return note;
 }

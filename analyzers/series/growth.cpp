@@ -60,7 +60,8 @@ void note_heap_growth(const Evidence& evidence, const Policy& policy, std::vecto
                         each.per_iteration, each.holder.empty() ? "" : ", held by ", each.holder);
   }
   if (evidence.growing_classes.empty() && !policy.heap_budget) {
-    text += " With assert.heap, that is a leak past a budget, and the classes are named.";
+    text +=
+        " Set assert.heap.per_iteration to have the classes named, and to fail past that budget.";
   }
   notes.push_back({"heap-growth", text});
 }

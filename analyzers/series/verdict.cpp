@@ -43,6 +43,9 @@ bool is_stopped_by_cap(const Evidence& evidence, const Policy& policy) {
              total_loaders(evidence.sample_at(evidence.origin + 1).families);
 }
 
+// A family that holds another one frees more, and is the one to fix.
+std::pair<int, int> weight_of(const Leak& leak) { return {leak.freed_loaders, leak.loaders}; }
+
 class Judge {
  public:
   Judge(const Evidence& evidence, const Policy& policy) : evidence_(evidence), policy_(policy) {}
@@ -279,7 +282,7 @@ void note_unused_entries(Judgement& judgement, const Policy& policy) {
 
 std::string conviction(const std::vector<Leak>& leaks) {
   if (leaks.empty()) return "Strongly held loaders keep growing.";
-  const Leak& worst = *std::ranges::max_element(leaks, {}, &Leak::loaders);
+  const Leak& worst = *std::ranges::max_element(leaks, {}, weight_of);
   const auto pin = std::ranges::find(worst.pins, "", &Pin::known);
   return fmt::format("{} leaks: {} strongly held, {:.2g} more each iteration{}.", worst.family,
                      count_of(worst.loaders, "old loader"), worst.per_iteration.value_or(0),
@@ -308,7 +311,7 @@ Judgement judge_all(std::span<const Evidence* const> targets, const Policy& poli
     std::ranges::move(one.notes, std::back_inserter(all.notes));
     std::ranges::move(one.leaks, std::back_inserter(all.leaks));
   }
-  std::ranges::stable_sort(all.leaks, std::greater(), &Leak::loaders);
+  std::ranges::stable_sort(all.leaks, std::greater(), weight_of);
   if (all.verdict == Verdict::kPass || all.verdict == Verdict::kLeak) {
     note_unused_entries(all, policy);
   }

@@ -47,15 +47,19 @@ void Loop::run() {
     for (Subject& subject : subjects_) {
       if (subject.evidence.samples.empty()) take_sample(subject, 0, false);
     }
-    while (true) {
+    for (Step::Kind before = Step::Kind::kIterate;;) {
       Step::Kind most_urgent = Step::Kind::kDone;
       for (Subject& subject : subjects_) most_urgent = std::min(most_urgent, advance(subject));
       if (most_urgent == Step::Kind::kDone) break;
+      const bool lingers = most_urgent == Step::Kind::kLinger;
+      if (std::exchange(before, most_urgent) != most_urgent && lingers) {
+        listener_.announce(
+            "threads that may end hold the loaders; looping for up to two minutes, to see if they "
+            "do");
+      }
       const double start = workload_.seconds();
       iterate();
-      if (most_urgent == Step::Kind::kLinger) {
-        workload_.pause(start + kLingeringPace - workload_.seconds());
-      }
+      if (lingers) workload_.pause(start + kLingeringPace - workload_.seconds());
     }
     for (Subject& subject : subjects_) {
       unless_obstructed(subject, [&] {

@@ -87,6 +87,15 @@ TEST_F(Leaks, AHiddenClassHoldsOnlyAsFirmlyAsItIsHeld) {
   EXPECT_EQ(only_leak().pins.at(0).path.at(0).via, "com.acme.Host.boxes");
 }
 
+TEST_F(Leaks, AClassValueOnAPrimitiveTypeIsNoFaultOfTheFieldThatHoldsTheType) {
+  const std::vector<Id> all = generations(3);
+  for (const std::string box : {"java.lang.Boolean", "java.lang.Integer"}) {
+    heap_.set_static(heap_.type(box), "TYPE",
+                     heap_.object("java.lang.Class", {{"classValueMap", class_value_map(all)}}));
+  }
+  EXPECT_EQ(suspects_of(only_leak()), Strings{"class-value java.lang.Class.classValueMap"});
+}
+
 TEST_F(Leaks, TwoOpenLoadersAreNoSuspectsUnlessNamed) {
   heap_.chain({"com.acme.Host.tenants"}, heap_.list(generations(2, false)));
   EXPECT_TRUE(analyze(heap_).leaks.empty());

@@ -42,7 +42,8 @@ TEST_F(Install, TheDebianPackageHoldsTheManualAndTheNotices) {
        {"man/man1/leakloop.1", "bash-completion/completions/leakloop",
         "zsh/vendor-completions/_leakloop", "fish/vendor_completions.d/leakloop.fish",
         "leakloop/schemas/scenario.schema.json", "leakloop/scenarios/tomcat/leak.yaml",
-        "doc/leakloop/docs/scenario.md", "doc/leakloop/notices/libyaml-cpp-dev.txt"}) {
+        "doc/leakloop/docs/scenario.md", "doc/leakloop/scenarios/ksp",
+        "doc/leakloop/notices/libyaml-cpp-dev.txt"}) {
     EXPECT_TRUE(fs::exists(box_ / "root/usr/share" / file)) << file;
   }
   const std::string depends = box_.shell("dpkg-deb -f packages/*.deb Depends").out;

@@ -53,6 +53,12 @@ TEST_F(Looping, ASteadyLeakIsConvictedByTwoDumps) {
   EXPECT_EQ(result_.leaks.at(0).metaspace_bytes, 38 * 1000);
 }
 
+TEST(Conviction, NamesTheFamilyThatHoldsTheOthers) {
+  const Leak parents{.family = "parents", .loaders = 30, .freed_loaders = 30};
+  const Leak children{.family = "children", .loaders = 30, .freed_loaders = 60};
+  EXPECT_TRUE(series::conviction({parents, children}).starts_with("children leaks"));
+}
+
 TEST_F(Looping, RareLeaksAreConvicted) {
   for (int period = 2; period <= 9; ++period) {
     for (int phase = 0; phase < period; ++phase) {
