@@ -29,7 +29,7 @@ inline const std::vector<std::string> kSoft{"soft-bean-introspector", "resource-
 
 inline bool exists_on(const std::string& name, int jdk) {
   if (name == "logging-level") return jdk == 8;
-  if (name == "library-cache") return jdk != 8;  // It cannot load Debian's Jackson.
+  if (name == "library-cache") return jdk >= 17;  // As Debian's Jackson needs.
   return name != "inherited-access-control-context" || jdk < 24;
 }
 
