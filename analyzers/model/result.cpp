@@ -25,9 +25,10 @@ std::optional<Verdict> verdict_named(std::string_view name) {
 }
 
 int total_loaders(const LoaderCounts& counts) {
-  int total = 0;
+  int64_t total = 0;
   for (const auto& [type, count] : counts) total += can_leak(type) ? count.loaders : 0;
-  return total;
+  constexpr int64_t kMost = 1'000'000'000;  // A damaged journal's counts may add up to anything.
+  return static_cast<int>(std::clamp(total, -kMost, kMost));
 }
 
 Leak leak_of(const Family& family) {

@@ -1,11 +1,15 @@
 #include "harness/jvm/perf_data.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <boost/endian/conversion.hpp>
 
 namespace leakloop {
 namespace {
+
+// Above any size or count, and so low that all the counters of a file can be added up.
+constexpr int64_t kLargestNumber = int64_t{1} << 42;
 
 class Reader {
  public:
@@ -68,7 +72,9 @@ PerfData parse_perf_data(std::string_view bytes) {
       const size_t vector_length = entry.u32(8);
       const std::string name = entry.text(entry.u32(4), value);
       const std::string type = entry.text(12, 1);
-      if (type == "J" && vector_length == 0) data.numbers[name] = entry.i64(value);
+      if (type == "J" && vector_length == 0) {
+        data.numbers[name] = std::clamp(entry.i64(value), -kLargestNumber, kLargestNumber);
+      }
       if (type == "B" && vector_length > 0) data.texts[name] = entry.text(value, vector_length);
     }
   } catch (const std::out_of_range&) {

@@ -41,4 +41,5 @@ shift
 [ -d "$corpus" ] || (make_seeds)
 printf '%s\n' "${@:-${all[@]}}" | xargs -P "$(nproc)" -I {} env LEAKLOOP_PARSER={} \
   "$corpus/../fuzzer" "$corpus/{}" -max_total_time="$seconds" -max_len=16384 -timeout=20 \
-  -verbosity=0 -print_final_stats=1 -artifact_prefix="$source/tests/fuzz/found/{}."
+  -dict="$source/tests/fuzz/extremes.dict" -verbosity=0 -print_final_stats=1 -print_funcs=0 \
+  -artifact_prefix="$source/tests/fuzz/found/{}."
