@@ -18,3 +18,12 @@ if(LEAKLOOP_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+# Only here, since clang-tidy cannot read GCC's precompiled headers in the release build.
+if(LEAKLOOP_SANITIZE AND LEAKLOOP_TESTS)
+  foreach(target leakloop_analyzers leakloop_reports leakloop_harness test_support unit_tests)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
+      <set> <variant> <boost/unordered/unordered_flat_map.hpp> <fmt/format.h> <re2/re2.h>)
+  endforeach()
+  target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h>)
+endif()

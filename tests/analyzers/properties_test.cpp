@@ -172,8 +172,8 @@ std::vector<heap::NodeId> iterate_dominators(const heap::Graph& graph,
   };
   for (const heap::NodeId root : roots) meet(heap::kNull, root);
   while (std::exchange(changed, false)) {
-    for (size_t index = 0; index < order.size();
-         ++index) {  // NOLINT(modernize-loop-convert): it grows.
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows.
+    for (size_t index = 0; index < order.size(); ++index) {
       graph.for_each_strong(order[index], [&](heap::NodeId to) { meet(order[index], to); });
     }
   }
