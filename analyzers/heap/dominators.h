@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "analyzers/flow/flow_graph.h"
 #include "analyzers/heap/graph.h"
 
 namespace leakloop::heap {
@@ -22,7 +23,7 @@ class DominatorTree {
   uint64_t retained(Place place) const { return entries_[place].retained; }
 
   // Zero for a node that is not strongly reachable.
-  Place place_of(NodeId node) const { return places_[numbers_[node]]; }
+  Place place_of(NodeId node) const { return subtrees_[numbers_[node]].first; }
   uint64_t retained_by(NodeId node) const {
     return place_of(node) == 0 ? 0 : retained(place_of(node));
   }
@@ -43,8 +44,8 @@ class DominatorTree {
   };
 
   FlatArray<Entry> entries_;
-  FlatArray<uint32_t> numbers_;  // By node, in depth-first order.
-  FlatArray<Place> places_;      // By number.
+  FlatArray<flow::Number> numbers_;    // By node.
+  FlatArray<flow::Subtree> subtrees_;  // By number.
 };
 
 }  // namespace leakloop::heap

@@ -20,9 +20,12 @@ hprof::ObjectRecord Graph::record(NodeId node) const {
   const auto after = std::ranges::upper_bound(chunk_starts_, size_t{row_starts_[node]});
   const auto chunk = static_cast<size_t>(after - chunk_starts_.begin()) - 1;
   hprof::ObjectRecord found;
-  hprof::for_each_object(dump_.catalog().chunks.at(chunk), [&](const hprof::ObjectRecord& object) {
-    if (found.address == 0 && find(object.address) == node) found = object;
-  });
+  const auto test = [&](const hprof::ObjectRecord& object) {
+    if (find(object.address) == node) found = object;
+  };
+  for (hprof::Cursor rest = dump_.catalog().chunks.at(chunk); found.address == 0 && !rest.done();) {
+    read_record(rest, test, [](const hprof::ClassRecord&) {}, [](const hprof::RootRecord&) {});
+  }
   return found;
 }
 

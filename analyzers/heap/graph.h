@@ -111,7 +111,7 @@ class Graph {
 
   // Ask for the first a while before the second, and for that a while before the slots.
   [[gnu::always_inline]] void prefetch_start(NodeId node) const { row_starts_.prefetch(node); }
-  [[gnu::always_inline]] void prefetch_row(NodeId node) const { rows_.prefetch(row_starts_[node]); }
+  [[gnu::always_inline]] void prefetch_row(NodeId node) const { prefetch_words(row_starts_[node]); }
 
   // For a walk that cannot look ahead: asks for the row where it probably is, so that the two
   // misses overlap. Objects are mostly dumped in the order of their addresses.
@@ -119,9 +119,7 @@ class Graph {
     prefetch_start(node);
     const size_t first = landmarks_[node / kLandmarkSpacing];
     const size_t span = landmarks_[node / kLandmarkSpacing + 1] - first;
-    const size_t guess = first + span * (node % kLandmarkSpacing) / kLandmarkSpacing;
-    rows_.prefetch(std::min(guess, rows_.size()));
-    rows_.prefetch(std::min(guess + 3, rows_.size()));  // It may straddle two cache lines.
+    prefetch_words(first + span * (node % kLandmarkSpacing) / kLandmarkSpacing);
   }
 
  private:
@@ -130,6 +128,11 @@ class Graph {
   static constexpr size_t kLandmarkSpacing = 1024;
 
   const uint32_t* row(NodeId node) const { return &rows_[row_starts_[node]]; }
+
+  [[gnu::always_inline]] void prefetch_words(size_t start) const {
+    rows_.prefetch(std::min(start, rows_.size()));
+    rows_.prefetch(std::min(start + 3, rows_.size()));  // A row may straddle two cache lines.
+  }
 
   const Dump& dump_;
   AddressIndex addresses_;

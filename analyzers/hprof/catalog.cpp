@@ -1,6 +1,7 @@
 #include "analyzers/hprof/catalog.h"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "analyzers/support/error.h"
@@ -57,6 +58,12 @@ class TopLevelReader {
 
   const std::vector<Cursor>& segments() const { return segments_; }
 
+  // After reading, so that the table is made once, at its full size.
+  void index_strings() {
+    catalog_.strings.reserve(strings_.size());
+    for (const auto& [id, text] : strings_) catalog_.strings.insert_or_assign(id, text);
+  }
+
  private:
   void read_header(Cursor& cursor) {
     cursor.skip(kSignature.size());
@@ -105,7 +112,7 @@ class TopLevelReader {
   void read_body(TopTag tag, Cursor body) {
     if (tag == TopTag::kString) {
       const Address id = body.id();
-      catalog_.strings.insert_or_assign(id, body.bytes(body.left()));
+      strings_.emplace_back(id, body.bytes(body.left()));
     } else if (tag == TopTag::kLoadClass) {
       const uint32_t serial = body.u32();
       const Address address = body.id();
@@ -128,6 +135,7 @@ class TopLevelReader {
 
   Catalog& catalog_;
   std::vector<Cursor> segments_;
+  std::deque<std::pair<Address, std::string_view>> strings_;
   bool in_dump_ = false;
 };
 
@@ -247,9 +255,10 @@ Catalog read_catalog(std::string_view file, bool partial) {
 
   const std::vector<Cursor>& segments = reader.segments();
   std::vector<SegmentSummary> summaries(segments.size());
-  parallel_for(segments.size(), [&](size_t index) {
-    summaries[index] = summarize(segments[index], partial);
-    report_progress("reading", index, segments.size());
+  parallel_for(1 + segments.size(), [&](size_t task) {
+    if (task == 0) return reader.index_strings();
+    summaries[task - 1] = summarize(segments[task - 1], partial);
+    report_progress("reading", task, segments.size());
   });
   for (const SegmentSummary& summary : summaries) add_summary(catalog, summary);
   sort_unique(catalog.regions);

@@ -21,6 +21,12 @@ class Bitmap {
   }
   void clear() { std::ranges::fill(words_, 0); }
 
+  size_t count() const {
+    size_t count = 0;
+    for (const uint64_t word : words_) count += static_cast<size_t>(std::popcount(word));
+    return count;
+  }
+
   void add(const Bitmap& other) {
     for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
   }

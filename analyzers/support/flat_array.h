@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "analyzers/support/file.h"
 
@@ -26,23 +27,31 @@ class Pages {
   ~Pages();
 
   void* data() const { return mapping_.data(); }
-  size_t size() const { return mapping_.size(); }
 
  private:
   Mapping mapping_;
   size_t charged_ = 0;
 };
 
-// A zeroed array of fixed size, for data that has an entry for each object of a heap.
+// A zeroed array that cannot grow, for data that has an entry for each object of a heap.
 template <class T>
 class FlatArray {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
   FlatArray() = default;
-  explicit FlatArray(size_t size) : pages_(size * sizeof(T)) {}
+  explicit FlatArray(size_t size) : pages_(size * sizeof(T)), size_(size) {}
+  FlatArray(FlatArray&& other) noexcept { *this = std::move(other); }
+  FlatArray& operator=(FlatArray&& other) noexcept {
+    std::swap(pages_, other.pages_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
 
-  size_t size() const { return pages_.size() / sizeof(T); }
+  // For an array that was made as large as it might need to be.
+  void truncate(size_t size) { size_ = size; }
+
+  size_t size() const { return size_; }
   T* data() { return static_cast<T*>(pages_.data()); }
   const T* data() const { return static_cast<const T*>(pages_.data()); }
   T& operator[](size_t index) { return data()[index]; }
@@ -55,6 +64,7 @@ class FlatArray {
 
  private:
   Pages pages_;
+  size_t size_ = 0;
 };
 
 }  // namespace leakloop

@@ -67,12 +67,13 @@ std::vector<Amount> measure_holders(const Graph& graph, Readings& holders) {
   const uint64_t least = std::max<uint64_t>(tree.retained(0) / 5000, 1024);
   std::vector<Amount> amounts;
   std::map<uint32_t, DominatorTree::Place> counted_until;
+  std::vector<DominatorTree::Place> above{0};
   for (DominatorTree::Place place = 1; place < tree.end(0);) {
     const NodeId node = tree.node(place);
+    while (tree.end(above.back()) <= place) above.pop_back();
     // All of a linked list belongs to the path of its head.
-    const bool is_link = graph.shape_of(node).kind == Kind::kInstance && place > 1 &&
-                         tree.end(place - 1) > place &&
-                         graph.class_of(tree.node(place - 1)) == graph.class_of(node);
+    const bool is_link = graph.shape_of(node).kind == Kind::kInstance && above.back() != 0 &&
+                         graph.class_of(tree.node(above.back())) == graph.class_of(node);
     if (tree.retained(place) < least || is_link) {
       place = tree.end(place);
       continue;
@@ -83,7 +84,7 @@ std::vector<Amount> measure_holders(const Graph& graph, Readings& holders) {
       if (place >= counted_until[id]) amounts.push_back({id, bytes / 1024, bytes});
       counted_until[id] = std::max(counted_until[id], tree.end(place));
     }
-    ++place;
+    above.push_back(place++);
   }
   return amounts;
 }

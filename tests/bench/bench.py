@@ -104,6 +104,7 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "linked": lambda: against_peers(_linked()),
     "tenth": lambda: against_peers(dumps.generated("linked", OBJECTS // 10)),
     "fivefold": lambda: against_peers(dumps.generated("linked", 5 * OBJECTS), False),
+    "chained": lambda: against_peers(dumps.generated("chained", OBJECTS), False),
     "tomcat": lambda: against_peers(dumps.of_tomcat()),
     "arrays": lambda: against_peers(dumps.generated("arrays", 1000)),
     "variations": variations,

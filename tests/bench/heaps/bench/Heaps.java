@@ -18,10 +18,19 @@ public final class Heaps {
 
   private Heaps() {}
 
-  /** SHAPE is "linked", with COUNT objects, or "arrays", with COUNT arrays of 1 MiB. */
+  /** SHAPE is "linked" or "chained", with COUNT objects, or "arrays", with COUNT of 1 MiB. */
   public static void main(String[] arguments) throws Exception {
     int count = Integer.parseInt(arguments[1]);
-    filling = arguments[0].equals("linked") ? linked(count) : arrays(count);
+    switch (arguments[0]) {
+      case "linked":
+        filling = linked(count);
+        break;
+      case "chained":
+        filling = chained(count);
+        break;
+      default:
+        filling = arrays(count);
+    }
     leakLoaders();
     for (String file : List.of(arguments).subList(2, arguments.length)) {
       dump(file);
@@ -50,6 +59,18 @@ public final class Heaps {
       nodes[index].other = nodes[random.nextInt(count)];
     }
     return nodes[0];
+  }
+
+  // Links lead only to older nodes, so the shortest paths say little about dominators.
+  private static Node chained(int count) {
+    Node[] nodes = new Node[count];
+    nodes[0] = new Node();
+    for (int index = 1; index < count; index++) {
+      nodes[index] = new Node();
+      nodes[index].next = nodes[index - 1];
+      nodes[index].other = nodes[random.nextInt(index)];
+    }
+    return nodes[count - 1];
   }
 
   private static long[][] arrays(int count) {
