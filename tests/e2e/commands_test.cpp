@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
+#include <yaml-cpp/yaml.h>
 
 #include "analyzers/support/text.h"
 #include "tests/support/heap_builder.h"
@@ -110,6 +112,14 @@ TEST_F(Commands, InitWritesAValidScenarioForEachKindOfProject) {
   EXPECT_CONTAINS(box_.shell("cd a && leakloop init").err, "exists already");
   box_.shell("cd b && mkdir ci && leakloop init ci/l.yaml");
   EXPECT_CONTAINS(box_.read("b/ci/l.yaml"), "\ndir: ..\n");
+}
+
+TEST_F(Commands, TheMavenStarterFitsTheDaemonOfMvndAndNoPlainMaven) {
+  box_.shell("touch pom.xml && leakloop init");
+  const RE2 match(YAML::Load(box_.read("leakloop.yaml"))["target"]["match"].as<std::string>());
+  const std::string launcher = "org.codehaus.plexus.classworlds.launcher.Launcher";
+  EXPECT_TRUE(RE2::PartialMatch(launcher, match));
+  EXPECT_FALSE(RE2::PartialMatch(launcher + " package", match));
 }
 
 TEST_F(Commands, BadUsageExitsWithTwo) {

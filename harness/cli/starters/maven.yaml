@@ -4,7 +4,7 @@ name: "PROJECT"
 setup: mvnd --quiet validate    # starts the daemon
 teardown: mvnd --stop           # stops all of your mvnd daemons
 target:
-  match: mvnd.*MavenDaemon      # must fit exactly one JVM: see `leakloop jvms`
+  match: classworlds.*Launcher$ # must fit exactly one JVM: see `leakloop jvms`
 loop:
   run: mvnd --quiet package -DskipTests
   # before: {edit: pom.xml}     # some leaks need a changed input; the file is put back
