@@ -13,8 +13,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Stored = nlohmann::json;  // The ordered kind would take quadratic time over many keys.
 
-constexpr int kLargestInt = 1'000'000'000;  // The sum of two cannot overflow.
-
 template <class T>
 concept Optional = requires(T value) { value.has_value(); };
 template <class T>
@@ -51,7 +49,7 @@ Json encode(const T& value) {
 template <class T>
 void decode(const Stored& json, T& value) {
   if constexpr (std::is_arithmetic_v<T> && !std::same_as<T, bool>) {
-    constexpr double kLargest = sizeof(T) < 8 ? kLargestInt : 1e15;
+    constexpr double kLargest = sizeof(T) < 8 ? kLargestCount : 1e15;
     if (!json.is_number() || std::abs(json.get<double>()) > kLargest) {
       throw InputError("expected a number below {:g}", kLargest);
     }
@@ -111,7 +109,7 @@ std::string json(const RunResult& run) { return text_of(with_format(encode(run))
 std::string json(const Batch& batch) {
   RunResult all{.name = batch.name, .verdict = outcome_of(batch), .reason = reason_of(batch)};
   for (const Cell& cell : batch.cells) {
-    all.iterations = std::clamp(all.iterations + cell.run.iterations, 0, kLargestInt);
+    all.iterations = std::clamp(all.iterations + cell.run.iterations, 0, kLargestCount);
     all.seconds += cell.run.seconds;
     all.notes.insert(all.notes.end(), cell.run.notes.begin(), cell.run.notes.end());
     all.leaks.insert(all.leaks.end(), cell.run.leaks.begin(), cell.run.leaks.end());

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "analyzers/support/text.h"
+
 namespace leakloop::heap {
 namespace {
 
@@ -20,6 +22,12 @@ Strength strength_named(std::string_view name, Strength inherited) {
   if (name == "java.lang.ref.FinalReference") return Strength::kFinal;
   if (name == "java.lang.ref.PhantomReference") return Strength::kPhantom;
   return inherited;
+}
+
+// A loader does not keep its hidden classes, lambdas aside, unless they were defined as strong.
+// A dump does not say which were.
+bool is_weak_hidden_class(std::string_view name) {
+  return contains(name, "+0x") && !contains(name, "$$Lambda");
 }
 
 }  // namespace
@@ -123,6 +131,7 @@ void ClassTable::lay_out_all() {
 
 void ClassTable::lay_out(ClassId id) {
   JavaClass& type = classes_[index_of(id)];
+  type.is_kept_by_loader = !is_weak_hidden_class(type.name);
   if (type.name.ends_with("[]")) {
     type.kind = Kind::kObjectArray;
     type.element_size = reference_size_;

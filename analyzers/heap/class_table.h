@@ -38,6 +38,7 @@ struct JavaClass {
   std::string name;  // As in Java source: "java.lang.String", "int[]".
   hprof::ClassRecord record;
   ClassId superclass = kNoClass;
+  bool is_kept_by_loader = true;
   Kind kind = Kind::kInstance;  // Of its instances.
   Strength referent_strength = Strength::kStrong;
   uint32_t referent_slot = kNoSlot;
@@ -45,12 +46,6 @@ struct JavaClass {
   size_t record_bytes = 0;    // Of an instance's fields in the dump.
   uint32_t element_size = 0;  // Of an array's element in the JVM.
   uint64_t base_size = 0;     // Of an instance, or of an empty array, in the JVM.
-
-  // A loader does not keep its hidden classes, lambdas aside, unless they were defined as strong.
-  // A dump does not say which were.
-  bool is_kept_by_loader() const {
-    return name.find("+0x") == std::string::npos || name.find("$$Lambda") != std::string::npos;
-  }
 
   uint64_t shallow_size(uint32_t length) const {
     return (base_size + uint64_t{length} * element_size + 7) / 8 * 8;

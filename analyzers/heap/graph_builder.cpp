@@ -220,7 +220,7 @@ class GraphBuilder {
       resolver.resolve(hprof::load_address(fields + slot.offset, data.id_size()), rows[word++]);
     }
     for (const ClassId defined_class : defined) {
-      const bool is_kept = classes_[defined_class].is_kept_by_loader();
+      const bool is_kept = classes_[defined_class].is_kept_by_loader;
       rows[word++] = is_kept ? graph_.shape(defined_class).class_object : kNull;
     }
     return word;

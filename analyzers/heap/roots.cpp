@@ -57,7 +57,7 @@ Roots::Roots(const Graph& graph) : graph_(graph) {
   for (uint32_t index = 1; index < graph.loaders().size(); ++index) {
     if (!is_permanent(graph, LoaderId{index})) continue;
     for (const ClassId id : graph.loader(LoaderId{index}).classes) {
-      if (!graph.classes()[id].is_kept_by_loader()) continue;
+      if (!graph.classes()[id].is_kept_by_loader) continue;
       origins.push_back({Origin::Kind::kClass, graph.shape(id).class_object});
     }
   }

@@ -73,7 +73,7 @@ TrailFinder::TrailFinder(const Graph& graph, const Roots& roots, const Search& s
 bool TrailFinder::starts_trail(NodeId node) const {
   return search_.parent(node) == kNull ||
          (graph_.shape_of(node).kind == Kind::kClassObject && is_settled_(graph_.owner(node)) &&
-          graph_.classes()[graph_.class_at(node)].is_kept_by_loader());
+          graph_.classes()[graph_.class_at(node)].is_kept_by_loader);
 }
 
 Trail TrailFinder::trail_to(NodeId node) {

@@ -27,8 +27,8 @@ std::optional<Verdict> verdict_named(std::string_view name) {
 int total_loaders(const LoaderCounts& counts) {
   int64_t total = 0;
   for (const auto& [type, count] : counts) total += can_leak(type) ? count.loaders : 0;
-  constexpr int64_t kMost = 1'000'000'000;  // A damaged journal's counts may add up to anything.
-  return static_cast<int>(std::clamp(total, -kMost, kMost));
+  // A damaged journal's counts may add up to anything.
+  return static_cast<int>(std::clamp<int64_t>(total, -kLargestCount, kLargestCount));
 }
 
 Leak leak_of(const Family& family) {

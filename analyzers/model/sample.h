@@ -7,6 +7,9 @@
 
 namespace leakloop {
 
+// The bound on a count that is read or summed, so that the sum of two cannot overflow.
+constexpr int kLargestCount = 1'000'000'000;
+
 // The loaders of one type, as the JVM counts them.
 struct LoaderCount {
   int loaders = 0;

@@ -18,7 +18,7 @@ class DumpError : public Error {
   using Error::Error;
 };
 
-// Measures one HotSpot JVM. It asks the JVM what it can do rather than which version it is.
+// Measures one HotSpot JVM. Where it can, it asks what the JVM offers, not which version it is.
 class HotSpot {
  public:
   // `output` is the log of the JVM's standard output, if leakloop has it.

@@ -128,7 +128,7 @@ bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
       context_.spec.value, iteration);
 }
 
-std::optional<Sample> JvmTarget::sample(int iteration) {
+std::optional<Sample> JvmTarget::sample(int iteration, int baseline) {
   const Sighting sighting = locator_->look(facts_.process.pid);
   if (!jvm_ && !find_daemon(iteration, sighting)) return std::nullopt;
   if (!jvm_->obstacle().empty()) throw Obstacle("{}", jvm_->obstacle());
@@ -137,15 +137,15 @@ std::optional<Sample> JvmTarget::sample(int iteration) {
   if (jvm_->has_out_of_memory_dump()) lose("threw an OutOfMemoryError");
   last_ = with_jvm([&] {
     Sample sample = jvm_->sample(last_.families);
-    const series::Policy& policy = context_.scenario.policy;
-    if (policy.heap_budget && iteration >= origin_ + policy.warmup)
+    if (context_.scenario.policy.heap_budget && iteration >= baseline) {
       sample.heap_used = histograms_.add(jvm_->histogram());
+    }
     jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
     return sample;
   });
   last_.served = sighting.daemons_serving > 0;
   shares_builds_ = shares_builds_ || sighting.daemons_serving > 1;
-  if (iteration == origin_ + context_.scenario.policy.warmup) jvm_->tally().forget_names();
+  if (iteration == baseline) jvm_->tally().forget_names();
   return last_;
 }
 
@@ -160,44 +160,9 @@ void JvmTarget::finish_recording() {
                           folder / (context_.file_stem() + ".jfr"));
 }
 
-fs::path JvmTarget::name_dump(int iteration, std::string_view suffix) {
-  const std::string file =
-      fmt::format("dumps/{}-{:04}{}.hprof", context_.file_stem(), iteration, suffix);
-  std::erase_if(facts_.dumps, [&](const DumpRecord& dump) { return dump.file == file; });
-  facts_.dumps.push_back({iteration, file});
-  fs::remove(context_.folder.path() / file);
-  return context_.folder.path() / file;
-}
-
 fs::path JvmTarget::take_dump(int iteration) {
-  fs::path file = name_dump(iteration, "");
-  try {
-    with_jvm([&] { jvm_->dump(file); });
-  } catch (const std::exception&) {
-    facts_.dumps.pop_back();
-    throw;
-  }
-  return file;
-}
-
-// The newest are kept, as far as their number and size allow.
-void JvmTarget::prune_dumps() {
-  const Scenario& scenario = context_.scenario;
-  int kept = 0;
-  auto room = static_cast<uintmax_t>(scenario.dump_budget) / scenario.targets.size();
-  for (size_t index = facts_.dumps.size(); index-- > 0;) {
-    DumpRecord& dump = facts_.dumps[index];
-    if (dump.file.empty()) continue;
-    const fs::path file = context_.folder.dumps() / fs::path(dump.file).filename();
-    std::error_code missing;
-    const uintmax_t size = fs::file_size(file, missing);
-    if (++kept <= scenario.dumps_kept && size <= room) {
-      room -= size;
-    } else {
-      fs::remove(file, missing);
-      dump.file.clear();
-    }
-  }
+  return dumps_.add(iteration, "",
+                    [&](const fs::path& file) { with_jvm([&] { jvm_->dump(file); }); });
 }
 
 std::vector<Family> JvmTarget::examine_file(const fs::path& file,
@@ -206,7 +171,7 @@ std::vector<Family> JvmTarget::examine_file(const fs::path& file,
   try {
     const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
     std::vector<Family> families = leaks::examine(heap::Graph(*dump), types, earlier);
-    prune_dumps();
+    dumps_.prune();
     return families;
   } catch (const InputError& error) {
     throw Obstacle("The heap dump cannot be read: {}.", error.what());
@@ -219,22 +184,21 @@ std::vector<Family> JvmTarget::examine(int iteration, std::span<const std::strin
 }
 
 void JvmTarget::keep_dump(int iteration) {
-  if (!jvm_ || (!facts_.dumps.empty() && facts_.dumps.back().iteration == iteration)) return;
+  if (!jvm_ || dumps_.has_taken(iteration)) return;
   take_dump(iteration);
-  prune_dumps();
+  dumps_.prune();
 }
 
 std::vector<series::GrowingClass> JvmTarget::growing_classes(int iteration) {
   std::vector<series::GrowingClass> classes = histograms_.growing();
   if (classes.empty() || context_.scenario.policy.dump_when == series::DumpWhen::kNever)
     return classes;
-  const bool is_at_hand = !facts_.dumps.empty() && facts_.dumps.back().iteration == iteration &&
-                          !facts_.dumps.back().file.empty();
-  const std::unique_ptr<heap::Dump> dump = heap::Dump::open(
-      is_at_hand ? context_.folder.path() / facts_.dumps.back().file : take_dump(iteration));
+  const std::optional<fs::path> at_hand = dumps_.file_of(iteration);
+  const std::unique_ptr<heap::Dump> dump =
+      heap::Dump::open(at_hand ? *at_hand : take_dump(iteration));
   const heap::Graph graph(*dump);
   for (series::GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
-  prune_dumps();
+  dumps_.prune();
   return classes;
 }
 
@@ -267,9 +231,8 @@ std::optional<series::Mishap> JvmTarget::diagnose(const std::string& log_tail) {
 std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
                                                           std::span<const std::string> types) {
   if (jvm_->has_out_of_memory_dump()) {
-    const fs::path file = name_dump(iteration, "-oom");
-    jvm_->fetch_out_of_memory_dump(file);
-    return examine_file(file, types, nullptr);
+    const auto fetch = [&](const fs::path& file) { jvm_->fetch_out_of_memory_dump(file); };
+    return examine_file(dumps_.add(iteration, "-oom", fetch), types, nullptr);
   }
   const bool may_dump = context_.scenario.policy.dump_when != series::DumpWhen::kNever;
   if (!may_dump || types.empty() || !ran_out_of_metaspace("")) return std::nullopt;
@@ -281,7 +244,6 @@ std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
 }
 
 void JvmTarget::describe(series::Evidence& evidence) {
-  origin_ = evidence.origin;
   if (!jvm_) return;
   evidence.max_metaspace = jvm_->max_metaspace();
   evidence.expires_at = expiry_of(context_.spec, jvm_->collector());

@@ -4,6 +4,7 @@
 
 #include "analyzers/trend/histograms.h"
 #include "harness/jvm/hotspot.h"
+#include "harness/loop/dump_store.h"
 #include "harness/loop/locator.h"
 #include "harness/loop/loop.h"
 
@@ -31,7 +32,7 @@ class JvmTarget : public Target {
   // All but what the evidence tells.
   const TargetResult& facts() const { return facts_; }
 
-  std::optional<Sample> sample(int iteration) override;
+  std::optional<Sample> sample(int iteration, int baseline) override;
   LoaderCounts recount() override;
   std::vector<Family> examine(int iteration, std::span<const std::string> types,
                               const std::vector<Family>* earlier) override;
@@ -51,21 +52,19 @@ class JvmTarget : public Target {
   template <class Work>
   auto with_jvm(Work work);
   fs::path take_dump(int iteration);
-  fs::path name_dump(int iteration, std::string_view suffix);
   std::vector<Family> examine_file(const fs::path& file, std::span<const std::string> types,
                                    const std::vector<Family>* earlier);
-  void prune_dumps();
 
   LocatorContext context_;
   std::unique_ptr<Locator> locator_;
   std::unique_ptr<HotSpot> jvm_;
   TargetResult facts_;
+  DumpStore dumps_{context_, facts_.dumps};
   Sample last_;
   trend::Histograms histograms_;
   bool is_recording_ = false;
   bool shares_builds_ = false;
   int looks_ = 0;
-  int origin_ = 0;    // The iteration at which the judged series starts.
   std::string loss_;  // What happened to the JVM, once something has.
 };
 

@@ -112,7 +112,8 @@ void Loop::iterate() {
 
 void Loop::take_sample(Subject& subject, double command_seconds, bool failed) {
   unless_obstructed(subject, [&] {
-    std::optional<Sample> sample = subject.target->sample(iteration_);
+    const int baseline = subject.evidence.origin + settings_.policy.warmup;
+    std::optional<Sample> sample = subject.target->sample(iteration_, baseline);
     if (!sample) return;
     sample->target = subject.evidence.target;
     sample->iteration = iteration_;

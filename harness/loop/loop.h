@@ -33,8 +33,8 @@ class Target {
  public:
   virtual ~Target() = default;
 
-  // Empty while a daemon has yet to appear.
-  virtual std::optional<Sample> sample(int iteration) = 0;
+  // Empty while a daemon has yet to appear. `baseline` is the iteration that ends the warm-up.
+  virtual std::optional<Sample> sample(int iteration, int baseline) = 0;
 
   // Forces unloading again.
   virtual LoaderCounts recount() = 0;

@@ -63,14 +63,13 @@ class Run : public LoopListener {
       for (Subject& subject : subjects_) subject.evidence.mishap = {failure.what()};
     } catch (const Interrupted&) {
       is_interrupted_ = true;
-    } catch (const InputError& error) {
-      if (result_.iterations == iterations_before) {
+    } catch (const std::exception& error) {
+      const bool is_bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+      if (is_bad_input && result_.iterations == iterations_before) {
         clean_up();
         if (!is_resumed_) folder_.forget();
         throw;
       }
-      trouble_ = fmt::format("leakloop could not go on: {}.", error.what());
-    } catch (const std::exception& error) {
       trouble_ = fmt::format("leakloop could not go on: {}.", error.what());
     }
     if (!result_.log_tail.empty() && is_full(folder_.path())) {

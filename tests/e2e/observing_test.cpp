@@ -136,5 +136,14 @@ TEST_F(Observing, AFlightRecordingHoldsTheCrossChecks) {
   }
 }
 
+TEST_F(Observing, AFlightRecordingThatWasLostIsNotedAndLeavesNoFile) {
+  const Ran ran = run_scenario(box_, launching({}) +
+                                         "  after: test $LEAKLOOP_ITERATION != 5 || jcmd "
+                                         "$LEAKLOOP_PID JFR.stop name=leakloop\njfr: true");
+  EXPECT_EQ(ran.code, 0) << ran.log();
+  EXPECT_CONTAINS(ran.note("cleanup"), "the flight recording was not saved");
+  EXPECT_TRUE(fs::is_empty(box_ / "out/dumps"));
+}
+
 }  // namespace
 }  // namespace leakloop::test

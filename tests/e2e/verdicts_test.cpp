@@ -65,15 +65,14 @@ std::vector<Case> spread_cases() {
   constexpr std::array kJdks{8, 11, 17, 21, 25};
   std::map<std::string, std::string> causes{{"class-value-and-soft", "class-value"},
                                             {"every-fourth", "static-field"},
-                                            {"late-start", "static-field"}};
+                                            {"late-start", "static-field"},
+                                            {"parent-chain", "child-loader"}};
   for (const std::string& name : kStrong) causes[name] = name;
   causes.erase("awt-app-context");  // It pins only once, which takes the strict mode.
-  std::vector<std::pair<std::string, std::string>> leaks(causes.begin(), causes.end());
-  leaks.emplace_back("parent-chain", "child-loader");
   std::vector<Case> cases;
   std::map<int, size_t> turns;
   size_t turn = 0;
-  for (const auto& [name, cause] : leaks) {
+  for (const auto& [name, cause] : causes) {
     for (int count = 0; count < 7; ++count) {
       const int jdk = kJdks.at(turn++ % kJdks.size());
       if (!exists_on(name, jdk)) continue;

@@ -266,6 +266,16 @@ TEST_F(Looping, ToleratedFailuresAreLeftOutOfTheSlope) {
   EXPECT_EQ(verdict(), "failed");
 }
 
+TEST_F(Looping, FailuresBeforeAResumeCountTowardTheTolerance) {
+  jvm_.settings.max_failures = 1;
+  jvm_.failing_commands = {10};
+  ASSERT_EQ(verdict(), "pass");
+  jvm_.resumed.assign(jvm_.evidence.samples.begin(), jvm_.evidence.samples.begin() + 15);
+  EXPECT_EQ(verdict(), "pass");
+  jvm_.failing_commands = {20};
+  EXPECT_EQ(verdict(), "failed");
+}
+
 TEST_F(Looping, RunningOutOfMetaspaceIsALeakOnlyWithADump) {
   leak();
   jvm_.dies_at = 12;

@@ -5,8 +5,9 @@
 namespace leakloop::test {
 
 series::Judgement FakeJvm::run() {
-  std::array subjects{Subject{this, {.target = "fake"}}};
-  Loop(subjects, *this, *this, settings, 0).run();
+  std::array subjects{Subject{this, {.target = "fake", .samples = resumed}}};
+  iteration = resumed.empty() ? 0 : resumed.back().iteration;
+  Loop(subjects, *this, *this, settings, iteration).run();
   evidence = subjects[0].evidence;
   const std::array<const series::Evidence*, 1> all{&evidence};
   return series::judge_all(all, settings.policy);
@@ -23,7 +24,7 @@ void FakeJvm::iterate(int next) {
   if (failing_commands.contains(next)) throw Failure("The command failed.", "its log");
 }
 
-std::optional<Sample> FakeJvm::sample(int at) {
+std::optional<Sample> FakeJvm::sample(int at, int /*baseline*/) {
   if (at == dies_at) throw Failure("The target died.", "");
   Sample sample{.iteration = at, .families = counts_now(), .loaded = 10, .unloaded = 10};
   adjust_sample(sample);

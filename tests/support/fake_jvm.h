@@ -30,6 +30,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   int64_t max_metaspace = 0;
   double expires_at = 0;
   LoopSettings settings;
+  std::vector<Sample> resumed;  // The run goes on after these.
 
   int iteration = 0;
   double clock = 0;
@@ -42,7 +43,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
  private:
   LoaderCounts counts_now() const;
 
-  std::optional<Sample> sample(int at) override;
+  std::optional<Sample> sample(int at, int baseline) override;
   LoaderCounts recount() override;
   std::vector<Family> examine(int at, std::span<const std::string> types,
                               const std::vector<Family>* earlier) override;
