@@ -10,7 +10,7 @@ namespace leakloop::flow {
 
 FlatArray<Subtree> place_subtrees(const FlatArray<Number>& parents) {
   // An `end` first counts the descendants, and then is the next free place.
-  FlatArray<Subtree> subtrees(parents.size());
+  auto subtrees = FlatArray<Subtree>::populated(parents.size());
   for (size_t number = parents.size() - 1; number > 0; --number) {
     subtrees[parents[number]].end += subtrees[number].end + 1;
   }

@@ -11,7 +11,10 @@ namespace leakloop::flow {
 // quadratic time.
 class GrowingTree {
  public:
-  explicit GrowingTree(Number size) : parents_(size), jumps_(size), orders_(size) {}
+  explicit GrowingTree(Number size)
+      : parents_(FlatArray<Number>::populated(size)),
+        jumps_(FlatArray<Number>::populated(size)),
+        orders_(size) {}
 
   // Hangs the node under the nearest of `start` and its ancestors that is high enough. The root
   // must be, as must all above one that is.

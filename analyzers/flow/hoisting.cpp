@@ -18,7 +18,7 @@ bool holds(Subtree outer, Subtree inner) {
 
 // For each node, the range of places that spans it and its predecessors.
 FlatArray<Subtree> span_predecessors(const FlowGraph& graph, const FlatArray<Subtree>& subtrees) {
-  FlatArray<Subtree> spans(graph.size());
+  auto spans = FlatArray<Subtree>::populated(graph.size());
   std::ranges::copy(subtrees.span(), spans.data());
   for (size_t index = 0; index < graph.arcs.size(); ++index) {
     spans.prefetch(graph.arcs[std::min(index + kLookAhead, graph.arcs.size() - 1)].to);

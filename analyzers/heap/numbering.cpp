@@ -19,10 +19,10 @@ class Numberer {
  public:
   explicit Numberer(const Graph& graph)
       : graph_(graph),
-        numbers_(graph.node_limit()),
-        nodes_(graph.node_limit() + 1),
-        parents_(graph.node_limit() + 1),
-        shallow_words_(graph.node_limit()),
+        numbers_(FlatArray<Number>::populated(graph.node_limit())),
+        nodes_(FlatArray<NodeId>::populated(graph.node_limit() + 1)),
+        parents_(FlatArray<Number>::populated(graph.node_limit() + 1)),
+        shallow_words_(FlatArray<uint32_t>::populated(graph.node_limit())),
         arcs_(graph.edge_limit()) {}
 
   Numbering run(std::span<const NodeId> roots) && {

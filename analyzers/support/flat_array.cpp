@@ -6,6 +6,8 @@
 
 #include <atomic>
 
+#include "analyzers/support/parallel.h"
+
 namespace leakloop {
 namespace {
 
@@ -34,6 +36,14 @@ Pages::Pages(size_t bytes) {
   errno = posix_fallocate(file.get(), 0, static_cast<off_t>(bytes));
   if (errno != 0) throw WriteError(fs::temp_directory_path());
   mapping_ = Mapping(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get());
+}
+
+// An old kernel refuses, and the faults then come later.
+void Pages::populate() {
+  constexpr size_t kPieceBytes = size_t{4} << 20;
+  parallel_for_pieces(charged_, kPieceBytes, [&](size_t, size_t begin, size_t end) {
+    madvise(static_cast<char*>(data()) + begin, end - begin, MADV_POPULATE_WRITE);
+  });
 }
 
 Pages::~Pages() { in_use -= charged_; }

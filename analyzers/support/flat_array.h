@@ -28,6 +28,9 @@ class Pages {
 
   void* data() const { return mapping_.data(); }
 
+  // Takes the page faults now, on all threads.
+  void populate();
+
  private:
   Mapping mapping_;
   size_t charged_ = 0;
@@ -46,6 +49,14 @@ class FlatArray {
     std::swap(pages_, other.pages_);
     std::swap(size_, other.size_);
     return *this;
+  }
+
+  // For an array that one thread will fill. In a virtual machine, the first write to a page can
+  // cost more than all that follow.
+  static FlatArray populated(size_t size) {
+    FlatArray array(size);
+    array.pages_.populate();
+    return array;
   }
 
   // For an array that was made as large as it might need to be.
