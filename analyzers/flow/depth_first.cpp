@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <stdexcept>
 #include <utility>
 
 #include "analyzers/support/bitmap.h"
-#include "analyzers/support/error.h"
 #include "analyzers/support/progress.h"
 
 namespace leakloop::flow {
@@ -53,7 +53,7 @@ Rows make_rows(const FlowGraph& whole) {
     size += kFirstSuccessor + size_t{std::exchange(starts[number], size)};
     ++rows.count;
   });
-  if (size > UINT32_MAX) throw InputError("the heap is too large for a dominator tree");
+  if (size > UINT32_MAX) throw std::length_error("too large for a dominator tree");
 
   rows.words = FlatArray<uint32_t>(size);
   involved.for_each([&](Number number) { rows.words[starts[number] + kOriginal] = number; });

@@ -2,10 +2,6 @@
 
 #include <utility>
 
-#include "analyzers/flow/hoisting.h"
-#include "analyzers/flow/semi_nca.h"
-#include "analyzers/support/progress.h"
-
 namespace leakloop::flow {
 
 FlatArray<Subtree> place_subtrees(const FlatArray<Number>& parents) {
@@ -21,18 +17,6 @@ FlatArray<Subtree> place_subtrees(const FlatArray<Number>& parents) {
     subtrees[number] = {place, place + 1};
   }
   return subtrees;
-}
-
-FlatArray<Number> find_dominators(FlowGraph graph) {
-  constexpr size_t kMostRounds = 4;
-  for (size_t round = 0; round < kMostRounds; ++round) {
-    report_progress("dominators", round, kMostRounds);
-    const size_t dropped = hoist(graph);
-    // A round takes time for every node. It pays while it makes headway and much is left.
-    if (dropped < graph.size() / 32 || graph.arcs.size() < graph.size() / 4) break;
-  }
-  finish_with_semi_nca(graph);
-  return std::move(graph.parents);
 }
 
 }  // namespace leakloop::flow

@@ -1,7 +1,5 @@
 #pragma once
 
-// Dominators of a graph that knows nothing of heaps.
-
 #include <cstdint>
 
 #include "analyzers/support/flat_array.h"
@@ -32,8 +30,5 @@ struct Subtree {
 };
 
 FlatArray<Subtree> place_subtrees(const FlatArray<Number>& parents);
-
-// Each node's immediate dominator, which has a lower number.
-FlatArray<Number> find_dominators(FlowGraph graph);
 
 }  // namespace leakloop::flow

@@ -1,9 +1,12 @@
 #include "analyzers/heap/dominators.h"
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
+#include "analyzers/flow/dominators.h"
 #include "analyzers/heap/numbering.h"
+#include "analyzers/support/error.h"
 #include "analyzers/support/parallel.h"
 
 namespace leakloop::heap {
@@ -11,7 +14,11 @@ namespace leakloop::heap {
 DominatorTree::DominatorTree(const Graph& graph, std::span<const NodeId> roots) {
   Numbering numbering = number_breadth_first(graph, roots);
   numbers_ = std::move(numbering.numbers);
-  subtrees_ = flow::place_subtrees(flow::find_dominators(std::move(numbering.graph)));
+  try {
+    subtrees_ = flow::place_subtrees(flow::find_dominators(std::move(numbering.graph)));
+  } catch (const std::length_error& error) {
+    throw InputError("{}: {}", graph.dump().name(), error.what());
+  }
   const auto size = static_cast<Place>(subtrees_.size());
   entries_ = FlatArray<Entry>(size);
   constexpr size_t kPieceSize = 1 << 20;

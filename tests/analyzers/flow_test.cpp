@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "analyzers/flow/dominators.h"
 #include "analyzers/flow/hoisting.h"
 #include "analyzers/flow/semi_nca.h"
 
