@@ -5,24 +5,12 @@
 #include <tuple>
 #include <utility>
 
-#include "analyzers/heap/objects.h"
 #include "analyzers/leaks/names.h"
 
 namespace leakloop::leaks {
 namespace {
 
 using namespace heap;
-
-// The ThreadLocal under which the trail's value is stored; kNull if there is none.
-NodeId thread_local_of(const Graph& graph, const Trail& trail) {
-  NodeId key = kNull;
-  for (const Hop& hop : trail.hops) {
-    if (hop.link->cause != nullptr && hop.link->cause->blame == Blame::kThreadLocalHolder) {
-      key = graph.referent(hop.edge.from);
-    }
-  }
-  return key;
-}
 
 const Link* last_own_field(std::span<const Hop> hops) {
   const Link* best = nullptr;
@@ -51,22 +39,28 @@ bool tells_routes_apart(const Graph& graph, const Hop& hop) {
 
 Diagnostician::Diagnostician(const Graph& graph, const Families& families, TrailFinder& trails,
                              std::function<bool(LoaderId)> is_suspect)
-    : graph_(graph), families_(families), trails_(trails), is_suspect_(std::move(is_suspect)) {}
+    : graph_(graph),
+      families_(families),
+      trails_(trails),
+      is_suspect_(std::move(is_suspect)),
+      key_holders_(graph, trails) {}
 
 std::vector<Diagnosis> Diagnostician::diagnose(std::span<const Edge> entries,
                                                std::span<const Origin> root_entries) {
   std::vector<Diagnosis> diagnoses;
-  using Story = std::tuple<LoaderId, NodeId, Origin::Kind, const StackFrame*, NodeId,
-                           std::vector<const Link*>>;
+  using Story = std::tuple<LoaderId, NodeId, Origin::Kind, const StackFrame*,
+                           std::pair<NodeId, NodeId>, std::vector<const Link*>>;
   std::set<Story> told;
+  std::vector<NodeId> thread_locals;
   const auto add = [&](Trail trail) {
     const LoaderId loader = graph_.owner(end_of(trail));
     std::vector<const Link*> links;
     links.reserve(trail.hops.size());
     for (const Hop& hop : trail.hops) links.push_back(hop.link);
     const Origin& origin = trail.origin;
-    const NodeId key = thread_local_of(graph_, trail);
-    if (told.emplace(loader, origin.node, origin.kind, origin.frame, key, links).second) {
+    const std::pair keys(thread_local_of(graph_, trail), class_value_of(graph_, trail));
+    if (told.emplace(loader, origin.node, origin.kind, origin.frame, keys, links).second) {
+      thread_locals.push_back(keys.first);
       diagnoses.push_back({.loader = loader, .trail = std::move(trail)});
     }
   };
@@ -75,8 +69,9 @@ std::vector<Diagnosis> Diagnostician::diagnose(std::span<const Edge> entries,
   }
   for (const Origin& origin : root_entries) add({origin, {}});
 
-  find_thread_local_holders(diagnoses);
+  key_holders_.find(thread_locals);
   for (Diagnosis& diagnosis : diagnoses) explain(diagnosis);
+  name_class_values(diagnoses);
   return diagnoses;
 }
 
@@ -134,32 +129,18 @@ std::vector<std::string> Diagnostician::marks_beside_fields(const Diagnosis& dia
   return marks;
 }
 
-void Diagnostician::find_thread_local_holders(const std::vector<Diagnosis>& diagnoses) {
-  Bitmap wanted(graph_.node_limit());
-  std::set<NodeId> missing;
+void Diagnostician::name_class_values(std::vector<Diagnosis>& diagnoses) {
+  std::vector<NodeId> keys;
+  keys.reserve(diagnoses.size());
   for (const Diagnosis& diagnosis : diagnoses) {
-    const NodeId key = thread_local_of(graph_, diagnosis.trail);
-    if (key == kNull || !thread_local_holders_.try_emplace(key).second) continue;
-    wanted.set(key);
-    missing.insert(key);
+    const bool is_to_blame = diagnosis.cause->id == "class-value";
+    keys.push_back(is_to_blame ? class_value_of(graph_, diagnosis.trail) : kNull);
   }
-  const auto look_in = [&](const Bitmap& sources) {
-    for (const Edge& edge : edges_between(graph_, sources, wanted)) {
-      const Link& link = trails_.link_of(edge);
-      const Link*& best = thread_local_holders_[edge.to];
-      if (link.rank > (best == nullptr ? Link::Rank::kInternal : best->rank)) best = &link;
-      if (best != nullptr && best->rank == Link::Rank::kOwn) missing.erase(edge.to);
-    }
-  };
-  if (missing.empty()) return;
-  // Most are in static fields, which spares a look at every object.
-  Bitmap class_objects(graph_.node_limit());
-  for (uint32_t index = 0; index < graph_.classes().size(); ++index) {
-    class_objects.set(graph_.shape(ClassId{index}).class_object);
+  key_holders_.find(keys);
+  for (size_t index = 0; index < keys.size(); ++index) {
+    const Link* field = key_holders_.of(keys[index]);
+    if (field != nullptr && field->rank == Link::Rank::kOwn) diagnoses[index].class_value = field;
   }
-  class_objects.reset(kNull);
-  look_in(class_objects);
-  if (!missing.empty()) look_in(all_nodes(graph_));
 }
 
 void Diagnostician::name_suspect(Diagnosis& diagnosis, size_t start, Match match) const {
@@ -167,8 +148,7 @@ void Diagnostician::name_suspect(Diagnosis& diagnosis, size_t start, Match match
   const Cause& cause = *match.cause;
   const Link* field = nullptr;
   if (cause.blame == Blame::kThreadLocalHolder) {
-    const auto holder = thread_local_holders_.find(thread_local_of(graph_, diagnosis.trail));
-    if (holder != thread_local_holders_.end()) field = holder->second;
+    field = key_holders_.of(thread_local_of(graph_, diagnosis.trail));
   } else if (cause.blame != Blame::kMarkedField) {
     field = last_own_field(hops.subspan(cause.blame == Blame::kLastOwnField ? start : match.hop));
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analyzers/leaks/families.h"
+#include "analyzers/leaks/keys.h"
 #include "analyzers/leaks/trail.h"
 
 namespace leakloop::leaks {
@@ -16,7 +17,8 @@ struct Diagnosis {
   const Cause* cause = nullptr;
   std::string suspect;
   heap::ClassId suspect_class = heap::kNoClass;
-  std::string route;  // Equal for the trails that one fix removes.
+  const Link* class_value = nullptr;  // The field that holds the ClassValue to blame, if any.
+  std::string route;                  // Equal for the trails that one fix removes.
 };
 
 // Names the cause and the suspect field of each trail. Trails that tell the same story about the
@@ -39,15 +41,15 @@ class Diagnostician {
   size_t start_of_story(const Diagnosis& diagnosis) const;
   std::vector<std::string> marks_beside_fields(const Diagnosis& diagnosis, size_t start) const;
   bool runs_code_of(const heap::Thread& thread, heap::LoaderId loader) const;
-  void find_thread_local_holders(const std::vector<Diagnosis>& diagnoses);
   void name_suspect(Diagnosis& diagnosis, size_t start, Match match) const;
   void explain(Diagnosis& diagnosis) const;
+  void name_class_values(std::vector<Diagnosis>& diagnoses);
 
   const heap::Graph& graph_;
   const Families& families_;
   TrailFinder& trails_;
   std::function<bool(heap::LoaderId)> is_suspect_;
-  std::map<heap::NodeId, const Link*> thread_local_holders_;
+  KeyHolders key_holders_;
 };
 
 }  // namespace leakloop::leaks

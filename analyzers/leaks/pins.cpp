@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/leaks/provenance.h"
@@ -40,6 +40,16 @@ auto plainness(const Diagnosis* diagnosis) {
   int64_t length = 0;
   for (const Hop& hop : trail.hops) length += hop.repeats;
   return std::tuple(trail.origin.kind > Origin::Kind::kThread, other_marks, length);
+}
+
+// These fields cannot be the suspect, which is part of the fingerprints that users have stored.
+void add_class_values(Pin& pin, const Route& route) {
+  std::set<std::string_view> fields;
+  for (const Diagnosis* diagnosis : route.diagnoses) {
+    if (diagnosis->class_value != nullptr) fields.insert(diagnosis->class_value->name);
+  }
+  if (!fields.empty())
+    pin.advice += fmt::format(" The ClassValue is in {}.", fmt::join(fields, " and in "));
 }
 
 void add_threads(Pin& pin, const Route& route) {
@@ -109,6 +119,7 @@ std::vector<Pin> make_pins(std::span<const Diagnosis* const> diagnoses, const Lo
     } else if (shown.suspect.starts_with("java") || shown.suspect.starts_with("sun.")) {
       pin.jar = "JDK";
     }
+    add_class_values(pin, route);
     add_threads(pin, route);
     pins.push_back(std::move(pin));
   }

@@ -244,6 +244,25 @@ TEST_F(Leaks, AClassValueMapIsARootWhereNothingElseExplainsTheLoader) {
   EXPECT_TRUE(analyze(heap_).leaks.empty());
 }
 
+TEST_F(Leaks, TheAdviceNamesEachClassValueAndTheSuspectStaysTheSame) {
+  const std::vector<Id> all = generations(3);
+  std::vector<Id> entries;
+  for (const char* field : {"com.acme.Info.CACHE", "com.acme.Meta.CACHE"}) {
+    const Id key = heap_.object("com.acme.Cache");
+    heap_.chain({field}, key);
+    const Id version = heap_.object("java.lang.ClassValue$Version", {{"classValue", key}});
+    const Id reference = heap_.reference("WeakReference", version);
+    for (const Id value : all) {
+      entries.push_back(
+          heap_.object("java.lang.ClassValue$Entry", {{"version", reference}, {"value", value}}));
+    }
+  }
+  heap_.object("java.lang.ClassValue$ClassValueMap", {{"cacheArray", heap_.array(entries)}});
+  const Leak leak = only_leak();
+  EXPECT_EQ(suspects_of(leak), Strings{"class-value java.lang.Class.classValueMap"});
+  EXPECT_CONTAINS(leak.pins.at(0).advice, "is in com.acme.Info.CACHE and in com.acme.Meta.CACHE.");
+}
+
 TEST_F(Leaks, AMapOfASoftlyHeldLoadersOwnClassIsNoRoot) {
   const std::vector<Id> all = generations(3);
   heap_.chain({"com.acme.Host.cache"}, heap_.reference("SoftReference", heap_.list(all)));
