@@ -7,6 +7,7 @@
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/support/text.h"
+#include "analyzers/trend/rows.h"
 
 namespace leakloop::trend {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::string_view kSource = " source: ";
 constexpr std::string_view kOldLoad = "[Loaded ";
 
 std::string_view first_name(std::string_view text) {
-  return text.substr(0, text.find_first_of(" ]/"));
+  return leading_class_name(text.substr(0, text.find_first_of("]/")));
 }
 
 std::string_view last_part(std::string_view path) {
@@ -33,11 +34,13 @@ std::optional<ClassEvent> class_event_in(std::string_view line) {
   }
   if (const size_t at = line.find(kSource); at != std::string_view::npos) {
     const std::string_view before = line.substr(0, at);
-    return ClassEvent{false, first_name(before.substr(before.rfind(' ') + 1)),
+    const size_t start = before.rfind(' ', before.find('$')) + 1;
+    return ClassEvent{false, first_name(before.substr(start)),
                       last_part(line.substr(at + kSource.size()))};
   }
   if (!line.starts_with(kOldLoad)) return std::nullopt;
-  return ClassEvent{false, first_name(line.substr(kOldLoad.size())),
+  const std::string_view rest = line.substr(kOldLoad.size());
+  return ClassEvent{false, first_name(rest.substr(0, rest.rfind(" from "))),
                     last_part(line.substr(line.rfind(' ')))};
 }
 
@@ -51,7 +54,7 @@ void read_class_log(std::string_view text, const std::string& file, Readings& re
   std::map<uint32_t, int64_t> alive;
   for (size_t index = 0; index < lines; ++index) {
     if (const std::optional<ClassEvent> event = class_event_in(take_line(text))) {
-      alive[readings.id_of(leaks::without_numbers(event->name))] += event->is_unload ? -1 : 1;
+      alive[readings.id_of_class(leaks::without_numbers(event->name))] += event->is_unload ? -1 : 1;
     }
     const bool ends_stretch = (index + 1) * kStretches / lines > index * kStretches / lines;
     if (!ends_stretch) continue;

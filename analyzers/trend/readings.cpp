@@ -30,13 +30,15 @@ bool is_naturally_before(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-uint32_t Readings::id_of(std::string_view spelling) {
-  if (const auto known = ids_.find(spelling); known != ids_.end()) return known->second;
-  const bool is_class = spelling.find(' ') == std::string_view::npos;
-  std::string name(spelling);
-  if (is_class) name = leaks::without_generated_numbers(heap::source_name(spelling));
+uint32_t Readings::id_of(std::string name) {
   const uint32_t id = ids_.try_emplace(name, names_.size()).first->second;
   if (id == names_.size()) names_.push_back(std::move(name));
+  return id;
+}
+
+uint32_t Readings::id_of_class(std::string_view spelling) {
+  if (const auto known = ids_.find(spelling); known != ids_.end()) return known->second;
+  const uint32_t id = id_of(leaks::without_generated_numbers(heap::source_name(spelling)));
   ids_.emplace(spelling, id);
   return id;
 }

@@ -27,8 +27,9 @@ struct Snapshot {
 // Snapshots of one kind, which share their names.
 class Readings {
  public:
+  uint32_t id_of(std::string name);
   // "[B" and "byte[]" are one name, and so are the numbered lambdas of one class.
-  uint32_t id_of(std::string_view spelling);
+  uint32_t id_of_class(std::string_view spelling);
   const std::vector<std::string>& names() const { return names_; }
 
   std::vector<Snapshot> snapshots;

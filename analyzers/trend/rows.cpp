@@ -33,6 +33,12 @@ void split_words(std::string_view line, std::vector<std::string_view>& words) {
   }
 }
 
+std::string_view leading_class_name(std::string_view text) {
+  const std::string_view first_word = text.substr(0, text.find_first_of(" \t"));
+  if (first_word.find('$') == std::string_view::npos) return first_word;
+  return text.substr(0, text.find_first_of(" \t", text.rfind('$')));
+}
+
 std::optional<Row> histogram_row(Words words) {
   Row row;
   if (!words.empty() && words[0].ends_with(':')) {
@@ -42,7 +48,7 @@ std::optional<Row> histogram_row(Words words) {
   }
   // The serviceability agent marks the JVM's own classes with a star.
   if (words.size() < 3 || (words.size() == 3 && words[2] == "*")) return std::nullopt;
-  row.name = words[words[2] == "*" ? 3 : 2];
+  row.name = leading_class_name({words[words[2] == "*" ? 3 : 2].begin(), words.back().end()});
   const std::optional<int64_t> count = number_in(words[0]);
   const std::optional<int64_t> bytes = number_in(words[1]);
   const bool is_name = row.name.find_first_of("0123456789+-") != 0;

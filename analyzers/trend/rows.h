@@ -9,9 +9,13 @@
 
 namespace leakloop::trend {
 
-using Words = std::span<const std::string_view>;
+using Words = std::span<const std::string_view>;  // All of one line.
 
 void split_words(std::string_view line, std::vector<std::string_view>& words);
+
+// The class name that `text` starts with. Kotlin puts a function's name, spaces and all, into
+// those of its inner classes: "a.CartTest$adds an item$1".
+std::string_view leading_class_name(std::string_view text);
 
 struct Row {
   std::string_view name;  // Empty for the hidden classes of the loader above.

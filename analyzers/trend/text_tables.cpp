@@ -78,7 +78,7 @@ class TableReader {
       expect(Kind::kHistogram);
       if (row->rank > 0 && row->rank <= last_rank_) in_table_ = false;
       last_rank_ = row->rank;
-      amounts().push_back({readings_.id_of(row->name), row->count, row->bytes});
+      amounts().push_back({readings_.id_of_class(row->name), row->count, row->bytes});
     } else if (const std::optional<Row> loader = loader_row(words)) {
       expect(Kind::kLoaderTable);
       add_loader(*loader);
@@ -97,7 +97,7 @@ class TableReader {
       if (!table.empty()) table.back().bytes += row.bytes;
       return;
     }
-    const uint32_t type = readings_.id_of(row.name);
+    const uint32_t type = readings_.id_of_class(row.name);
     table.push_back({type, 1, row.bytes});
     if (!row.is_dead) return;
     table.push_back(
@@ -116,7 +116,7 @@ class TableReader {
       const auto found = std::ranges::find(header_, column);
       if (found == header_.end()) continue;
       const int64_t kibibytes = std::llround(values[static_cast<size_t>(found - header_.begin())]);
-      amounts().push_back({readings_.id_of(pool), kibibytes, kibibytes * 1024});
+      amounts().push_back({readings_.id_of(std::string(pool)), kibibytes, kibibytes * 1024});
     }
     if (!in_table_) fail("this is not the output of jstat -gc or jstat -gcmetacapacity");
   }

@@ -52,7 +52,7 @@ void read_dump(const fs::path& file, Series& series) {
   const std::vector<heap::ClassTotal> totals = heap::count_objects(*dump);
   for (size_t index = 0; index < totals.size(); ++index) {
     if (totals[index].objects == 0) continue;
-    snapshot.amounts.push_back({series.amounts.id_of(dump->classes().all()[index].name),
+    snapshot.amounts.push_back({series.amounts.id_of_class(dump->classes().all()[index].name),
                                 totals[index].objects, totals[index].bytes});
   }
   series.amounts.snapshots.push_back(std::move(snapshot));

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "analyzers/trend/class_log.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/holders.h"
 #include "analyzers/trend/rows.h"
@@ -149,6 +150,21 @@ TEST_F(Trends, AClassLogShowsWhatIsLoadedAndNeverUnloaded) {
   }
   box_.write("in/log", log);
   EXPECT_EQ(names_in(examine().tables.at(0)), Strings{"a.Script#"});
+}
+
+TEST_F(Trends, KotlinsClassNamesKeepTheirSpaces) {
+  result_with([](const std::string& text) {
+    return boost::replace_all_copy(boost::replace_all_copy(text, "Session", "Cart$adds one$1 <- !"),
+                                   "Steady", "Cart$adds none$1 (app)");
+  });
+  EXPECT_EQ(names_in(examine().tables.at(0)), (Strings{"com.acme.Cart$adds one$1", "byte[]"}));
+  for (const char* line :
+       {"[1s][info][class,load  ] a.Cart$adds one$1 source: file:/a $b.jar",
+        "[2s] unloading class a.Cart$adds one$1 0x01", "[Loaded a.Cart$adds one$1 from a.Maker$2]",
+        "[Unloading class a.Cart$adds one$1]"}) {
+    EXPECT_EQ(trend::class_event_in(line).value_or(trend::ClassEvent()).name, "a.Cart$adds one$1")
+        << line;
+  }
 }
 
 TEST_F(Trends, DumpsNameTheOneHolderUnderWhichEverythingGrows) {
