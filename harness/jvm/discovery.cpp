@@ -38,6 +38,18 @@ bool disables_attach(const JvmProcess& jvm) {
          std::ranges::any_of(environment_of(jvm.pid()), passes_flag);
 }
 
+// Empty if the kernel lets us look into the process, and HotSpot would let us attach.
+std::string foreign_owner(const ProcessStatus& status) {
+  if (geteuid() == 0) return "";
+  if (geteuid() != status.uid) {
+    return fmt::format("it belongs to another user (uid {}); run leakloop as that user or as root",
+                       status.uid);
+  }
+  if (getegid() == status.gid) return "";
+  return fmt::format("it runs with another group (gid {}); run leakloop with that one, as by sg",
+                     status.gid);
+}
+
 }  // namespace
 
 PerfData JvmProcess::counters() const {
@@ -54,14 +66,7 @@ std::string JvmProcess::command() const {
 
 std::string JvmProcess::refusal() const {
   if (is_openj9) return "it is an OpenJ9 JVM, and leakloop works with HotSpot";
-  if (geteuid() != 0 && geteuid() != status.uid) {
-    return fmt::format("it belongs to another user (uid {}); run leakloop as that user or as root",
-                       status.uid);
-  }
-  if (geteuid() != 0 && getegid() != status.gid) {
-    return fmt::format("it runs with another group (gid {}); run leakloop with that one, as by sg",
-                       status.gid);
-  }
+  if (std::string owner = foreign_owner(status); !owner.empty()) return owner;
   if (disables_attach(*this)) return "it has attach disabled (-XX:+DisableAttachMechanism)";
   return "";
 }
@@ -91,11 +96,8 @@ JvmProcess require_jvm(int pid) {
   if (status->thread_group != pid) {
     throw InputError("{} is a thread of process {}; give that pid", pid, status->thread_group);
   }
-  if (geteuid() != 0 && geteuid() != status->uid) {
-    throw InputError(
-        "pid {} ({}) belongs to another user (uid {}); run leakloop as that user or "
-        "as root",
-        pid, status->name, status->uid);
+  if (const std::string owner = foreign_owner(*status); !owner.empty()) {
+    throw InputError("cannot look into pid {} ({}): {}", pid, status->name, owner);
   }
   if (mapped_files_of(pid).empty()) {
     throw InputError("cannot look into pid {} ({}): permission denied, or it is not a JVM", pid,

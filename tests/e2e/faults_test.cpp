@@ -211,6 +211,17 @@ TEST_F(Faults, ADumpThatTheTargetCannotWriteIsInconclusive) {
   EXPECT_TRUE(fs::is_empty(box_ / "out/dumps"));
 }
 
+TEST_F(Faults, TheSideFilesOfAnInterruptedDumpDoNotStopTheNext) {
+  REQUIRE_TOOL(!jdk_home(25).empty(), "JDK 25");
+  const Ran ran =
+      run_scenario(box_,
+                   at_iteration_five("touch $LEAKLOOP_OUT/dumps/writing-$LEAKLOOP_PID.part.p0",
+                                     {"static-field", 25}),
+                   "--set loop.iterations=6");
+  EXPECT_EQ(ran.code, 1) << ran.log();
+  EXPECT_LACKS(box_.shell("ls out/dumps").out, "writing");
+}
+
 TEST_F(Faults, LogsAndDumpsKeepToTheirBudgets) {
   const Ran ran = run_scenario(box_, launching({}) +
                                          "  after: head -c 3000000 /dev/zero\n"

@@ -143,16 +143,26 @@ TEST_F(Targets, AJvmThatCannotTakeSigquitIsRefused) {
   expect_refusal(pid, "cannot take the SIGQUIT");
 }
 
-TEST_F(Targets, AnotherUsersJvmIsRefused) {
+TEST_F(Targets, AJvmOfAnotherUserOrGroupIsRefused) {
   REQUIRE_TOOL(geteuid() == 0, "root");
-  const int pid = start_host(box_, {});
   fs::permissions(box_ / ".", fs::perms::all);
-  fs::copy_file(binary_dir() / "leakloop", box_ / "leakloop");
-  box_.write("s.yaml", scenario_for(fmt::format("pid: {}", pid)));
-  const Finished ran =
-      box_.shell("setpriv --reuid=65534 --regid=65534 --clear-groups ./leakloop run s.yaml");
-  EXPECT_EQ(ran.code, 2);
-  EXPECT_CONTAINS(ran.err, "belongs to another user");
+  for (const char* file : {"leakloop", "tests/fixtures/host.jar", "tests/fixtures/plugin.jar"}) {
+    fs::copy(binary_dir() / file, box_ / ".");
+  }
+  const Child host = box_.start(
+      "CASE=healthy exec setpriv --reuid=65534 --regid=65534 --clear-groups /usr/bin/java "
+      "-cp host.jar fixture.Host plugin.jar port",
+      "host.log");
+  box_.await_text("host.log", "listening");
+  box_.write("s.yaml", scenario_for(fmt::format("pid: {}", host.pid())));
+  for (const auto& [ids, cause] :
+       {std::pair("--reuid=65533 --regid=65534", "belongs to another user (uid 65534)"),
+        std::pair("--reuid=65534 --regid=65533", "runs with another group (gid 65534)")}) {
+    const Finished ran = box_.shell(
+        fmt::format("rm -rf out; setpriv {} --clear-groups ./leakloop run s.yaml --out out", ids));
+    EXPECT_EQ(ran.code, 2);
+    EXPECT_CONTAINS(ran.err, cause);
+  }
   EXPECT_LACKS(box_.read("host.log"), "Full thread dump");
 }
 
