@@ -1,6 +1,5 @@
 #include "analyzers/trend/class_log.h"
 
-#include <algorithm>
 #include <map>
 
 #include <fmt/core.h>
@@ -38,8 +37,9 @@ std::optional<ClassEvent> class_event_in(std::string_view line) {
     return ClassEvent{false, first_name(before.substr(start)),
                       last_part(line.substr(at + kSource.size()))};
   }
-  if (!line.starts_with(kOldLoad)) return std::nullopt;
-  const std::string_view rest = line.substr(kOldLoad.size());
+  const size_t at = line.find(kOldLoad);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = line.substr(at + kOldLoad.size());
   return ClassEvent{false, first_name(rest.substr(0, rest.rfind(" from "))),
                     last_part(line.substr(line.rfind(' ')))};
 }
@@ -50,15 +50,18 @@ bool is_class_log(std::string_view text) {
 
 void read_class_log(std::string_view text, const std::string& file, Readings& readings) {
   constexpr size_t kStretches = 30;
-  const size_t lines = std::ranges::count(text, '\n') + (text.ends_with('\n') ? 0 : 1);
+  size_t events = 0;
+  for (std::string_view rest = text; !rest.empty();)
+    events += class_event_in(take_line(rest)) ? 1 : 0;
   std::map<uint32_t, int64_t> alive;
-  for (size_t index = 0; index < lines; ++index) {
-    if (const std::optional<ClassEvent> event = class_event_in(take_line(text))) {
-      alive[readings.id_of_class(leaks::without_numbers(event->name))] += event->is_unload ? -1 : 1;
-    }
-    const bool ends_stretch = (index + 1) * kStretches / lines > index * kStretches / lines;
+  for (size_t line = 1, seen = 0; seen < events; ++line) {
+    const std::optional<ClassEvent> event = class_event_in(take_line(text));
+    if (!event) continue;
+    alive[readings.id_of_class(leaks::without_numbers(event->name))] += event->is_unload ? -1 : 1;
+    ++seen;
+    const bool ends_stretch = seen * kStretches / events > (seen - 1) * kStretches / events;
     if (!ends_stretch) continue;
-    Snapshot& snapshot = readings.snapshots.emplace_back(fmt::format("{}:{}", file, index + 1));
+    Snapshot& snapshot = readings.snapshots.emplace_back(fmt::format("{}:{}", file, line));
     for (const auto& [name, count] : alive) snapshot.amounts.push_back({name, count});
   }
 }

@@ -20,7 +20,7 @@ std::optional<ClassEvent> class_event_in(std::string_view line);
 
 bool is_class_log(std::string_view text);
 
-// Cuts the log into stretches with equally many lines. After each, a snapshot counts the classes
+// Cuts the log into stretches with equally many events. After each, a snapshot counts the classes
 // that were loaded and not unloaded, by name with its numbers left out. In a log of unloads alone,
 // all counts therefore fall.
 void read_class_log(std::string_view text, const std::string& file, Readings& readings);

@@ -104,7 +104,7 @@ void sort_by_size(Table& table, size_t bytes_column, size_t count_column) {
 Table difference(const Readings& readings, const Request& request) {
   const std::vector<Snapshot>& all = readings.snapshots;
   if (std::max(request.from, request.to) > all.size()) {
-    throw InputError("--diff: there are only {}", count_of(std::ssize(all), "sample"));
+    throw InputError("--diff: the input has only {}", count_of(std::ssize(all), "sample"));
   }
   const Snapshot& first = all[request.from == 0 ? 0 : request.from - 1];
   const Snapshot& second = all[(request.to == 0 ? all.size() : request.to) - 1];

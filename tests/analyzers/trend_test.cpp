@@ -150,6 +150,9 @@ TEST_F(Trends, AClassLogShowsWhatIsLoadedAndNeverUnloaded) {
   }
   box_.write("in/log", log);
   EXPECT_EQ(names_in(examine().tables.at(0)), Strings{"a.Script#"});
+  const std::string clean = reports::csv(examine().tables.at(0));
+  box_.write("in/log", "Starting the server" + std::string(100, '\n') + log + "\n\n");
+  EXPECT_EQ(reports::csv(examine().tables.at(0)), clean);
 }
 
 TEST_F(Trends, KotlinsClassNamesKeepTheirSpaces) {
@@ -158,10 +161,10 @@ TEST_F(Trends, KotlinsClassNamesKeepTheirSpaces) {
                                    "Steady", "Cart$adds none$1 (app)");
   });
   EXPECT_EQ(names_in(examine().tables.at(0)), (Strings{"com.acme.Cart$adds one$1", "byte[]"}));
-  for (const char* line :
-       {"[1s][info][class,load  ] a.Cart$adds one$1 source: file:/a $b.jar",
-        "[2s] unloading class a.Cart$adds one$1 0x01", "[Loaded a.Cart$adds one$1 from a.Maker$2]",
-        "[Unloading class a.Cart$adds one$1]"}) {
+  for (const char* line : {"[1s][info][class,load  ] a.Cart$adds one$1 source: file:/a $b.jar",
+                           "[2s] unloading class a.Cart$adds one$1 0x01",
+                           "12:00:01 [Loaded a.Cart$adds one$1 from a.Maker$2]",
+                           "[Unloading class a.Cart$adds one$1]"}) {
     EXPECT_EQ(trend::class_event_in(line).value_or(trend::ClassEvent()).name, "a.Cart$adds one$1")
         << line;
   }
