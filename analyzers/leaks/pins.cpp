@@ -48,8 +48,8 @@ void add_class_values(Pin& pin, const Route& route) {
   for (const Diagnosis* diagnosis : route.diagnoses) {
     if (diagnosis->class_value != nullptr) fields.insert(diagnosis->class_value->name);
   }
-  if (!fields.empty())
-    pin.advice += fmt::format(" The ClassValue is in {}.", fmt::join(fields, " and in "));
+  if (fields.empty()) return;
+  pin.advice += fmt::format(" The ClassValue is in {}.", fmt::join(fields, " and in "));
 }
 
 void add_threads(Pin& pin, const Route& route) {

@@ -51,8 +51,9 @@ bool is_class_log(std::string_view text) {
 void read_class_log(std::string_view text, const std::string& file, Readings& readings) {
   constexpr size_t kStretches = 30;
   size_t events = 0;
-  for (std::string_view rest = text; !rest.empty();)
-    events += class_event_in(take_line(rest)) ? 1 : 0;
+  for (std::string_view rest = text; !rest.empty();) {
+    if (class_event_in(take_line(rest))) ++events;
+  }
   std::map<uint32_t, int64_t> alive;
   for (size_t line = 1, seen = 0; seen < events; ++line) {
     const std::optional<ClassEvent> event = class_event_in(take_line(text));
