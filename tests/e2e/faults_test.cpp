@@ -1,6 +1,7 @@
 // Each fault is injected into a real run.
 
 #include <csignal>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -232,6 +233,23 @@ TEST_F(Faults, LogsAndDumpsKeepToTheirBudgets) {
   EXPECT_EQ(box_.shell("ls out/dumps").out, "host-0030.hprof\n");
   EXPECT_EQ(run_scenario(box_, launching({"static-field"}) + "dump: {max_size: 1m}").code, 1);
   EXPECT_TRUE(fs::is_empty(box_ / "out/dumps"));
+}
+
+TEST_F(Faults, AClassLogOverItsBudgetStartsAfreshAndGoesOn) {
+  const Ran ran =
+      run_scenario(box_, launching({}) +
+                             "  after: cat $LEAKLOOP_OUT/logs/classes-*.log | wc -c >>sizes\n"
+                             "logs: {max_size: 24k}");
+  ASSERT_EQ(ran.code, 0) << ran.log();
+  const std::string sizes = box_.read("sizes");
+  int restarts = 0;
+  int before = 0;
+  for (const std::string_view line : lines_of(sizes)) {
+    const int size = std::stoi(std::string(line));
+    EXPECT_GT(size, 0) << sizes;
+    if (size < std::exchange(before, size)) ++restarts;
+  }
+  EXPECT_GE(restarts, 2) << sizes;
 }
 
 TEST(SlowSoak, TenThousandIterationsStayFlat) {
