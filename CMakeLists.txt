@@ -9,6 +9,7 @@ include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
+add_subdirectory(support)
 add_subdirectory(analyzers)
 add_subdirectory(reports)
 add_subdirectory(harness)
@@ -21,7 +22,8 @@ endif()
 
 # Only here, since clang-tidy cannot read GCC's precompiled headers in the release build.
 if(LEAKLOOP_SANITIZE AND LEAKLOOP_TESTS)
-  foreach(target leakloop_analyzers leakloop_reports leakloop_harness test_support unit_tests)
+  foreach(target leakloop_support leakloop_analyzers leakloop_reports leakloop_harness test_support
+                 unit_tests)
     target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
       <set> <variant> <boost/unordered/unordered_flat_map.hpp> <fmt/format.h> <re2/re2.h>)
   endforeach()

@@ -3,8 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "analyzers/support/text.h"
 #include "reports/reports.h"
+#include "support/text.h"
 
 namespace leakloop::reports {
 namespace {

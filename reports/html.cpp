@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "reports/reports.h"
 #include "reports/run_charts.h"
 #include "reports/wording.h"
+#include "support/text.h"
 
 namespace leakloop::reports {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "analyzers/support/error.h"
 #include "reports/json_fields.h"
 #include "reports/reports.h"
+#include "support/error.h"
 
 namespace leakloop::reports {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
-#include "analyzers/support/text.h"
 #include "reports/reports.h"
+#include "support/text.h"
 
 namespace leakloop::reports {
 

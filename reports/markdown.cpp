@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "reports/reports.h"
 #include "reports/wording.h"
+#include "support/text.h"
 
 namespace leakloop::reports {
 namespace {

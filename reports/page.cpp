@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "reports/wording.h"
+#include "support/text.h"
 
 namespace leakloop::embedded {
 std::string_view templates(std::string_view name);

@@ -12,7 +12,7 @@
 #include "analyzers/model/result.h"
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop::reports {
 

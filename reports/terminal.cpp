@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/color.h>
 
-#include "analyzers/support/text.h"
 #include "reports/reports.h"
 #include "reports/wording.h"
+#include "support/text.h"
 
 namespace leakloop::reports {
 namespace {

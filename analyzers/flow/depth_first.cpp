@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "analyzers/support/bitmap.h"
-#include "analyzers/support/progress.h"
+#include "support/bitmap.h"
+#include "support/progress.h"
 
 namespace leakloop::flow {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "analyzers/flow/hoisting.h"
 #include "analyzers/flow/semi_nca.h"
-#include "analyzers/support/progress.h"
+#include "support/progress.h"
 
 namespace leakloop::flow {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "analyzers/support/flat_array.h"
+#include "support/flat_array.h"
 
 namespace leakloop::flow {
 

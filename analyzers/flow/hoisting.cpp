@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "analyzers/flow/growing_tree.h"
-#include "analyzers/support/bitmap.h"
+#include "support/bitmap.h"
 
 namespace leakloop::flow {
 namespace {

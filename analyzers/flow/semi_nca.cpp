@@ -6,7 +6,7 @@
 
 #include "analyzers/flow/depth_first.h"
 #include "analyzers/flow/growing_tree.h"
-#include "analyzers/support/progress.h"
+#include "support/progress.h"
 
 namespace leakloop::flow {
 namespace {

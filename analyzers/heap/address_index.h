@@ -7,7 +7,7 @@
 
 #include "analyzers/heap/ids.h"
 #include "analyzers/hprof/catalog.h"
-#include "analyzers/support/flat_array.h"
+#include "support/flat_array.h"
 
 namespace leakloop::heap {
 

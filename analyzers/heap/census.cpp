@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "analyzers/support/parallel.h"
+#include "support/parallel.h"
 
 namespace leakloop::heap {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzers/support/parallel.h"
+#include "support/parallel.h"
 
 namespace leakloop::heap {
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "analyzers/heap/level.h"
-#include "analyzers/support/flat_array.h"
+#include "support/flat_array.h"
 
 namespace leakloop::heap {
 

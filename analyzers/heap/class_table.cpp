@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::heap {
 namespace {

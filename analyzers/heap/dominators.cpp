@@ -6,8 +6,8 @@
 
 #include "analyzers/flow/dominators.h"
 #include "analyzers/heap/numbering.h"
-#include "analyzers/support/error.h"
-#include "analyzers/support/parallel.h"
+#include "support/error.h"
+#include "support/parallel.h"
 
 namespace leakloop::heap {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "analyzers/hprof/gzip.h"
-#include "analyzers/support/error.h"
+#include "support/error.h"
 
 namespace leakloop::heap {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "analyzers/heap/class_table.h"
 #include "analyzers/hprof/catalog.h"
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop::heap {
 

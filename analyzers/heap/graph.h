@@ -9,7 +9,7 @@
 
 #include "analyzers/heap/address_index.h"
 #include "analyzers/heap/dump.h"
-#include "analyzers/support/flat_array.h"
+#include "support/flat_array.h"
 
 namespace leakloop::heap {
 

@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "analyzers/heap/graph.h"
-#include "analyzers/support/error.h"
-#include "analyzers/support/parallel.h"
-#include "analyzers/support/progress.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/progress.h"
 
 namespace leakloop::heap {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analyzers/heap/ids.h"
-#include "analyzers/support/bitmap.h"
+#include "support/bitmap.h"
 
 namespace leakloop::heap {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzers/support/progress.h"
+#include "support/progress.h"
 
 namespace leakloop::heap {
 namespace {

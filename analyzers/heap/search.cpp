@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "analyzers/support/parallel.h"
-#include "analyzers/support/progress.h"
+#include "support/parallel.h"
+#include "support/progress.h"
 
 namespace leakloop::heap {
 namespace {

@@ -4,10 +4,10 @@
 #include <deque>
 #include <utility>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/parallel.h"
-#include "analyzers/support/progress.h"
-#include "analyzers/support/text.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/progress.h"
+#include "support/text.h"
 
 namespace leakloop::hprof {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop::hprof {
 

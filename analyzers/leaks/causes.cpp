@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::leaks {
 

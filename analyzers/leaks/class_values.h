@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analyzers/leaks/families.h"
-#include "analyzers/support/bitmap.h"
+#include "support/bitmap.h"
 
 namespace leakloop::leaks {
 

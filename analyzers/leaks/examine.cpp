@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analyzers/leaks/tracer.h"
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::leaks {
 namespace {

@@ -9,7 +9,7 @@
 #include "analyzers/leaks/names.h"
 #include "analyzers/leaks/provenance.h"
 #include "analyzers/model/loader_types.h"
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::leaks {
 namespace {

@@ -7,7 +7,7 @@
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/names.h"
 #include "analyzers/leaks/provenance.h"
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::leaks {
 namespace {

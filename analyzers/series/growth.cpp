@@ -6,7 +6,7 @@
 
 #include "analyzers/model/loader_types.h"
 #include "analyzers/series/trend.h"
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::series {
 namespace {

@@ -10,7 +10,7 @@
 #include "analyzers/series/inquiry.h"
 #include "analyzers/series/planner.h"
 #include "analyzers/series/trend.h"
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::series {
 namespace {

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "analyzers/leaks/names.h"
-#include "analyzers/support/text.h"
 #include "analyzers/trend/rows.h"
+#include "support/text.h"
 
 namespace leakloop::trend {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/series/trend.h"
-#include "analyzers/support/error.h"
+#include "support/error.h"
 
 namespace leakloop::trend {
 namespace {

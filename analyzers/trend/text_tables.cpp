@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "analyzers/trend/class_log.h"
 #include "analyzers/trend/rows.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::trend {
 namespace {

@@ -8,11 +8,11 @@
 #include "analyzers/heap/census.h"
 #include "analyzers/hprof/gzip.h"
 #include "analyzers/model/loader_types.h"
-#include "analyzers/support/error.h"
-#include "analyzers/support/progress.h"
-#include "analyzers/support/text.h"
 #include "analyzers/trend/holders.h"
 #include "analyzers/trend/text_tables.h"
+#include "support/error.h"
+#include "support/progress.h"
+#include "support/text.h"
 
 namespace leakloop::trend {
 namespace {

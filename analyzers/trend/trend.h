@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "analyzers/model/trend_result.h"
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop::trend {
 

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/heap/objects.h"
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::views {
 namespace {

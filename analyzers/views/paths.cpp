@@ -5,9 +5,9 @@
 
 #include "analyzers/leaks/trail.h"
 #include "analyzers/model/result.h"
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "analyzers/views/views.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::views {
 namespace {

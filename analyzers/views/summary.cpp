@@ -2,8 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include "analyzers/support/text.h"
 #include "analyzers/views/views.h"
+#include "support/text.h"
 
 namespace leakloop::views {
 

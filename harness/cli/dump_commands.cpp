@@ -3,8 +3,6 @@
 #include <map>
 
 #include "analyzers/leaks/examine.h"
-#include "analyzers/support/error.h"
-#include "analyzers/support/parallel.h"
 #include "analyzers/views/views.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
@@ -12,6 +10,8 @@
 #include "harness/process/waiting.h"
 #include "harness/scenario/units.h"
 #include "harness/serve/server.h"
+#include "support/error.h"
+#include "support/parallel.h"
 
 namespace leakloop::cli {
 namespace {

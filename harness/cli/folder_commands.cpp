@@ -2,14 +2,14 @@
 
 #include <map>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/loop/batch.h"
 #include "harness/loop/edits.h"
 #include "harness/loop/run_folder.h"
 #include "harness/scenario/known_leaks.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::cli {
 namespace {

@@ -4,11 +4,11 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <yaml-cpp/yaml.h>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/loop/run_folder.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::embedded {
 std::string_view starters(std::string_view name);

@@ -1,8 +1,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
-#include "analyzers/support/text.h"
 #include "harness/cli/reference.h"
+#include "support/text.h"
 
 namespace leakloop::cli {
 namespace {

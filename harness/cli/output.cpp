@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "harness/process/terminal.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::cli {
 

@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/loop/batch.h"
@@ -15,6 +13,8 @@
 #include "harness/process/linux.h"
 #include "harness/process/waiting.h"
 #include "harness/scenario/document.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::cli {
 namespace {

@@ -1,7 +1,5 @@
 // `trend` and `watch`: for leaks that cannot be looped.
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "analyzers/trend/trend.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
@@ -10,6 +8,8 @@
 #include "harness/process/terminal.h"
 #include "harness/process/waiting.h"
 #include "harness/scenario/units.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop::cli {
 

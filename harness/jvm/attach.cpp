@@ -12,8 +12,8 @@
 #include <csignal>
 #include <utility>
 
-#include "analyzers/support/text.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

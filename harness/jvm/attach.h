@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/support/error.h"
 #include "harness/jvm/discovery.h"
+#include "support/error.h"
 
 namespace leakloop {
 

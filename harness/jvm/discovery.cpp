@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

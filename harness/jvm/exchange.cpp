@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "analyzers/support/error.h"
+#include "support/error.h"
 
 namespace leakloop {
 

@@ -1,6 +1,6 @@
 #include "harness/jvm/flight_recording.h"
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop {
 

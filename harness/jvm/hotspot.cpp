@@ -9,9 +9,9 @@
 #include <re2/re2.h>
 
 #include "analyzers/model/loader_types.h"
-#include "analyzers/support/text.h"
 #include "harness/jvm/replies.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "analyzers/support/error.h"
 #include "harness/loop/run_folder.h"
+#include "support/error.h"
 
 namespace leakloop {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzers/support/text.h"
 #include "harness/process/linux.h"
 #include "harness/process/logs.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 

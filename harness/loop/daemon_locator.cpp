@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "analyzers/support/text.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/loop/daemon_options.h"
 #include "harness/loop/locator.h"
 #include "harness/process/logs.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

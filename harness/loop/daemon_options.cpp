@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/loop/locator.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

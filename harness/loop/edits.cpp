@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "analyzers/support/error.h"
+#include "support/error.h"
 
 namespace leakloop {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

@@ -2,9 +2,9 @@
 
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
 #include "harness/loop/locator.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

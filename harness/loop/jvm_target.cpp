@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "analyzers/leaks/examine.h"
-#include "analyzers/support/text.h"
 #include "analyzers/trend/holders.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/jvm/flight_recording.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

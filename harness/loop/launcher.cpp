@@ -6,10 +6,10 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "analyzers/support/text.h"
 #include "harness/loop/locator.h"
 #include "harness/process/logs.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
 #include "harness/process/logs.h"
 #include "harness/process/network.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

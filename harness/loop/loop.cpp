@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/model/loader_types.h"
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

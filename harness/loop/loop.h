@@ -9,7 +9,7 @@
 
 #include "analyzers/series/evidence.h"
 #include "analyzers/series/planner.h"
-#include "analyzers/support/error.h"
+#include "support/error.h"
 
 namespace leakloop {
 

@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "harness/process/terminal.h"
+#include "support/text.h"
 
 namespace leakloop {
 std::string sparkline(const std::vector<int64_t>& values, size_t width) {

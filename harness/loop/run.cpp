@@ -8,11 +8,11 @@
 #include <fmt/core.h>
 
 #include "analyzers/series/verdict.h"
-#include "analyzers/support/text.h"
 #include "harness/loop/daemon_options.h"
 #include "harness/loop/jvm_target.h"
 #include "harness/loop/progress.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

@@ -9,10 +9,10 @@
 #include <fmt/chrono.h>
 #include <re2/re2.h>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "harness/process/waiting.h"
 #include "reports/reports.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "reports/reports.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

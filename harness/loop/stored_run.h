@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "analyzers/model/result.h"
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

@@ -5,12 +5,12 @@
 #include "analyzers/leaks/examine.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/series/verdict.h"
-#include "analyzers/support/text.h"
 #include "analyzers/trend/histograms.h"
 #include "harness/jvm/hotspot.h"
 #include "harness/loop/progress.h"
 #include "harness/loop/run_folder.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

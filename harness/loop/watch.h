@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "analyzers/model/result.h"
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

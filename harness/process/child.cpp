@@ -28,8 +28,8 @@ namespace process = boost::process::v1;
 namespace process = boost::process;
 #endif
 
-#include "analyzers/support/error.h"
 #include "harness/process/linux.h"
+#include "support/error.h"
 
 namespace leakloop {
 

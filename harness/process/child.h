@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

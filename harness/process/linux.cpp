@@ -11,9 +11,9 @@
 #include <boost/algorithm/string.hpp>
 #include <re2/re2.h>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
 #include "harness/process/waiting.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

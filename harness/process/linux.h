@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "analyzers/model/process_identity.h"
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

@@ -7,8 +7,8 @@
 #include <span>
 #include <utility>
 
-#include "analyzers/support/text.h"
 #include "harness/process/linux.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

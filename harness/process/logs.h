@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

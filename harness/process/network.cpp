@@ -5,7 +5,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <re2/re2.h>
 
-#include "analyzers/support/error.h"
+#include "support/error.h"
 
 namespace leakloop {
 namespace {

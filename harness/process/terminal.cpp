@@ -10,8 +10,8 @@
 #include <boost/nowide/convert.hpp>
 #include <fmt/core.h>
 
-#include "analyzers/support/progress.h"
 #include "harness/process/waiting.h"
+#include "support/progress.h"
 
 namespace leakloop {
 namespace {

@@ -9,8 +9,8 @@
 #include <fmt/format.h>
 #include <yaml-cpp/depthguard.h>
 
-#include "analyzers/support/text.h"
 #include "harness/scenario/units.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

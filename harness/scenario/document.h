@@ -10,8 +10,8 @@
 
 #include <yaml-cpp/yaml.h>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/file.h"
+#include "support/error.h"
+#include "support/file.h"
 
 namespace leakloop {
 

@@ -5,8 +5,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
 #include "harness/scenario/document.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

@@ -6,12 +6,12 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/scenario/document.h"
 #include "harness/scenario/keys.h"
 #include "harness/scenario/known_leaks.h"
 #include "harness/scenario/target_reader.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

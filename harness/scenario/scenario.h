@@ -8,7 +8,7 @@
 
 #include "analyzers/model/result.h"
 #include "analyzers/series/policy.h"
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

@@ -7,10 +7,10 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/process/network.h"
 #include "harness/scenario/keys.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {

@@ -7,7 +7,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <re2/re2.h>
 
-#include "analyzers/support/error.h"
+#include "support/error.h"
 
 namespace leakloop {
 

@@ -11,9 +11,9 @@
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
 
-#include "analyzers/support/error.h"
 #include "harness/process/waiting.h"
 #include "reports/reports.h"
+#include "support/error.h"
 
 namespace leakloop {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/examine.h"
-#include "analyzers/support/text.h"
 #include "analyzers/views/views.h"
+#include "support/text.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/sandbox.h"
 

@@ -10,8 +10,8 @@
 #include "analyzers/heap/dominators.h"
 #include "analyzers/heap/roots.h"
 #include "analyzers/leaks/examine.h"
-#include "analyzers/support/parallel.h"
 #include "reports/reports.h"
+#include "support/parallel.h"
 #include "tests/support/heap_builder.h"
 
 namespace leakloop::test {

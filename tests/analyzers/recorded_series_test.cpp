@@ -2,7 +2,7 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 #include "tests/support/fake_jvm.h"
 #include "tests/support/sandbox.h"
 

@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/flat_array.h"
+#include "support/flat_array.h"
 
 namespace {
 

@@ -3,8 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "reports/reports.h"
+#include "support/text.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/sample_run.h"
 #include "tests/support/web_driver.h"

@@ -5,7 +5,7 @@
 #include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/java.h"
 

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "harness/process/linux.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 #include "tests/support/java.h"
 
 namespace leakloop::test {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 #include "tests/support/java.h"
 
 namespace leakloop::test {

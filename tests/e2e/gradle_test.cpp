@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "harness/process/linux.h"
+#include "support/text.h"
 #include "tests/support/java.h"
 
 namespace leakloop::test {

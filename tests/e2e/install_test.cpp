@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 #include "tests/support/sandbox.h"
 
 namespace leakloop::test {

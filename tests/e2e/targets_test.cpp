@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "harness/jvm/attach.h"
+#include "support/text.h"
 #include "tests/support/java.h"
 
 namespace leakloop::test {

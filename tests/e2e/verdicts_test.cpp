@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 #include "tests/support/cases.h"
 #include "tests/support/java.h"
 

@@ -2,7 +2,6 @@
 
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/examine.h"
-#include "analyzers/support/text.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
 #include "analyzers/views/views.h"
@@ -11,6 +10,7 @@
 #include "harness/jvm/counter_sampler.h"
 #include "harness/jvm/replies.h"
 #include "reports/reports.h"
+#include "support/text.h"
 
 namespace leakloop::test {
 namespace {

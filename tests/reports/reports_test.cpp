@@ -2,7 +2,7 @@
 
 #include <pugixml.hpp>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 #include "tests/support/sample_run.h"
 #include "tests/support/sandbox.h"
 

@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 
 #include "analyzers/leaks/causes.h"
-#include "analyzers/support/text.h"
 #include "harness/scenario/keys.h"
 #include "harness/scenario/scenario.h"
 #include "reports/reports.h"
+#include "support/text.h"
 #include "tests/support/sample_run.h"
 #include "tests/support/sandbox.h"
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "harness/loop/run_folder.h"
+#include "support/text.h"
 
 namespace leakloop::test {
 

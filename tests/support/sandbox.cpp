@@ -5,10 +5,10 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/support/text.h"
 #include "harness/jvm/discovery.h"
 #include "harness/loop/locator.h"
 #include "harness/process/waiting.h"
+#include "support/text.h"
 
 namespace leakloop::test {
 

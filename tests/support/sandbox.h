@@ -6,8 +6,8 @@
 
 #include <gtest/gtest.h>
 
-#include "analyzers/support/file.h"
 #include "harness/process/child.h"
+#include "support/file.h"
 
 #define EXPECT_CONTAINS(text, part) \
   EXPECT_PRED_FORMAT2(testing::IsSubstring, std::string(part), std::string(text))

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 namespace leakloop::test {
 

@@ -1,4 +1,4 @@
-#include "analyzers/support/text.h"
+#include "support/text.h"
 
 #include <fnmatch.h>
 

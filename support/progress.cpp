@@ -1,4 +1,4 @@
-#include "analyzers/support/progress.h"
+#include "support/progress.h"
 
 #include <mutex>
 #include <utility>

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 namespace leakloop {
 

@@ -1,4 +1,4 @@
-#include "analyzers/support/flat_array.h"
+#include "support/flat_array.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-#include "analyzers/support/parallel.h"
+#include "support/parallel.h"
 
 namespace leakloop {
 namespace {

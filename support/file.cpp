@@ -1,4 +1,4 @@
-#include "analyzers/support/file.h"
+#include "support/file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -9,8 +9,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "analyzers/support/error.h"
-#include "analyzers/support/text.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop {
 
