@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "analyzers/flow/dominators.h"
+#include "analyzers/heap/flow/dominators.h"
 #include "analyzers/heap/numbering.h"
 #include "support/error.h"
 #include "support/parallel.h"

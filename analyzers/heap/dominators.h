@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "analyzers/flow/flow_graph.h"
+#include "analyzers/heap/flow/flow_graph.h"
 #include "analyzers/heap/graph.h"
 
 namespace leakloop::heap {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "analyzers/flow/flow_graph.h"
+#include "analyzers/heap/flow/flow_graph.h"
 #include "analyzers/heap/graph.h"
 
 namespace leakloop::heap {

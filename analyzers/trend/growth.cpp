@@ -7,7 +7,7 @@
 #include <boost/math/distributions/students_t.hpp>
 
 #include "analyzers/leaks/names.h"
-#include "analyzers/series/trend.h"
+#include "analyzers/verdict/series.h"
 #include "support/error.h"
 
 namespace leakloop::trend {
@@ -72,7 +72,7 @@ bool rises_beyond_chance(const Growth& growth, const std::vector<int64_t>& wobbl
 
 // Every JVM's own classes creep up as it compiles and links.
 bool matters(const Growth& growth) {
-  const series::Floors floors(growth.counts);
+  const verdict::Floors floors(growth.counts);
   const int64_t gain = growth.counts.back() - growth.counts.front();
   constexpr double kLargeGain = 1 << 20;
   const bool is_drift = leaks::has_jdk_name(growth.name) &&
@@ -80,7 +80,7 @@ bool matters(const Growth& growth) {
                         growth.bytes_slope * static_cast<double>(growth.counts.size()) < kLargeGain;
   // A cache that filled up in the first half has a slope, but no longer rises.
   const double late_slope =
-      series::slope(std::span(growth.counts).last(std::max<size_t>(2, growth.counts.size() / 2)));
+      verdict::slope(std::span(growth.counts).last(std::max<size_t>(2, growth.counts.size() / 2)));
   const bool still_rises = late_slope > growth.slope / 10 || growth.counts.size() < 12;
   return floors.rise_twice() && still_rises && !is_drift &&
          floors.lowest[2] - floors.lowest[0] >= 2;
@@ -114,7 +114,7 @@ std::vector<Growth> find_growth(const Readings& readings) {
 
   std::vector<int64_t> wobbles;
   for (Growth& growth : all) {
-    growth.slope = series::slope(growth.counts);
+    growth.slope = verdict::slope(growth.counts);
     growth.always_rising =
         std::ranges::adjacent_find(growth.counts, std::greater_equal()) == growth.counts.end();
     const auto [low, high] = std::ranges::minmax(growth.counts);

@@ -21,9 +21,9 @@ int64_t Histograms::add(std::string_view text) {
   return bytes;
 }
 
-std::vector<series::GrowingClass> Histograms::growing() const {
+std::vector<verdict::GrowingClass> Histograms::growing() const {
   constexpr size_t kMostNamed = 3;
-  std::vector<series::GrowingClass> classes;
+  std::vector<verdict::GrowingClass> classes;
   for (const Growth& growth : find_growth(readings_)) {
     if (!growth.is_significant || classes.size() == kMostNamed) continue;
     classes.push_back({growth.name, growth.slope / static_cast<double>(stride_)});

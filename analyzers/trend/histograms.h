@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
 #include "analyzers/trend/readings.h"
+#include "analyzers/verdict/evidence.h"
 
 namespace leakloop::trend {
 
@@ -15,7 +15,7 @@ class Histograms {
   int64_t add(std::string_view text);
 
   // The first few, the likeliest cause first, and without holders.
-  std::vector<series::GrowingClass> growing() const;
+  std::vector<verdict::GrowingClass> growing() const;
 
  private:
   Readings readings_;

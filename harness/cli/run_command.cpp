@@ -124,7 +124,7 @@ int run(const RunOptions& options) {
 int check(const std::string& file, const std::vector<std::string>& set) {
   for (const fs::path& each : scenario_files(file)) {
     const Scenario scenario = load_scenario(each, set);
-    const series::Policy& policy = scenario.policy;
+    const verdict::Policy& policy = scenario.policy;
     std::vector<std::string> limits;
     if (policy.iterations != INT_MAX) limits.push_back(count_of(policy.iterations, "iteration"));
     if (policy.duration) limits.push_back(format_duration(*policy.duration));

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
+#include "analyzers/verdict/evidence.h"
 
 namespace leakloop {
 
@@ -23,12 +23,12 @@ class ClassTally {
   void forget_names() { numbered_.clear(); }
 
   // The largest groups of numbered classes that were loaded and not unloaded.
-  std::vector<series::ClassSeries> multiplying() const;
+  std::vector<verdict::ClassSeries> multiplying() const;
 
  private:
   int64_t loaded_ = 0;
   int64_t unloaded_ = 0;
-  std::map<std::string, series::ClassSeries> numbered_;
+  std::map<std::string, verdict::ClassSeries> numbered_;
 };
 
 }  // namespace leakloop

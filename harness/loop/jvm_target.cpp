@@ -80,7 +80,7 @@ void JvmTarget::attach(const JvmProcess& jvm) {
     if (context_.scenario.records_flight) start_flight_recording(jvm_->attach());
     is_recording_ = context_.scenario.records_flight;
     const bool is_ours = is_launched || has_variable(jvm.pid(), context_.commands.marker());
-    const bool may_dump = context_.scenario.policy.dump_when != series::DumpWhen::kNever;
+    const bool may_dump = context_.scenario.policy.dump_when != verdict::DumpWhen::kNever;
     if (is_ours && may_dump && jvm_->max_metaspace() > 0) jvm_->dump_on_out_of_memory();
   });
   context_.commands.depend_on(facts_.process);
@@ -189,15 +189,15 @@ void JvmTarget::keep_dump(int iteration) {
   dumps_.prune();
 }
 
-std::vector<series::GrowingClass> JvmTarget::growing_classes(int iteration) {
-  std::vector<series::GrowingClass> classes = histograms_.growing();
-  if (classes.empty() || context_.scenario.policy.dump_when == series::DumpWhen::kNever)
+std::vector<verdict::GrowingClass> JvmTarget::growing_classes(int iteration) {
+  std::vector<verdict::GrowingClass> classes = histograms_.growing();
+  if (classes.empty() || context_.scenario.policy.dump_when == verdict::DumpWhen::kNever)
     return classes;
   const std::optional<fs::path> at_hand = dumps_.file_of(iteration);
   const std::unique_ptr<heap::Dump> dump =
       heap::Dump::open(at_hand ? *at_hand : take_dump(iteration));
   const heap::Graph graph(*dump);
-  for (series::GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
+  for (verdict::GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
   dumps_.prune();
   return classes;
 }
@@ -215,16 +215,16 @@ bool JvmTarget::ran_out_of_metaspace(const std::string& log_tail) const {
   });
 }
 
-std::optional<series::Mishap> JvmTarget::diagnose(const std::string& log_tail) {
+std::optional<verdict::Mishap> JvmTarget::diagnose(const std::string& log_tail) {
   if (!jvm_) return std::nullopt;
   // A JVM that is on its way out takes a moment to go.
   const bool died = wait_until([&] { return !is_alive(facts_.process); }, loss_.empty() ? 0.3 : 0);
   const std::string who =
       fmt::format("The target \"{}\" (pid {})", facts_.name, facts_.process.pid);
-  if (ran_out_of_metaspace(log_tail)) return series::Mishap{who + " ran out of metaspace.", true};
-  if (!loss_.empty()) return series::Mishap{loss_};
-  if (jvm_->has_out_of_memory_dump()) return series::Mishap{who + " threw an OutOfMemoryError."};
-  if (died) return series::Mishap{who + " died."};
+  if (ran_out_of_metaspace(log_tail)) return verdict::Mishap{who + " ran out of metaspace.", true};
+  if (!loss_.empty()) return verdict::Mishap{loss_};
+  if (jvm_->has_out_of_memory_dump()) return verdict::Mishap{who + " threw an OutOfMemoryError."};
+  if (died) return verdict::Mishap{who + " died."};
   return std::nullopt;
 }
 
@@ -234,7 +234,7 @@ std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
     const auto fetch = [&](const fs::path& file) { jvm_->fetch_out_of_memory_dump(file); };
     return examine_file(dumps_.add(iteration, "-oom", fetch), types, nullptr);
   }
-  const bool may_dump = context_.scenario.policy.dump_when != series::DumpWhen::kNever;
+  const bool may_dump = context_.scenario.policy.dump_when != verdict::DumpWhen::kNever;
   if (!may_dump || types.empty() || !ran_out_of_metaspace("")) return std::nullopt;
   try {
     return examine(iteration, types, nullptr);  // A JVM that caught the error lives on.
@@ -243,7 +243,7 @@ std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
   }
 }
 
-void JvmTarget::describe(series::Evidence& evidence) {
+void JvmTarget::describe(verdict::Evidence& evidence) {
   if (!jvm_) return;
   evidence.max_metaspace = jvm_->max_metaspace();
   evidence.expires_at = expiry_of(context_.spec, jvm_->collector());

@@ -37,11 +37,11 @@ class JvmTarget : public Target {
   std::vector<Family> examine(int iteration, std::span<const std::string> types,
                               const std::vector<Family>* earlier) override;
   void keep_dump(int iteration) override;
-  std::vector<series::GrowingClass> growing_classes(int iteration) override;
-  std::optional<series::Mishap> diagnose(const std::string& log_tail) override;
+  std::vector<verdict::GrowingClass> growing_classes(int iteration) override;
+  std::optional<verdict::Mishap> diagnose(const std::string& log_tail) override;
   std::optional<std::vector<Family>> post_mortem(int iteration,
                                                  std::span<const std::string> types) override;
-  void describe(series::Evidence& evidence) override;
+  void describe(verdict::Evidence& evidence) override;
 
  private:
   void attach(const JvmProcess& jvm);

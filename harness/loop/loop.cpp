@@ -11,7 +11,7 @@
 namespace leakloop {
 namespace {
 
-using series::Step;
+using verdict::Step;
 
 constexpr double kLingeringPace = 1;  // Seconds an iteration.
 
@@ -63,7 +63,7 @@ void Loop::run() {
     }
     for (Subject& subject : subjects_) {
       unless_obstructed(subject, [&] {
-        if (settings_.policy.dump_when == series::DumpWhen::kAlways)
+        if (settings_.policy.dump_when == verdict::DumpWhen::kAlways)
           subject.target->keep_dump(iteration_);
         subject.evidence.growing_classes = subject.target->growing_classes(iteration_);
       });
@@ -77,17 +77,17 @@ void Loop::run() {
 // Takes the steps that need no iteration. Returns the one that does, or kDone.
 Step::Kind Loop::advance(Subject& subject) {
   using enum Step::Kind;
-  series::Evidence& evidence = subject.evidence;
+  verdict::Evidence& evidence = subject.evidence;
   while (true) {
-    const Step step = series::next_step(evidence, settings_.policy);
+    const Step step = verdict::next_step(evidence, settings_.policy);
     if (step.kind == kIterate || step.kind == kLinger || step.kind == kDone) return step.kind;
     unless_obstructed(subject, [&] {
       if (step.kind == kOpenInquiry) evidence.inquiries.push_back({iteration_, step.suspects});
       if (step.kind == kSettle) settle(subject, step.goals);
       if (step.kind == kDumpBaseline) dump_baseline(subject);
       if (step.kind != kDump) return;
-      series::Inquiry& inquiry = evidence.inquiries.back();
-      const series::DumpFindings* earlier = evidence.baseline ? &*evidence.baseline : nullptr;
+      verdict::Inquiry& inquiry = evidence.inquiries.back();
+      const verdict::DumpFindings* earlier = evidence.baseline ? &*evidence.baseline : nullptr;
       if (!inquiry.dumps.empty()) earlier = &inquiry.dumps.back();
       inquiry.dumps.push_back(dump(subject, inquiry.suspects, earlier));
     });
@@ -145,8 +145,8 @@ void Loop::settle(Subject& subject, const std::map<std::string, int>& goals) {
   subject.evidence.settlings.push_back({iteration_, std::move(counts)});
 }
 
-series::DumpFindings Loop::dump(Subject& subject, const std::vector<series::Suspect>& suspects,
-                                const series::DumpFindings* earlier) {
+verdict::DumpFindings Loop::dump(Subject& subject, const std::vector<verdict::Suspect>& suspects,
+                                 const verdict::DumpFindings* earlier) {
   listener_.announce(
       fmt::format("{}: heap dump after iteration {}", subject.evidence.target, iteration_));
   const std::vector<Family>* before = earlier == nullptr ? nullptr : &earlier->families;
@@ -156,7 +156,7 @@ series::DumpFindings Loop::dump(Subject& subject, const std::vector<series::Susp
 }
 
 void Loop::dump_baseline(Subject& subject) {
-  std::vector<series::Suspect> all;
+  std::vector<verdict::Suspect> all;
   for (const auto& [type, count] : subject.evidence.samples.back().families) {
     if (can_leak(type)) all.push_back({type});
   }
@@ -166,7 +166,7 @@ void Loop::dump_baseline(Subject& subject) {
 void Loop::record(const Failure& failure) {
   log_tail_ = failure.log_tail;
   for (Subject& subject : subjects_) {
-    series::Evidence& evidence = subject.evidence;
+    verdict::Evidence& evidence = subject.evidence;
     evidence.mishap = subject.target->diagnose(failure.log_tail);
     if (!evidence.mishap) {
       evidence.mishap = {failure.what()};
@@ -175,7 +175,7 @@ void Loop::record(const Failure& failure) {
     if (evidence.mishap->text != failure.what()) {
       evidence.mishap->text += fmt::format(" {}", failure.what());
     }
-    series::Inquiry inquiry = series::post_mortem_inquiry(evidence, settings_.policy);
+    verdict::Inquiry inquiry = verdict::post_mortem_inquiry(evidence, settings_.policy);
     unless_obstructed(subject, [&] {
       auto families = subject.target->post_mortem(iteration_ + 1, types_of(inquiry.suspects));
       if (!families) return;

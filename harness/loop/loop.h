@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
-#include "analyzers/series/planner.h"
+#include "analyzers/verdict/evidence.h"
+#include "analyzers/verdict/planner.h"
 #include "support/error.h"
 
 namespace leakloop {
@@ -47,17 +47,17 @@ class Target {
   virtual void keep_dump(int iteration) = 0;
 
   // If it has taken histograms; it may take a dump to name their holders.
-  virtual std::vector<series::GrowingClass> growing_classes(int /*iteration*/) { return {}; }
+  virtual std::vector<verdict::GrowingClass> growing_classes(int /*iteration*/) { return {}; }
 
   // After a failure: what is wrong with this JVM, if anything. `log_tail` is the failure's.
-  virtual std::optional<series::Mishap> diagnose(const std::string& log_tail) = 0;
+  virtual std::optional<verdict::Mishap> diagnose(const std::string& log_tail) = 0;
 
   // After running out of memory: examines what evidence there is.
   virtual std::optional<std::vector<Family>> post_mortem(int iteration,
                                                          std::span<const std::string> types) = 0;
 
   // Adds what the samples do not hold.
-  virtual void describe(series::Evidence& evidence) = 0;
+  virtual void describe(verdict::Evidence& evidence) = 0;
 };
 
 // The commands, and the clock.
@@ -82,11 +82,11 @@ class LoopListener {
 
 struct Subject {
   Target* target = nullptr;
-  series::Evidence evidence;
+  verdict::Evidence evidence;
 };
 
 struct LoopSettings {
-  series::Policy policy;
+  verdict::Policy policy;
   int max_failures = 0;
   int dump_every = 0;
 };
@@ -106,12 +106,12 @@ class Loop {
   const std::string& log_tail() const { return log_tail_; }
 
  private:
-  series::Step::Kind advance(Subject& subject);
+  verdict::Step::Kind advance(Subject& subject);
   void iterate();
   void take_sample(Subject& subject, double command_seconds, bool failed);
   void settle(Subject& subject, const std::map<std::string, int>& goals);
-  series::DumpFindings dump(Subject& subject, const std::vector<series::Suspect>& suspects,
-                            const series::DumpFindings* earlier);
+  verdict::DumpFindings dump(Subject& subject, const std::vector<verdict::Suspect>& suspects,
+                             const verdict::DumpFindings* earlier);
   void dump_baseline(Subject& subject);
   void record(const Failure& failure);
 

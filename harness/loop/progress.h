@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analyzers/model/sample.h"
-#include "analyzers/series/policy.h"
+#include "analyzers/verdict/policy.h"
 
 namespace leakloop {
 
@@ -13,7 +13,7 @@ namespace leakloop {
 // lines otherwise.
 class Progress {
  public:
-  explicit Progress(const series::Policy& policy) : policy_(policy) { count_from(0); }
+  explicit Progress(const verdict::Policy& policy) : policy_(policy) { count_from(0); }
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();
@@ -26,7 +26,7 @@ class Progress {
   std::string position(const Sample& sample) const;
   std::string time_left(const Sample& sample);
 
-  const series::Policy& policy_;
+  const verdict::Policy& policy_;
   int planned_ = 0;
   std::map<std::string, std::vector<int64_t>> metaspace_;
   std::map<std::string, std::string> latest_;

@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/series/verdict.h"
+#include "analyzers/verdict/verdict.h"
 #include "harness/loop/daemon_options.h"
 #include "harness/loop/jvm_target.h"
 #include "harness/loop/progress.h"
@@ -110,8 +110,8 @@ class Run : public LoopListener {
     for (size_t index = 0; index < targets_.size(); ++index) {
       // The strict mode's baseline is not stored, so its series cannot go on.
       const bool goes_on =
-          targets_[index]->start() && scenario_.policy.mode == series::Mode::kTrend;
-      series::Evidence& evidence = subjects_[index].evidence;
+          targets_[index]->start() && scenario_.policy.mode == verdict::Mode::kTrend;
+      verdict::Evidence& evidence = subjects_[index].evidence;
       if (goes_on) {
         targets_[index]->describe(evidence);
       } else if (is_resumed_) {
@@ -122,7 +122,7 @@ class Run : public LoopListener {
   }
 
   // After a gap of one, so that no sample of the old series counts as one of the new.
-  void start_new_series(series::Evidence& evidence) {
+  void start_new_series(verdict::Evidence& evidence) {
     evidence = {.target = evidence.target, .origin = result_.iterations + 1};
     skips_iteration_ = true;
     own_notes_.push_back(
@@ -199,18 +199,18 @@ class Run : public LoopListener {
   }
 
   void update_result(bool is_final) {
-    std::vector<const series::Evidence*> evidence;
+    std::vector<const verdict::Evidence*> evidence;
     result_.targets.clear();
     for (size_t index = 0; index < subjects_.size(); ++index) {
       if (!counts(index)) continue;
       evidence.push_back(&subjects_[index].evidence);
       result_.targets.push_back(targets_[index]->facts());
     }
-    series::Judgement judgement = series::judge_all(evidence, scenario_.policy);
+    verdict::Judgement judgement = verdict::judge_all(evidence, scenario_.policy);
     for (size_t index = 0; index < evidence.size(); ++index) {
       TargetResult& target = result_.targets[index];
       target.verdict = judgement.by_target[index];
-      series::describe_series(*evidence[index], scenario_.policy, target);
+      verdict::describe_series(*evidence[index], scenario_.policy, target);
       target.samples = evidence[index]->samples;
     }
     const std::string so_far = count_of(result_.iterations, "iteration");
@@ -229,7 +229,7 @@ class Run : public LoopListener {
     result_.seconds = commands_.seconds();
   }
 
-  void overrule(series::Judgement& judgement, Verdict verdict, std::string reason) {
+  void overrule(verdict::Judgement& judgement, Verdict verdict, std::string reason) {
     if (judgement.verdict == Verdict::kLeak) reason += " " + judgement.reason;
     judgement.verdict = verdict;
     judgement.reason = std::move(reason);

@@ -4,8 +4,8 @@
 
 #include "analyzers/leaks/examine.h"
 #include "analyzers/model/loader_types.h"
-#include "analyzers/series/verdict.h"
 #include "analyzers/trend/histograms.h"
+#include "analyzers/verdict/verdict.h"
 #include "harness/jvm/hotspot.h"
 #include "harness/loop/progress.h"
 #include "harness/loop/run_folder.h"
@@ -126,14 +126,15 @@ class Watch {
   }
 
   void dump() {
-    series::Inquiry& inquiry = evidence_.inquiries.back();
+    verdict::Inquiry& inquiry = evidence_.inquiries.back();
     if (!inquiry.dumps.empty() && inquiry.dumps.back().iteration == result_.iterations) return;
     const std::string file = fmt::format("dumps/jvm-{:04}.hprof", result_.iterations);
     progress_.say("heap dump: " + file);
     jvm_->dump(folder_.path() / file);
     target_.dumps.push_back({result_.iterations, file});
     for (const auto& [type, count] : jvm_->unload({})) {
-      const bool is_listed = std::ranges::count(inquiry.suspects, type, &series::Suspect::type) > 0;
+      const bool is_listed =
+          std::ranges::count(inquiry.suspects, type, &verdict::Suspect::type) > 0;
       const int baseline = inquiry.dumps.empty() ? count.loaders : 0;
       if (can_leak(type) && !is_listed) inquiry.suspects.push_back({type, baseline});
     }
@@ -147,12 +148,12 @@ class Watch {
 
   void write(bool is_final) {
     if (is_final) evidence_.growing_classes = histograms_.growing();
-    series::Judgement judgement = series::judge_watch(evidence_, policy_, request_.collects);
+    verdict::Judgement judgement = verdict::judge_watch(evidence_, policy_, request_.collects);
     result_.verdict = target_.verdict = is_final ? judgement.verdict : Verdict::kRunning;
     result_.reason = is_final ? judgement.reason : "Still watching.";
     result_.notes = std::move(judgement.notes);
     result_.leaks = std::move(judgement.leaks);
-    series::describe_series(evidence_, policy_, target_);
+    verdict::describe_series(evidence_, policy_, target_);
     result_.targets = {target_};
     result_.targets.front().samples = evidence_.samples;
     write_reports(folder_.path(), result_);
@@ -161,9 +162,9 @@ class Watch {
   const WatchRequest& request_;
   JvmProcess process_;
   RunFolder folder_;
-  series::Policy policy_;
+  verdict::Policy policy_;
   Progress progress_;
-  series::Evidence evidence_;
+  verdict::Evidence evidence_;
   RunResult result_;
   TargetResult target_;
   std::unique_ptr<HotSpot> jvm_;

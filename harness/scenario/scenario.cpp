@@ -103,7 +103,7 @@ double positive_seconds(const Value& value) {
 
 void read_loop(const Value& loop, Scenario& scenario) {
   loop.expect_keys(scenario_keys().at("loop"));
-  series::Policy& policy = scenario.policy;
+  verdict::Policy& policy = scenario.policy;
   if (const auto value = loop.find("duration")) {
     policy.duration = positive_seconds(*value);
     policy.iterations = INT_MAX;
@@ -127,10 +127,10 @@ void read_loop(const Value& loop, Scenario& scenario) {
 }
 
 void read_assertions(const Value& assertions, Scenario& scenario) {
-  series::Policy& policy = scenario.policy;
+  verdict::Policy& policy = scenario.policy;
   if (const auto loaders = section(assertions, "loaders")) {
     if (const auto value = loaders->find("mode")) {
-      policy.mode = static_cast<series::Mode>(value->choice(Words<2>{"trend", "strict"}));
+      policy.mode = static_cast<verdict::Mode>(value->choice(Words<2>{"trend", "strict"}));
     }
     if (const auto value = loaders->find("tolerance")) policy.tolerance = value->count();
     if (const auto globs = loaders->find("ignore")) {
@@ -153,16 +153,17 @@ void read_assertions(const Value& assertions, Scenario& scenario) {
 void read_dump(const Value& dump, Scenario& scenario) {
   if (const auto when = dump.find("when")) {
     const auto chosen =
-        static_cast<series::DumpWhen>(when->choice(Words<3>{"leak", "always", "never"}));
+        static_cast<verdict::DumpWhen>(when->choice(Words<3>{"leak", "always", "never"}));
     scenario.policy.dump_when = chosen;
-    if (chosen == series::DumpWhen::kNever && scenario.policy.mode == series::Mode::kStrict) {
+    if (chosen == verdict::DumpWhen::kNever && scenario.policy.mode == verdict::Mode::kStrict) {
       when->fail("cannot be never in the strict mode, which compares two dumps");
     }
   }
   if (const auto value = dump.find("keep")) scenario.dumps_kept = value->count();
   if (const auto value = dump.find("max_size")) scenario.dump_budget = value->bytes();
   if (const auto value = dump.find("every")) {
-    if (scenario.policy.dump_when == series::DumpWhen::kNever) value->fail("contradicts \"never\"");
+    if (scenario.policy.dump_when == verdict::DumpWhen::kNever)
+      value->fail("contradicts \"never\"");
     scenario.dump_every = value->count(1);
   }
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analyzers/model/result.h"
-#include "analyzers/series/policy.h"
+#include "analyzers/verdict/policy.h"
 #include "support/file.h"
 
 namespace leakloop {
@@ -60,7 +60,7 @@ struct Scenario {
   double timeout = 1800;
   int max_failures = 0;
 
-  series::Policy policy;
+  verdict::Policy policy;
   fs::path known_file;
   Verdict expect = Verdict::kPass;
   bool records_flight = false;

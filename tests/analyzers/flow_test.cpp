@@ -6,9 +6,9 @@
 
 #include <gtest/gtest.h>
 
-#include "analyzers/flow/dominators.h"
-#include "analyzers/flow/hoisting.h"
-#include "analyzers/flow/semi_nca.h"
+#include "analyzers/heap/flow/dominators.h"
+#include "analyzers/heap/flow/hoisting.h"
+#include "analyzers/heap/flow/semi_nca.h"
 
 namespace leakloop::flow {
 namespace {

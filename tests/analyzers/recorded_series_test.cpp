@@ -120,7 +120,7 @@ TEST_P(RecordedSeries, GetsTheRightVerdict) {
   jvm.dies_of_metaspace = true;
   jvm.leaves_dump = recording.leaves_dump;
 
-  const series::Judgement judgement = jvm.run();
+  const verdict::Judgement judgement = jvm.run();
   EXPECT_EQ(name_of(judgement.verdict), recording.verdict) << judgement.reason;
   if (recording.note.empty() && recording.verdict == "pass") {
     EXPECT_EQ(jvm.dumps, 0);

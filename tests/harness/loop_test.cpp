@@ -3,7 +3,7 @@
 #include <climits>
 #include <random>
 
-#include "analyzers/series/trend.h"
+#include "analyzers/verdict/series.h"
 #include "tests/support/fake_jvm.h"
 #include "tests/support/sandbox.h"
 
@@ -32,8 +32,8 @@ class Looping : public testing::Test {
   }
 
   FakeJvm jvm_;
-  series::Policy& policy_ = jvm_.settings.policy;
-  series::Judgement result_;
+  verdict::Policy& policy_ = jvm_.settings.policy;
+  verdict::Judgement result_;
 };
 
 TEST_F(Looping, AHealthyRunTakesNoDumpAndNoWait) {
@@ -56,7 +56,7 @@ TEST_F(Looping, ASteadyLeakIsConvictedByTwoDumps) {
 TEST(Conviction, NamesTheFamilyThatHoldsTheOthers) {
   const Leak parents{.family = "parents", .loaders = 30, .freed_loaders = 30};
   const Leak children{.family = "children", .loaders = 30, .freed_loaders = 60};
-  EXPECT_TRUE(series::conviction({parents, children}).starts_with("children leaks"));
+  EXPECT_TRUE(verdict::conviction({parents, children}).starts_with("children leaks"));
 }
 
 TEST_F(Looping, RareLeaksAreConvicted) {
@@ -166,7 +166,7 @@ TEST_F(Looping, OneThreadThatStaysIsNotOutvotedByManyThatEnd) {
 }
 
 TEST_F(Looping, TheStrictModeAllowsTheFirstGenerationWithNoWarmUp) {
-  policy_ = {.iterations = 6, .warmup = 0, .mode = series::Mode::kStrict};
+  policy_ = {.iterations = 6, .warmup = 0, .mode = verdict::Mode::kStrict};
   jvm_.count = [](int i) { return std::min(i, 1); };
   EXPECT_EQ(verdict(), "pass");
 }
@@ -216,7 +216,7 @@ TEST_F(Looping, NoEvidenceNoPass) {
 
   jvm_ = {};
   leak();
-  policy_.dump_when = series::DumpWhen::kNever;
+  policy_.dump_when = verdict::DumpWhen::kNever;
   EXPECT_EQ(verdict(), "inconclusive");
   EXPECT_EQ(jvm_.dumps, 0);
 
@@ -260,7 +260,7 @@ TEST_F(Looping, ToleratedFailuresAreLeftOutOfTheSlope) {
   jvm_.count = [](int i) { return i == 28 ? 500 : 1; };
   EXPECT_EQ(verdict(), "pass");
   TargetResult target;
-  series::describe_series(jvm_.evidence, policy_, target);
+  verdict::describe_series(jvm_.evidence, policy_, target);
   EXPECT_EQ(target.loaders_per_iteration, 0);
   jvm_.failing_commands.insert(20);
   EXPECT_EQ(verdict(), "failed");
@@ -300,13 +300,13 @@ TEST_F(Looping, ADaemonIsDumpedBeforeItExpires) {
   jvm_.dies_at = 12;
   EXPECT_EQ(verdict(), "leak");
   EXPECT_LT(jvm_.iteration, 12);
-  EXPECT_EQ(series::forecast(jvm_.evidence, policy_), 12);
+  EXPECT_EQ(verdict::forecast(jvm_.evidence, policy_), 12);
 }
 
 TEST_F(Looping, TheStrictModeCatchesALoaderPinnedOnce) {
   for (const int tolerance : {0, 1}) {
     jvm_ = {};
-    policy_ = {.iterations = 6, .mode = series::Mode::kStrict, .tolerance = tolerance};
+    policy_ = {.iterations = 6, .mode = verdict::Mode::kStrict, .tolerance = tolerance};
     jvm_.count = [](int i) { return i < 5 ? 1 : 2; };
     EXPECT_EQ(verdict(), tolerance == 0 ? "leak" : "pass");
     EXPECT_EQ(jvm_.dumps, 2);
@@ -379,7 +379,7 @@ TEST_F(Looping, StopOnLeakDumpsSoftGrowthEverMoreRarely) {
 }
 
 TEST_F(Looping, DumpsCanBeAskedFor) {
-  policy_.dump_when = series::DumpWhen::kAlways;
+  policy_.dump_when = verdict::DumpWhen::kAlways;
   jvm_.settings.dump_every = 8;
   EXPECT_EQ(verdict(), "pass");
   EXPECT_EQ(jvm_.dumps, 3 + 1);

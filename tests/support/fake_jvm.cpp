@@ -4,13 +4,13 @@
 
 namespace leakloop::test {
 
-series::Judgement FakeJvm::run() {
+verdict::Judgement FakeJvm::run() {
   std::array subjects{Subject{this, {.target = "fake", .samples = resumed}}};
   iteration = resumed.empty() ? 0 : resumed.back().iteration;
   Loop(subjects, *this, *this, settings, iteration).run();
   evidence = subjects[0].evidence;
-  const std::array<const series::Evidence*, 1> all{&evidence};
-  return series::judge_all(all, settings.policy);
+  const std::array<const verdict::Evidence*, 1> all{&evidence};
+  return verdict::judge_all(all, settings.policy);
 }
 
 LoaderCounts FakeJvm::counts_now() const {
@@ -63,9 +63,9 @@ std::vector<Family> FakeJvm::examine(int /*at*/, std::span<const std::string> ty
   return families;
 }
 
-std::optional<series::Mishap> FakeJvm::diagnose(const std::string& /*log_tail*/) {
+std::optional<verdict::Mishap> FakeJvm::diagnose(const std::string& /*log_tail*/) {
   if (iteration != dies_at) return std::nullopt;
-  return series::Mishap{"The target died.", dies_of_metaspace};
+  return verdict::Mishap{"The target died.", dies_of_metaspace};
 }
 
 std::optional<std::vector<Family>> FakeJvm::post_mortem(int at,
@@ -75,12 +75,12 @@ std::optional<std::vector<Family>> FakeJvm::post_mortem(int at,
   return examine(at, types, nullptr);
 }
 
-void FakeJvm::describe(series::Evidence& known) {
+void FakeJvm::describe(verdict::Evidence& known) {
   known.max_metaspace = max_metaspace;
   known.expires_at = expires_at;
 }
 
-std::string note_kinds(const series::Judgement& judgement) {
+std::string note_kinds(const verdict::Judgement& judgement) {
   std::set<std::string> kinds;
   for (const Note& note : judgement.notes) kinds.insert(note.kind);
   std::string text;

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "analyzers/series/verdict.h"
+#include "analyzers/verdict/verdict.h"
 #include "harness/loop/loop.h"
 
 namespace leakloop::test {
@@ -36,9 +36,9 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   double clock = 0;
   int dumps = 0;
   int recounts = 0;
-  series::Evidence evidence;
+  verdict::Evidence evidence;
 
-  series::Judgement run();
+  verdict::Judgement run();
 
  private:
   LoaderCounts counts_now() const;
@@ -48,10 +48,10 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   std::vector<Family> examine(int at, std::span<const std::string> types,
                               const std::vector<Family>* earlier) override;
   void keep_dump(int /*at*/) override { ++dumps; }
-  std::optional<series::Mishap> diagnose(const std::string& log_tail) override;
+  std::optional<verdict::Mishap> diagnose(const std::string& log_tail) override;
   std::optional<std::vector<Family>> post_mortem(int at,
                                                  std::span<const std::string> types) override;
-  void describe(series::Evidence& known) override;
+  void describe(verdict::Evidence& known) override;
 
   void iterate(int next) override;
   double seconds() const override { return clock; }
@@ -60,6 +60,6 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   void announce(const std::string& /*status*/) override {}
 };
 
-std::string note_kinds(const series::Judgement& judgement);
+std::string note_kinds(const verdict::Judgement& judgement);
 
 }  // namespace leakloop::test

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
-#include "analyzers/series/policy.h"
+#include "analyzers/verdict/evidence.h"
+#include "analyzers/verdict/policy.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 constexpr int kUsualSpan = 9;               // Iterations between two dumps.
 constexpr int kLeastGrowth = 2;             // One more loader may be one that is still in use.
@@ -53,4 +53,4 @@ int count_at(const Evidence& evidence, const std::string& type, int iteration);
 // Whether a wait has ever freed loaders of this type.
 bool releases_slowly(const Evidence& evidence, const std::string& type);
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

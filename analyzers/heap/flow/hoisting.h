@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analyzers/flow/flow_graph.h"
+#include "analyzers/heap/flow/flow_graph.h"
 
 namespace leakloop::flow {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
-#include "analyzers/series/policy.h"
+#include "analyzers/verdict/evidence.h"
+#include "analyzers/verdict/policy.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 // Of the kinds class-growth, heap-growth and cap-too-small.
 std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy);
@@ -16,4 +16,4 @@ std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy);
 // Says which budget is exceeded; empty if none is.
 std::string broken_budget(const Evidence& evidence, const Policy& policy);
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
-#include "analyzers/series/policy.h"
+#include "analyzers/verdict/evidence.h"
+#include "analyzers/verdict/policy.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 // What a run must do next to get its evidence.
 struct Step {
@@ -34,4 +34,4 @@ Inquiry post_mortem_inquiry(const Evidence& evidence, const Policy& policy);
 // The types that rise, or still may, and that no inquiry has dealt with lately.
 std::vector<Suspect> unexamined_suspects(const Evidence& evidence, const Policy& policy);
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

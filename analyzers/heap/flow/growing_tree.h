@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analyzers/flow/flow_graph.h"
+#include "analyzers/heap/flow/flow_graph.h"
 
 namespace leakloop::flow {
 

@@ -1,9 +1,9 @@
-#include "analyzers/series/trend.h"
+#include "analyzers/verdict/series.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 namespace {
 
 // A leak that starts late never lifts the middle floor of the whole series.
@@ -126,4 +126,4 @@ std::optional<int> forecast(const Evidence& evidence, const Policy& policy) {
   return evidence.last_iteration() + static_cast<int>(std::max(left, 1.0));
 }
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

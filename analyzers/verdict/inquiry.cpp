@@ -1,12 +1,12 @@
-#include "analyzers/series/inquiry.h"
+#include "analyzers/verdict/inquiry.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "analyzers/series/trend.h"
+#include "analyzers/verdict/series.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 namespace {
 
 constexpr size_t kMostRounds = 3;
@@ -285,4 +285,4 @@ bool releases_slowly(const Evidence& evidence, const std::string& type) {
   });
 }
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

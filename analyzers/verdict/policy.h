@@ -9,7 +9,7 @@
 #include "analyzers/model/loader_types.h"
 #include "analyzers/model/result.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 enum class Mode : uint8_t { kTrend, kStrict };
 enum class DumpWhen : uint8_t { kLeak, kAlways, kNever };
@@ -37,4 +37,4 @@ struct Policy {
   }
 };
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
-#include "analyzers/series/policy.h"
+#include "analyzers/verdict/evidence.h"
+#include "analyzers/verdict/policy.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 struct Judgement {
   Verdict verdict = Verdict::kInconclusive;
@@ -32,4 +32,4 @@ Judgement judge_all(std::span<const Evidence* const> targets, const Policy& poli
 // Fills in the slopes and, for a leak, the forecast.
 void describe_series(const Evidence& evidence, const Policy& policy, TargetResult& target);
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/series/inquiry.h"
-#include "analyzers/series/trend.h"
-#include "analyzers/series/verdict.h"
+#include "analyzers/verdict/inquiry.h"
+#include "analyzers/verdict/series.h"
+#include "analyzers/verdict/verdict.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected) {
   Evidence counted = evidence;
@@ -43,4 +43,4 @@ Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_c
   return judgement;
 }
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

@@ -1,4 +1,4 @@
-#include "analyzers/series/verdict.h"
+#include "analyzers/verdict/verdict.h"
 
 #include <algorithm>
 #include <set>
@@ -6,13 +6,13 @@
 #include <fmt/core.h>
 
 #include "analyzers/model/loader_types.h"
-#include "analyzers/series/growth.h"
-#include "analyzers/series/inquiry.h"
-#include "analyzers/series/planner.h"
-#include "analyzers/series/trend.h"
+#include "analyzers/verdict/budgets.h"
+#include "analyzers/verdict/inquiry.h"
+#include "analyzers/verdict/planner.h"
+#include "analyzers/verdict/series.h"
 #include "support/text.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 namespace {
 
 constexpr int kLeastIterations = 18;
@@ -329,4 +329,4 @@ void describe_series(const Evidence& evidence, const Policy& policy, TargetResul
   target.forecast = will_run_out ? forecast(evidence, policy) : std::nullopt;
 }
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

@@ -1,14 +1,14 @@
-#include "analyzers/series/growth.h"
+#include "analyzers/verdict/budgets.h"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
 #include "analyzers/model/loader_types.h"
-#include "analyzers/series/trend.h"
+#include "analyzers/verdict/series.h"
 #include "support/text.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 namespace {
 
 constexpr size_t kLeastWindow = 3;
@@ -111,4 +111,4 @@ std::string broken_budget(const Evidence& evidence, const Policy& policy) {
   return metaspace.empty() ? check("heap", policy.heap_budget, &Sample::heap_used) : metaspace;
 }
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

@@ -1,10 +1,10 @@
-#include "analyzers/flow/hoisting.h"
+#include "analyzers/heap/flow/hoisting.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "analyzers/flow/growing_tree.h"
+#include "analyzers/heap/flow/growing_tree.h"
 #include "support/bitmap.h"
 
 namespace leakloop::flow {

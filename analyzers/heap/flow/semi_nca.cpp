@@ -1,11 +1,11 @@
-#include "analyzers/flow/semi_nca.h"
+#include "analyzers/heap/flow/semi_nca.h"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
-#include "analyzers/flow/depth_first.h"
-#include "analyzers/flow/growing_tree.h"
+#include "analyzers/heap/flow/depth_first.h"
+#include "analyzers/heap/flow/growing_tree.h"
 #include "support/progress.h"
 
 namespace leakloop::flow {

@@ -1,9 +1,9 @@
-#include "analyzers/flow/dominators.h"
+#include "analyzers/heap/flow/dominators.h"
 
 #include <utility>
 
-#include "analyzers/flow/hoisting.h"
-#include "analyzers/flow/semi_nca.h"
+#include "analyzers/heap/flow/hoisting.h"
+#include "analyzers/heap/flow/semi_nca.h"
 #include "support/progress.h"
 
 namespace leakloop::flow {

@@ -1,4 +1,4 @@
-#include "analyzers/flow/flow_graph.h"
+#include "analyzers/heap/flow/flow_graph.h"
 
 #include <utility>
 

@@ -1,13 +1,13 @@
-#include "analyzers/series/planner.h"
+#include "analyzers/verdict/planner.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "analyzers/series/inquiry.h"
-#include "analyzers/series/trend.h"
+#include "analyzers/verdict/inquiry.h"
+#include "analyzers/verdict/series.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 namespace {
 
 using enum Step::Kind;
@@ -242,4 +242,4 @@ std::vector<Suspect> unexamined_suspects(const Evidence& evidence, const Policy&
   return Planner(evidence, policy).unexamined(/*include_unsettled=*/true);
 }
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

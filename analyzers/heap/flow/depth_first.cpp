@@ -1,4 +1,4 @@
-#include "analyzers/flow/depth_first.h"
+#include "analyzers/heap/flow/depth_first.h"
 
 #include <algorithm>
 #include <numeric>

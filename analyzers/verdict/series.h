@@ -9,10 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/series/evidence.h"
-#include "analyzers/series/policy.h"
+#include "analyzers/verdict/evidence.h"
+#include "analyzers/verdict/policy.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 using Measure = std::function<int64_t(const Sample&)>;
 using Series = std::vector<int64_t>;
@@ -58,4 +58,4 @@ std::vector<Trend> read_trends(const Evidence& evidence, const Policy& policy);
 // The iteration at which metaspace will run out, if it has a cap and rises.
 std::optional<int> forecast(const Evidence& evidence, const Policy& policy);
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict

@@ -7,7 +7,7 @@
 
 #include "analyzers/model/result.h"
 
-namespace leakloop::series {
+namespace leakloop::verdict {
 
 struct Suspect {
   std::string type;
@@ -87,4 +87,4 @@ struct Evidence {
   }
 };
 
-}  // namespace leakloop::series
+}  // namespace leakloop::verdict
