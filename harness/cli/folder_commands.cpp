@@ -5,9 +5,9 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/loop/batch.h"
-#include "harness/loop/edits.h"
-#include "harness/loop/run_folder.h"
 #include "harness/scenario/known_leaks.h"
+#include "harness/store/run_folder.h"
+#include "harness/workload/edits.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -6,7 +6,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
-#include "harness/loop/run_folder.h"
+#include "harness/store/run_folder.h"
 #include "support/error.h"
 #include "support/text.h"
 

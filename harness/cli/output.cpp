@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "harness/process/terminal.h"
+#include "harness/os/terminal.h"
 #include "support/error.h"
 #include "support/text.h"
 

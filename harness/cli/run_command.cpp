@@ -9,10 +9,10 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/loop/batch.h"
-#include "harness/loop/run_folder.h"
-#include "harness/process/linux.h"
-#include "harness/process/waiting.h"
+#include "harness/os/linux.h"
+#include "harness/os/waiting.h"
 #include "harness/scenario/document.h"
+#include "harness/store/run_folder.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -12,7 +12,7 @@
 #include <csignal>
 #include <utility>
 
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 #include "support/text.h"
 
 namespace leakloop {

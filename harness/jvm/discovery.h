@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/jvm/perf_data.h"
-#include "harness/process/linux.h"
+#include "harness/os/linux.h"
 
 namespace leakloop {
 

@@ -10,7 +10,7 @@
 
 #include "analyzers/model/loader_types.h"
 #include "harness/jvm/replies.h"
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 #include "support/text.h"
 
 namespace leakloop {

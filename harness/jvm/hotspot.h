@@ -8,7 +8,7 @@
 #include "harness/jvm/class_log.h"
 #include "harness/jvm/counter_sampler.h"
 #include "harness/jvm/exchange.h"
-#include "harness/process/logs.h"
+#include "harness/os/logs.h"
 
 namespace leakloop {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/loop/run_folder.h"
+#include "harness/store/run_folder.h"
 #include "support/error.h"
 
 namespace leakloop {

@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/process/terminal.h"
+#include "harness/os/terminal.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -8,10 +8,10 @@
 #include <fmt/core.h>
 
 #include "analyzers/verdict/verdict.h"
-#include "harness/loop/daemon_options.h"
-#include "harness/loop/jvm_target.h"
 #include "harness/loop/progress.h"
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
+#include "harness/target/daemon_options.h"
+#include "harness/target/jvm_target.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -8,8 +8,8 @@
 #include "analyzers/verdict/verdict.h"
 #include "harness/jvm/hotspot.h"
 #include "harness/loop/progress.h"
-#include "harness/loop/run_folder.h"
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
+#include "harness/store/run_folder.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -8,7 +8,7 @@
 #include <re2/re2.h>
 
 #include "harness/jvm/daemon_kinds.h"
-#include "harness/process/network.h"
+#include "harness/os/network.h"
 #include "harness/scenario/keys.h"
 #include "support/text.h"
 

@@ -11,7 +11,7 @@
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
 
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 #include "reports/reports.h"
 #include "support/error.h"
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "harness/process/linux.h"
-#include "harness/process/waiting.h"
+#include "harness/os/linux.h"
+#include "harness/os/waiting.h"
 #include "support/text.h"
 #include "tests/support/java.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/process/linux.h"
+#include "harness/os/linux.h"
 #include "support/text.h"
 #include "tests/support/java.h"
 

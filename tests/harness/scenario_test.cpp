@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include "harness/loop/daemon_options.h"
 #include "harness/scenario/known_leaks.h"
 #include "harness/scenario/units.h"
+#include "harness/target/daemon_options.h"
 #include "tests/support/sandbox.h"
 
 namespace leakloop::test {

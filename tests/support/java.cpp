@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/loop/run_folder.h"
+#include "harness/store/run_folder.h"
 #include "support/text.h"
 
 namespace leakloop::test {

@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "harness/jvm/discovery.h"
-#include "harness/loop/locator.h"
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
+#include "harness/target/locator.h"
 #include "support/text.h"
 
 namespace leakloop::test {

@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "harness/process/child.h"
+#include "harness/os/child.h"
 #include "support/file.h"
 
 #define EXPECT_CONTAINS(text, part) \

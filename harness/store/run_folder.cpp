@@ -1,4 +1,4 @@
-#include "harness/loop/run_folder.h"
+#include "harness/store/run_folder.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +9,7 @@
 #include <fmt/chrono.h>
 #include <re2/re2.h>
 
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 #include "reports/reports.h"
 #include "support/error.h"
 #include "support/text.h"

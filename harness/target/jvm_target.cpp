@@ -1,4 +1,4 @@
-#include "harness/loop/jvm_target.h"
+#include "harness/target/jvm_target.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +7,7 @@
 #include "analyzers/trend/holders.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/jvm/flight_recording.h"
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 #include "support/text.h"
 
 namespace leakloop {

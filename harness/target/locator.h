@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "harness/jvm/discovery.h"
-#include "harness/loop/commands.h"
+#include "harness/workload/commands.h"
 
 namespace leakloop {
 

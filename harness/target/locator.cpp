@@ -1,12 +1,12 @@
-#include "harness/loop/locator.h"
+#include "harness/target/locator.h"
 
 #include <cstdlib>
 
 #include <re2/re2.h>
 
-#include "harness/process/logs.h"
-#include "harness/process/network.h"
-#include "harness/process/waiting.h"
+#include "harness/os/logs.h"
+#include "harness/os/network.h"
+#include "harness/os/waiting.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -1,4 +1,4 @@
-#include "harness/process/terminal.h"
+#include "harness/os/terminal.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include <boost/nowide/convert.hpp>
 #include <fmt/core.h>
 
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 #include "support/progress.h"
 
 namespace leakloop {

@@ -1,4 +1,4 @@
-#include "harness/loop/edits.h"
+#include "harness/workload/edits.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -4,9 +4,9 @@
 
 #include "analyzers/trend/histograms.h"
 #include "harness/jvm/hotspot.h"
-#include "harness/loop/dump_store.h"
-#include "harness/loop/locator.h"
 #include "harness/loop/loop.h"
+#include "harness/store/dump_store.h"
+#include "harness/target/locator.h"
 
 namespace leakloop {
 

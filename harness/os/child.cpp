@@ -1,6 +1,6 @@
 // The only file that uses Boost.Process.
 
-#include "harness/process/child.h"
+#include "harness/os/child.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -28,7 +28,7 @@ namespace process = boost::process::v1;
 namespace process = boost::process;
 #endif
 
-#include "harness/process/linux.h"
+#include "harness/os/linux.h"
 #include "support/error.h"
 
 namespace leakloop {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analyzers/model/result.h"
-#include "harness/loop/locator.h"
+#include "harness/target/locator.h"
 
 namespace leakloop {
 

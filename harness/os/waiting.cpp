@@ -1,4 +1,4 @@
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 
 #include <algorithm>
 #include <atomic>

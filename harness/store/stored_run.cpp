@@ -1,4 +1,4 @@
-#include "harness/loop/stored_run.h"
+#include "harness/store/stored_run.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

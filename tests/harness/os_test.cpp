@@ -1,10 +1,10 @@
 #include <csignal>
 
-#include "harness/loop/edits.h"
 #include "harness/loop/progress.h"
-#include "harness/process/linux.h"
-#include "harness/process/logs.h"
-#include "harness/process/waiting.h"
+#include "harness/os/linux.h"
+#include "harness/os/logs.h"
+#include "harness/os/waiting.h"
+#include "harness/workload/edits.h"
 #include "tests/support/sandbox.h"
 
 namespace leakloop::test {

@@ -1,4 +1,4 @@
-#include "harness/process/linux.h"
+#include "harness/os/linux.h"
 
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -11,7 +11,7 @@
 #include <boost/algorithm/string.hpp>
 #include <re2/re2.h>
 
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
 #include "support/error.h"
 #include "support/text.h"
 

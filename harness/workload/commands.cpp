@@ -1,11 +1,11 @@
-#include "harness/loop/commands.h"
+#include "harness/workload/commands.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "harness/process/linux.h"
-#include "harness/process/logs.h"
-#include "harness/process/waiting.h"
+#include "harness/os/linux.h"
+#include "harness/os/logs.h"
+#include "harness/os/waiting.h"
 #include "support/text.h"
 
 namespace leakloop {

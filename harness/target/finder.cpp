@@ -2,8 +2,8 @@
 
 #include <re2/re2.h>
 
-#include "harness/loop/locator.h"
-#include "harness/process/waiting.h"
+#include "harness/os/waiting.h"
+#include "harness/target/locator.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -1,4 +1,4 @@
-#include "harness/process/network.h"
+#include "harness/os/network.h"
 
 #include <chrono>
 

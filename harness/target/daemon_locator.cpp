@@ -4,9 +4,9 @@
 #include <map>
 
 #include "harness/jvm/daemon_kinds.h"
-#include "harness/loop/daemon_options.h"
-#include "harness/loop/locator.h"
-#include "harness/process/logs.h"
+#include "harness/os/logs.h"
+#include "harness/target/daemon_options.h"
+#include "harness/target/locator.h"
 #include "support/text.h"
 
 namespace leakloop {

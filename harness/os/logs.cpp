@@ -1,4 +1,4 @@
-#include "harness/process/logs.h"
+#include "harness/os/logs.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "harness/process/linux.h"
+#include "harness/os/linux.h"
 #include "support/text.h"
 
 namespace leakloop {

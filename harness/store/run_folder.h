@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "harness/loop/stored_run.h"
+#include "harness/store/stored_run.h"
 
 namespace leakloop {
 

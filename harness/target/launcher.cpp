@@ -6,9 +6,9 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "harness/loop/locator.h"
-#include "harness/process/logs.h"
-#include "harness/process/waiting.h"
+#include "harness/os/logs.h"
+#include "harness/os/waiting.h"
+#include "harness/target/locator.h"
 #include "support/text.h"
 
 namespace leakloop {

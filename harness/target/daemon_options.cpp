@@ -1,4 +1,4 @@
-#include "harness/loop/daemon_options.h"
+#include "harness/target/daemon_options.h"
 
 #include <pwd.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include <re2/re2.h>
 
 #include "harness/jvm/daemon_kinds.h"
-#include "harness/loop/locator.h"
+#include "harness/target/locator.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -3,11 +3,11 @@
 #include <deque>
 #include <string>
 
-#include "harness/loop/edits.h"
 #include "harness/loop/loop.h"
-#include "harness/loop/run_folder.h"
-#include "harness/process/child.h"
+#include "harness/os/child.h"
 #include "harness/scenario/scenario.h"
+#include "harness/store/run_folder.h"
+#include "harness/workload/edits.h"
 
 namespace leakloop {
 

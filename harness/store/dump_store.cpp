@@ -1,4 +1,4 @@
-#include "harness/loop/dump_store.h"
+#include "harness/store/dump_store.h"
 
 #include <ranges>
 
