@@ -26,18 +26,17 @@ std::string csv(const RunResult& run) {
       for (const auto& [type, count] : sample.families) types.insert(type);
     }
   }
-  std::string text =
-      "iteration,target,pid,seconds,command_seconds,failed,loaders,classes,loaded,unloaded,"
-      "metaspace_used,metaspace_committed,heap_used";
+  std::string text = "iteration,target,pid,seconds,command_seconds,failed,loaders";
+  for (const SampleMeasure& measure : kSampleMeasures) text += fmt::format(",{}", measure.key);
   for (const std::string& type : types) text += "," + cell(type);
   text += '\n';
   for (const TargetResult& target : run.targets) {
     const std::string name = cell(target.name);
     for (const Sample& s : target.samples) {
-      text +=
-          fmt::format("{},{},{},{:.3f},{:.3f},{:d},{},{},{},{},{},{},{}", s.iteration, name, s.pid,
-                      s.seconds, s.command_seconds, s.failed, total_loaders(s.families), s.classes,
-                      s.loaded, s.unloaded, s.metaspace_used, s.metaspace_committed, s.heap_used);
+      text += fmt::format("{},{},{},{:.3f},{:.3f},{:d},{}", s.iteration, name, s.pid, s.seconds,
+                          s.command_seconds, s.failed, total_loaders(s.families));
+      for (const SampleMeasure& measure : kSampleMeasures)
+        text += fmt::format(",{}", s.*measure.value);
       for (const std::string& type : types)
         text += fmt::format(",{}", loaders_of(s.families, type));
       text += '\n';

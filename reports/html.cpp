@@ -58,7 +58,7 @@ Fields findings_of(const std::vector<Leak>& leaks, const std::vector<Note>& note
   }
   Views note_views;
   for (const Note& note : notes) {
-    note_views.emplace_back(Fields{{"kind", shown(note.kind)},
+    note_views.emplace_back(Fields{{"kind", shown(name_of(note.kind))},
                                    {"text", shown(note.text)},
                                    {"target", unless_empty(note.target)},
                                    {"pins", views_of(note.pins)}});

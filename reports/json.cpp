@@ -26,7 +26,7 @@ Json encode(const T& value) {
     return std::round(value * 1e4) / 1e4;
   } else if constexpr (Plain<T>) {
     return value;
-  } else if constexpr (std::same_as<T, Verdict>) {
+  } else if constexpr (std::is_enum_v<T>) {
     return name_of(value);
   } else if constexpr (Optional<T>) {
     return value ? encode(*value) : Json();
@@ -45,6 +45,10 @@ Json encode(const T& value) {
   }
 }
 
+// The second argument only picks the type.
+auto value_named(std::string_view name, Verdict /*type*/) { return verdict_named(name); }
+auto value_named(std::string_view name, NoteKind /*type*/) { return note_kind_named(name); }
+
 // A missing key keeps its default, so that a later release can add keys.
 template <class T>
 void decode(const Stored& json, T& value) {
@@ -56,10 +60,11 @@ void decode(const Stored& json, T& value) {
     json.get_to(value);
   } else if constexpr (Plain<T>) {
     json.get_to(value);
-  } else if constexpr (std::same_as<T, Verdict>) {
-    const std::optional<Verdict> verdict = verdict_named(json.get<std::string>());
-    if (!verdict) throw InputError("unknown verdict");
-    value = *verdict;
+  } else if constexpr (std::is_enum_v<T>) {
+    const auto name = json.get<std::string>();
+    const std::optional<T> named = value_named(name, value);
+    if (!named) throw InputError("unknown value \"{}\"", name);
+    value = *named;
   } else if constexpr (Optional<T>) {
     if (!json.is_null()) decode(json, value.emplace());
   } else if constexpr (Map<T>) {

@@ -82,12 +82,7 @@ void fields(Is<Sample> auto& sample, auto&& field) {
   field("command_seconds", sample.command_seconds);
   field("failed", sample.failed);
   field("served", sample.served);
-  field("classes", sample.classes);
-  field("loaded", sample.loaded);
-  field("unloaded", sample.unloaded);
-  field("metaspace_used", sample.metaspace_used);
-  field("metaspace_committed", sample.metaspace_committed);
-  field("heap_used", sample.heap_used);
+  for (const SampleMeasure& measure : kSampleMeasures) field(measure.key, sample.*measure.value);
   field("collections", sample.collections);
   field("families", sample.families);
 }

@@ -91,7 +91,7 @@ class Comment {
       for (const Pin& pin : leak.pins) add(pin_of(pin));
     }
     for (const Note& note : run.notes) {
-      add(fmt::format("> **{}:** {}\n\n", escaped(note.kind), escaped(note.text)));
+      add(fmt::format("> **{}:** {}\n\n", name_of(note.kind), escaped(note.text)));
     }
   }
 

@@ -74,7 +74,8 @@ class Screen {
     for (const Note& note : notes) {
       line();
       const bool has_target = names_target && !note.target.empty();
-      put(fmt::format("Note ({}{}): ", note.kind, has_target ? ", " + note.target : ""), kBold);
+      put(fmt::format("Note ({}{}): ", name_of(note.kind), has_target ? ", " + note.target : ""),
+          kBold);
       line(note.text);
       for (const Pin& each : note.pins) {
         line(fmt::format("  Through {}:", each.suspect));

@@ -45,18 +45,18 @@ int total(std::span<const Family> families, std::span<const std::string> types,
 void add_notes(Analysis& analysis, const hprof::Catalog& catalog) {
   if (!analysis.leaks.empty()) {
     analysis.notes.push_back(
-        {.kind = "single-dump",
+        {.kind = NoteKind::kSingleDump,
          .text = "One dump cannot tell a bounded cache from a leak. `leakloop run` repeats the "
                  "redeploy, and shows whether these loaders keep growing."});
   }
   if (catalog.dumps_in_file > 1) {
     analysis.notes.push_back(
-        {.kind = "several-dumps",
+        {.kind = NoteKind::kSeveralDumps,
          .text = fmt::format("The file holds {} dumps; this is the last.", catalog.dumps_in_file)});
   }
   if (!catalog.damage.empty()) {
     analysis.notes.push_back(
-        {.kind = "partial",
+        {.kind = NoteKind::kPartial,
          .text = fmt::format("This is a partial analysis: the dump is damaged {}. Roots and "
                              "references may be missing, so a leak may go unseen.",
                              catalog.damage)});

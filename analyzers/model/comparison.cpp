@@ -37,7 +37,7 @@ std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResu
   for (const Leak& leak : before.leaks) rate += leak.per_iteration.value_or(0);
   for (const TargetResult& target : before.targets) {
     const auto is_known_leak = [&](const Note& note) {
-      return note.kind == "known-leak" && note.target == target.name;
+      return note.kind == NoteKind::kKnownLeak && note.target == target.name;
     };
     if (std::ranges::any_of(before.notes, is_known_leak)) rate += target.loaders_per_iteration;
   }
@@ -63,7 +63,7 @@ std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResu
                                                   leak.target)};
     }
   }
-  const bool is_soft = std::ranges::count(after.notes, "soft-only", &Note::kind) > 0;
+  const bool is_soft = std::ranges::count(after.notes, NoteKind::kSoftOnly, &Note::kind) > 0;
   return {Outcome::kFixed,
           fmt::format("AFTER passes over {}, in which BEFORE's rate would have "
                       "leaked {:.0f} loaders.{}",

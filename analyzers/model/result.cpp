@@ -47,7 +47,7 @@ Leak leak_of(const Family& family) {
 Note soft_only_note(const Family& family) {
   constexpr size_t kMostPaths = 2;
   Note note{
-      .kind = "soft-only",
+      .kind = NoteKind::kSoftOnly,
       .text = fmt::format("{}: {} held only through soft references, which is no leak. The JVM "
                           "frees them when the heap runs short or metaspace is full; but a Gradle "
                           "daemon quits before that, at 80% of its metaspace cap.",

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analyzers/model/findings.h"
+#include "analyzers/model/note.h"
 #include "analyzers/model/process_identity.h"
 #include "analyzers/model/sample.h"
 
@@ -17,18 +18,11 @@ namespace leakloop {
 
 constexpr int kResultFormat = 1;
 
-// From best to worst.
+// The first four go from best to worst: of several verdicts, the greatest counts.
 enum class Verdict : uint8_t { kPass, kInconclusive, kFailed, kLeak, kRunning, kInterrupted };
 
 std::string_view name_of(Verdict verdict);
 std::optional<Verdict> verdict_named(std::string_view name);
-
-struct Note {
-  std::string kind;
-  std::string text;
-  std::string target;
-  std::vector<Pin> pins;  // The paths that the text speaks of.
-};
 
 struct Leak {
   std::string target;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -36,6 +37,21 @@ struct Sample {
   int64_t metaspace_committed = 0;
   int64_t heap_used = 0;
   int collections = 0;  // That leakloop asked for.
+};
+
+// A number that each sample holds. The journal and the CSV file have one entry for each row here.
+struct SampleMeasure {
+  const char* key;
+  int64_t Sample::* value;
+};
+
+constexpr std::array kSampleMeasures{
+    SampleMeasure{"classes", &Sample::classes},
+    SampleMeasure{"loaded", &Sample::loaded},
+    SampleMeasure{"unloaded", &Sample::unloaded},
+    SampleMeasure{"metaspace_used", &Sample::metaspace_used},
+    SampleMeasure{"metaspace_committed", &Sample::metaspace_committed},
+    SampleMeasure{"heap_used", &Sample::heap_used},
 };
 
 inline int loaders_of(const LoaderCounts& counts, const std::string& type) {

@@ -39,7 +39,7 @@ void note_class_growth(const Evidence& evidence, const Policy& policy, std::vect
         floors.least_rise() < least_rate * static_cast<int64_t>(floors.window)) {
       continue;
     }
-    notes.push_back({"class-growth",
+    notes.push_back({NoteKind::kClassGrowth,
                      fmt::format("Metaspace rises while loaders do not: {} gains {:.1f} classes an "
                                  "iteration, and keeps them as long as it lives.{}",
                                  type, slope(classes), multiplying_classes(evidence))});
@@ -63,7 +63,7 @@ void note_heap_growth(const Evidence& evidence, const Policy& policy, std::vecto
     text +=
         " Set assert.heap.per_iteration to have the classes named, and to fail past that budget.";
   }
-  notes.push_back({"heap-growth", text});
+  notes.push_back({NoteKind::kHeapGrowth, text});
 }
 
 void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
@@ -73,7 +73,7 @@ void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
   const bool ran_out = evidence.mishap && evidence.mishap->out_of_metaspace;
   if (!ran_out && (cap == 0 || used < 0.9 * limit)) return;
   notes.push_back(
-      {"cap-too-small",
+      {NoteKind::kCapTooSmall,
        fmt::format("No loaders pile up, yet the metaspace cap of {} {}: the load itself "
                    "needs that much. Raise the cap.",
                    format_bytes(cap), ran_out ? "ran out" : "is nearly used up")});

@@ -125,7 +125,7 @@ class Judge {
   }
 
   void note_known(const Leak& leak) {
-    Note note{"known-leak"};
+    Note note{NoteKind::kKnownLeak};
     std::ranges::copy_if(leak.pins, std::back_inserter(note.pins),
                          [](const Pin& pin) { return !pin.known.empty(); });
     note.text = fmt::format("{} leaks {}, through accepted pins only.", leak.family,
@@ -136,7 +136,7 @@ class Judge {
   void note_passing_threads(const Inquiry& inquiry, const Suspect& suspect) {
     for (const Leak& leak : leaks_of(inquiry, suspect, evidence_, policy_)) {
       result_.notes.push_back(
-          {.kind = "slow-release",
+          {.kind = NoteKind::kSlowRelease,
            .text = fmt::format("{}: threads hold {}, but those threads end and let go of them. "
                                "On a thread that stays, this would be a leak.",
                                leak.family, count_of(leak.loaders, "old loader")),
@@ -147,14 +147,16 @@ class Judge {
   void note_bounded(const Inquiry& inquiry, const Suspect& suspect) {
     if (releases_slowly(evidence_, suspect.type)) {
       result_.notes.push_back(
-          {"slow-release", fmt::format("Loaders of {} are released late: they piled up while the "
-                                       "loop ran, and went during a wait of at most {}.",
-                                       suspect.type, format_duration(policy_.settle))});
+          {NoteKind::kSlowRelease,
+           fmt::format("Loaders of {} are released late: they piled up while the "
+                       "loop ran, and went during a wait of at most {}.",
+                       suspect.type, format_duration(policy_.settle))});
     } else if (policy_.mode == Mode::kTrend && !inquiry.post_mortem) {
       result_.notes.push_back(
-          {"bounded", fmt::format("Loaders of {} rose at first, but the strongly held ones did not "
-                                  "grow from one dump to the next.",
-                                  suspect.type)});
+          {NoteKind::kBounded,
+           fmt::format("Loaders of {} rose at first, but the strongly held ones did not "
+                       "grow from one dump to the next.",
+                       suspect.type)});
     }
   }
 
@@ -167,8 +169,9 @@ class Judge {
       if (examined_.contains(type) || trend.shape == Trend::Shape::kRising) continue;
       if (trend.last <= first || evidence_.mishap) continue;
       result_.notes.push_back(
-          {"bounded", fmt::format("Loaders of {} went from {} to {}, and do not keep rising.", type,
-                                  first, trend.last)});
+          {NoteKind::kBounded,
+           fmt::format("Loaders of {} went from {} to {}, and do not keep rising.", type, first,
+                       trend.last)});
     }
     if (!convicted_)
       std::ranges::move(growth_notes(evidence_, policy_), std::back_inserter(result_.notes));
@@ -178,7 +181,7 @@ class Judge {
     });
     if (2 * std::ranges::count(barren, 1) > std::ssize(barren)) {
       result_.notes.push_back(
-          {"nothing-unloaded",
+          {NoteKind::kNothingUnloaded,
            fmt::format("{} of {} iterations after the warm-up loaded classes and unloaded none.",
                        std::ranges::count(barren, 1), barren.size())});
     }
@@ -220,8 +223,8 @@ class Judge {
     const Series unloaded = after_warmup(evidence_, policy_, &Sample::unloaded);
     int64_t total = 0;
     for (const int64_t count : unloaded) total += count;
-    const bool has_known = std::ranges::count(result_.notes, "known-leak", &Note::kind) > 0;
-    const bool has_soft = std::ranges::count(result_.notes, "soft-only", &Note::kind) > 0;
+    const bool has_known = std::ranges::count(result_.notes, NoteKind::kKnownLeak, &Note::kind) > 0;
+    const bool has_soft = std::ranges::count(result_.notes, NoteKind::kSoftOnly, &Note::kind) > 0;
     return fmt::format("No {}loaders leaked in {}; {} unloaded after the warm-up.{}",
                        has_known ? "other " : "", count_of(evidence_.iterations(), "iteration"),
                        count_of(total, "class"),
@@ -272,7 +275,7 @@ void note_unused_entries(Judgement& judgement, const Policy& policy) {
   strike(judgement.notes);
   for (const auto& [fingerprint, reason] : unused) {
     judgement.notes.push_back(
-        {"known-leak-gone",
+        {NoteKind::kKnownLeakGone,
          fmt::format("The known leak {} ({}) no longer occurs; remove its entry.", fingerprint,
                      reason)});
   }

@@ -15,7 +15,7 @@ Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_c
   if (!was_collected) {  // Garbage counts too, then.
     if (judgement.verdict == Verdict::kPass) judgement.verdict = Verdict::kInconclusive;
     std::erase_if(judgement.notes, [&](const Note& note) {
-      return note.kind != "heap-growth" || evidence.growing_classes.empty();
+      return note.kind != NoteKind::kHeapGrowth || evidence.growing_classes.empty();
     });
   }
   const Series classes = after_warmup(evidence, policy, &Sample::classes);

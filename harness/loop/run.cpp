@@ -80,7 +80,8 @@ class Run : public LoopListener {
     try {
       write_reports(folder_.path(), result_);
     } catch (const WriteError& error) {
-      result_.notes.push_back({"unwritten", fmt::format("Reports are missing: {}.", error.what())});
+      result_.notes.push_back(
+          {NoteKind::kUnwritten, fmt::format("Reports are missing: {}.", error.what())});
     }
     return std::move(result_);
   }
@@ -126,7 +127,7 @@ class Run : public LoopListener {
     evidence = {.target = evidence.target, .origin = result_.iterations + 1};
     skips_iteration_ = true;
     own_notes_.push_back(
-        {"new-series",
+        {NoteKind::kNewSeries,
          fmt::format("The run was resumed with a different JVM, or in the strict "
                      "mode: a new series starts at iteration {}, and only it counts.",
                      evidence.origin),
@@ -145,22 +146,22 @@ class Run : public LoopListener {
     for (size_t index = 0; index < targets_.size(); ++index) {
       const std::string& name = scenario_.targets[index].name;
       if (!counts(index))
-        own_notes_.push_back(
-            {"not-judged", fmt::format("No {} daemon was seen to serve the builds.", name)});
+        own_notes_.push_back({NoteKind::kNotJudged,
+                              fmt::format("No {} daemon was seen to serve the builds.", name)});
       if (!targets_[index]->shares_builds()) continue;
-      own_notes_.push_back({"not-judged",
+      own_notes_.push_back({NoteKind::kNotJudged,
                             "Another daemon of this kind served the builds too; to judge it, add a "
                             "target with `match`.",
                             name});
     }
     for (const std::string& failure : loop.tolerated_failures()) {
-      own_notes_.push_back({"flaky", failure + " It is left out of the slope."});
+      own_notes_.push_back({NoteKind::kFlaky, failure + " It is left out of the slope."});
     }
   }
 
   void restore_edits() {
     for (const Edits::Restored& file : commands_.edits().restore()) {
-      if (file.differs) own_notes_.push_back({"cleanup", file.describe()});
+      if (file.differs) own_notes_.push_back({NoteKind::kCleanup, file.describe()});
     }
   }
 
@@ -173,7 +174,8 @@ class Run : public LoopListener {
       try {
         step();
       } catch (const std::exception& error) {
-        own_notes_.push_back({"cleanup", fmt::format("While cleaning up: {}", error.what())});
+        own_notes_.push_back(
+            {NoteKind::kCleanup, fmt::format("While cleaning up: {}", error.what())});
       }
     };
     attempt([&] { restore_edits(); });

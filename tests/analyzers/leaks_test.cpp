@@ -65,7 +65,7 @@ TEST_F(Leaks, TheGenerationInUseIsNoSuspect) {
   EXPECT_EQ(leak.freed_classes, 3);
   EXPECT_EQ(suspects_of(leak), Strings{"static-field com.acme.Host.listeners"});
   EXPECT_EQ(leak.duplicates.at(0).loaders, 3);
-  EXPECT_EQ(analyze(heap_).notes.at(0).kind, "single-dump");
+  EXPECT_EQ(analyze(heap_).notes.at(0).kind, NoteKind::kSingleDump);
 }
 
 TEST_F(Leaks, AHiddenClassHoldsOnlyAsFirmlyAsItIsHeld) {
@@ -200,7 +200,7 @@ TEST_F(Leaks, SoftAndWeakHoldersAreNoLeak) {
   const Analysis analysis = analyze(heap_);
   EXPECT_TRUE(analysis.leaks.empty());
   ASSERT_EQ(analysis.notes.size(), 1U);
-  EXPECT_EQ(analysis.notes[0].kind, "soft-only");
+  EXPECT_EQ(analysis.notes[0].kind, NoteKind::kSoftOnly);
   EXPECT_EQ(analysis.notes[0].pins.at(0).suspect, "com.acme.Host.cache");
 }
 

@@ -90,7 +90,7 @@ TEST_P(SoftCause, Passes) {
   const bool piles_up = GetParam().name == "resource-bundle" ||
                         (GetParam().name == "soft-bean-introspector" && GetParam().jdk != 8);
   if (!piles_up) return;
-  const auto note = std::ranges::find(ran.result.notes, "soft-only", &Note::kind);
+  const auto note = std::ranges::find(ran.result.notes, NoteKind::kSoftOnly, &Note::kind);
   ASSERT_NE(note, ran.result.notes.end()) << ran.out;
   EXPECT_TRUE(GetParam().name.ends_with(note->pins.at(0).cause)) << ran.out;
 }

@@ -115,7 +115,7 @@ TEST(Compare, NamesEachOutcome) {
 TEST(Compare, AKnownLeakNeedsAsLongARunAsAnyOther) {
   RunResult before = sample_run();
   before.verdict = Verdict::kPass;
-  before.notes = {{"known-leak", "", "host", {{.known = "accepted"}}}};
+  before.notes = {{NoteKind::kKnownLeak, "", "host", {{.known = "accepted"}}}};
   before.leaks.clear();
   before.targets.at(0).loaders_per_iteration = 1;
   EXPECT_EQ(name_of(compare(before, {.verdict = Verdict::kPass, .iterations = 2}).outcome),

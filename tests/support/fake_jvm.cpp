@@ -82,7 +82,7 @@ void FakeJvm::describe(verdict::Evidence& known) {
 
 std::string note_kinds(const verdict::Judgement& judgement) {
   std::set<std::string> kinds;
-  for (const Note& note : judgement.notes) kinds.insert(note.kind);
+  for (const Note& note : judgement.notes) kinds.emplace(name_of(note.kind));
   std::string text;
   for (const std::string& kind : kinds) text += (text.empty() ? "" : " ") + kind;
   return text;

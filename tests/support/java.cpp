@@ -59,7 +59,7 @@ int start_host(const Sandbox& box, const Host& host, const std::string& prefix) 
 
 std::string Ran::note(const std::string& kind) const {
   for (const Note& each : result.notes) {
-    if (each.kind == kind) return each.text;
+    if (name_of(each.kind) == kind) return each.text;
   }
   return "";
 }

@@ -42,7 +42,7 @@ inline RunResult sample_run(const std::string& name = "host", int iterations = 3
           .command = name,
           .iterations = iterations,
           .warmup = 3,
-          .notes = {{"soft-only", name, name, {pin}}},
+          .notes = {{NoteKind::kSoftOnly, name, name, {pin}}},
           .targets = {target},
           .leaks = {{.target = name,
                      .type = name,

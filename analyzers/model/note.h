@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analyzers/model/findings.h"
+
+namespace leakloop {
+
+// Each kind has a row in note.cpp, with the name under which reports and scripts know it.
+enum class NoteKind : uint8_t {
+  kSoftOnly,
+  kBounded,
+  kSlowRelease,
+  kUnconfirmed,
+  kClassGrowth,
+  kHeapGrowth,
+  kThreadGrowth,
+  kDescriptorGrowth,
+  kCapTooSmall,
+  kNothingUnloaded,
+  kKnownLeak,
+  kKnownLeakGone,
+  kNotJudged,
+  kFlaky,
+  kNewSeries,
+  kCleanup,
+  kUnwritten,
+  kSingleDump,
+  kSeveralDumps,
+  kPartial,
+};
+
+std::string_view name_of(NoteKind kind);
+std::optional<NoteKind> note_kind_named(std::string_view name);
+
+// Something that a person should know, and that does not decide the verdict.
+struct Note {
+  NoteKind kind = NoteKind::kBounded;
+  std::string text;
+  std::string target;
+  std::vector<Pin> pins;  // The paths that the text speaks of.
+};
+
+}  // namespace leakloop
