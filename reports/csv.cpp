@@ -19,30 +19,22 @@ std::string cell(std::string_view raw) {
 
 }  // namespace
 
-std::string csv(const RunResult& run) {
-  std::set<std::string> types;
-  for (const TargetResult& target : run.targets) {
-    for (const Sample& sample : target.samples) {
-      for (const auto& [type, count] : sample.families) types.insert(type);
-    }
-  }
+std::string csv_header(const std::set<std::string>& types) {
   std::string text = "iteration,target,pid,seconds,command_seconds,failed,loaders";
   for (const SampleMeasure& measure : kSampleMeasures) text += fmt::format(",{}", measure.key);
   for (const std::string& type : types) text += "," + cell(type);
-  text += '\n';
-  for (const TargetResult& target : run.targets) {
-    const std::string name = cell(target.name);
-    for (const Sample& s : target.samples) {
-      text += fmt::format("{},{},{},{:.3f},{:.3f},{:d},{}", s.iteration, name, s.pid, s.seconds,
-                          s.command_seconds, s.failed, total_loaders(s.families));
-      for (const SampleMeasure& measure : kSampleMeasures)
-        text += fmt::format(",{}", s.*measure.value);
-      for (const std::string& type : types)
-        text += fmt::format(",{}", loaders_of(s.families, type));
-      text += '\n';
-    }
-  }
-  return text;
+  return text + '\n';
+}
+
+std::string csv_row(const Sample& sample, const std::set<std::string>& types) {
+  std::string text = fmt::format(
+      "{},{},{},{:.3f},{:.3f},{:d},{}", sample.iteration, cell(sample.target), sample.pid,
+      sample.seconds, sample.command_seconds, sample.failed, total_loaders(sample.families));
+  for (const SampleMeasure& measure : kSampleMeasures)
+    text += fmt::format(",{}", sample.*measure.value);
+  for (const std::string& type : types)
+    text += fmt::format(",{}", loaders_of(sample.families, type));
+  return text + '\n';
 }
 
 std::string csv(const Table& table) {

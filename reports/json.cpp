@@ -48,6 +48,7 @@ Json encode(const T& value) {
 // The second argument only picks the type.
 auto value_named(std::string_view name, Verdict /*type*/) { return verdict_named(name); }
 auto value_named(std::string_view name, NoteKind /*type*/) { return note_kind_named(name); }
+auto value_named(std::string_view name, PinState /*type*/) { return pin_state_named(name); }
 
 // A missing key keeps its default, so that a later release can add keys.
 template <class T>
@@ -162,11 +163,14 @@ std::string json(std::span<const Table> tables) {
 
 std::string json(const TrendResult& trend) { return json(trend.tables); }
 
-std::string sample_line(const Sample& sample) {
+std::string journal_line(const Sample& sample) {
   Json json = encode(sample);
   json["loaders"] = total_loaders(sample.families);
   return text_of(json, -1);
 }
+
+std::string journal_line(const Turnover& turnover) { return text_of(encode(turnover), -1); }
+std::string journal_line(const DumpFindings& dump) { return text_of(encode(dump), -1); }
 
 std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::path& file) {
   try {
@@ -189,14 +193,19 @@ std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::pat
   }
 }
 
-Sample parse_sample(std::string_view line, const std::string& place) {
+template <class Entry>
+Entry parse_journal_line(std::string_view line, const std::string& place) {
   try {
-    Sample sample;
-    decode(Stored::parse(line), sample);
-    return sample;
+    Entry entry;
+    decode(Stored::parse(line), entry);
+    return entry;
   } catch (const std::exception& error) {
     throw InputError("{}: {}", place, error.what());
   }
 }
+
+template Sample parse_journal_line(std::string_view, const std::string&);
+template Turnover parse_journal_line(std::string_view, const std::string&);
+template DumpFindings parse_journal_line(std::string_view, const std::string&);
 
 }  // namespace leakloop::reports

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <type_traits>
 
+#include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
 
 namespace leakloop::reports {
@@ -38,6 +39,21 @@ void fields(Is<Pin> auto& pin, auto&& field) {
   field("advice", pin.advice);
   field("root", pin.root);
   field("path", pin.path);
+  field("state", pin.state);
+  field("generations", pin.generations);
+}
+
+void fields(Is<HeldLoader> auto& loader, auto&& field) {
+  field("index", loader.index);
+  field("closed", loader.closed);
+  field("generation", loader.generation);
+  field("born", loader.born);
+}
+
+void fields(Is<Holding> auto& holding, auto&& field) {
+  field("pin", holding.pin);
+  field("route", holding.route);
+  field("loaders", holding.loaders);
 }
 
 void fields(Is<Note> auto& note, auto&& field) {
@@ -50,6 +66,54 @@ void fields(Is<Note> auto& note, auto&& field) {
 void fields(Is<DuplicateClass> auto& duplicate, auto&& field) {
   field("name", duplicate.name);
   field("loaders", duplicate.loaders);
+}
+
+void fields(Is<Family> auto& family, auto&& field) {
+  field("type", family.type);
+  field("name", family.name);
+  field("strong", family.strong);
+  field("soft", family.soft);
+  field("finalizing", family.finalizing);
+  field("unexplained", family.unexplained);
+  field("old", family.suspects);
+  field("stale", family.stale);
+  field("freed_loaders", family.freed_loaders);
+  field("freed_classes", family.freed_classes);
+  field("freed_bytes", family.freed_bytes);
+  field("holdings", family.holdings);
+  field("pathless", family.pathless);
+  field("soft_holders", family.soft_holders);
+  field("duplicates", family.duplicates);
+}
+
+void fields(Is<DumpFindings> auto& dump, auto&& field) {
+  field("iteration", dump.iteration);
+  field("target", dump.target);
+  field("pid", dump.pid);
+  field("seconds", dump.seconds);
+  field("paused_seconds", dump.paused_seconds);
+  field("cost_seconds", dump.cost_seconds);
+  field("post_mortem", dump.post_mortem);
+  field("families", dump.families);
+}
+
+void fields(Is<Life> auto& life, auto&& field) {
+  field("id", life.id);
+  field("address", life.address);
+  field("type", life.type);
+  field("generation", life.generation);
+  field("born", life.born);
+  field("classes", life.classes);
+}
+
+void fields(Is<Turnover> auto& turnover, auto&& field) {
+  field("iteration", turnover.iteration);
+  field("target", turnover.target);
+  field("pid", turnover.pid);
+  field("seconds", turnover.seconds);
+  field("in_pause", turnover.in_pause);
+  field("born", turnover.born);
+  field("gone", turnover.gone);
 }
 
 void fields(Is<Leak> auto& leak, auto&& field) {
@@ -82,6 +146,7 @@ void fields(Is<Sample> auto& sample, auto&& field) {
   field("command_seconds", sample.command_seconds);
   field("failed", sample.failed);
   field("served", sample.served);
+  field("up_to_date", sample.up_to_date);
   for (const SampleMeasure& measure : kSampleMeasures) field(measure.key, sample.*measure.value);
   field("collections", sample.collections);
   field("families", sample.families);
@@ -96,16 +161,19 @@ void fields(Is<TargetResult> auto& target, auto&& field) {
   field("name", target.name);
   field("pid", target.process.pid);
   field("process_started", target.process.started);
+  field("main_class", target.main_class);
   field("java_version", target.java_version);
   field("collector", target.collector);
   field("unload_source", target.unload_source);
   field("max_metaspace", target.max_metaspace);
   field("first_iteration", target.first_iteration);
+  field("cut_short", target.cut_short);
   field("verdict", target.verdict);
   field("loaders_per_iteration", target.loaders_per_iteration);
   field("metaspace_per_iteration", target.metaspace_per_iteration);
   field("heap_per_iteration", target.heap_per_iteration);
   field("forecast_iteration", target.forecast);
+  field("generations", target.generations);
   field("dumps", target.dumps);
 }
 

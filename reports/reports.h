@@ -2,6 +2,7 @@
 
 // Renders results, one format a file. A renderer escapes and lays out; it never decides.
 
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "analyzers/model/browser_page.h"
 #include "analyzers/model/comparison.h"
+#include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
@@ -19,6 +21,7 @@ namespace leakloop::reports {
 enum class Colour : uint8_t { kOff, kOn };
 
 std::string terminal(const RunResult& run, Colour colour);
+std::string terminal(const Pin& pin, Colour colour);
 std::string terminal(const Batch& batch, Colour colour);
 std::string terminal(const Analysis& analysis, Colour colour);
 std::string terminal(const Comparison& comparison, Colour colour);
@@ -32,11 +35,14 @@ std::string json(const Comparison& comparison);
 std::string json(const RecordCounts& counts);
 std::string json(const TrendResult& trend);
 std::string json(std::span<const Table> tables);
-std::string sample_line(const Sample& sample);
+std::string journal_line(const Sample& sample);
+std::string journal_line(const Turnover& turnover);
+std::string journal_line(const DumpFindings& dump);
 
 // Both throw an InputError that names the place. The samples of a run are read apart.
 std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::path& file);
-Sample parse_sample(std::string_view line, const std::string& place);
+template <class Entry>
+Entry parse_journal_line(std::string_view line, const std::string& place);
 
 std::string html(const RunResult& run);
 std::string html(const Batch& batch);
@@ -60,7 +66,9 @@ std::string markdown(const Batch& batch);
 
 std::string junit(const Batch& batch);
 
-std::string csv(const RunResult& run);
+// The samples have a column for each of these types of loader.
+std::string csv_header(const std::set<std::string>& types);
+std::string csv_row(const Sample& sample, const std::set<std::string>& types);
 std::string csv(const Table& table);
 
 }  // namespace leakloop::reports

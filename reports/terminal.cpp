@@ -77,10 +77,14 @@ class Screen {
       put(fmt::format("Note ({}{}): ", name_of(note.kind), has_target ? ", " + note.target : ""),
           kBold);
       line(note.text);
-      for (const Pin& each : note.pins) {
+      constexpr size_t kMostPaths = 2;
+      const size_t shown = std::min(note.pins.size(), kMostPaths);
+      for (const Pin& each : std::span(note.pins).first(shown)) {
         line(fmt::format("  Through {}:", each.suspect));
         path(each);
       }
+      if (shown < note.pins.size())
+        line(fmt::format("  The report has {} more.", note.pins.size() - shown));
     }
   }
 
@@ -150,6 +154,12 @@ class Screen {
 std::string terminal(const RunResult& run, Colour colour) {
   Screen screen(colour);
   screen.run(run);
+  return screen.text();
+}
+
+std::string terminal(const Pin& pin, Colour colour) {
+  Screen screen(colour);
+  screen.pin(pin, "");
   return screen.text();
 }
 

@@ -83,10 +83,17 @@ std::string cost_line(const Leak& leak) {
 
 std::string hold_line(const Pin& pin) {
   std::string line = "holds " + count_of(pin.loaders, "loader");
+  if (pin.generations.size() == 1)
+    line += fmt::format(" from iteration {}", pin.generations.front());
+  if (pin.generations.size() > 1) {
+    line +=
+        fmt::format(" from iterations {} to {}", pin.generations.front(), pin.generations.back());
+  }
   if (pin.growth) {
     line += *pin.growth > 0 ? fmt::format(", {} more than in the first dump", *pin.growth)
                             : ", no more than in the first dump";
   }
+  if (pin.state) line += fmt::format(" ({})", name_of(*pin.state));
   return pin.known.empty() ? line : fmt::format("{}; known: {}", line, pin.known);
 }
 

@@ -16,7 +16,7 @@ std::string count_line(const Leak& leak);
 // "Cutting the pins frees 38 loaders, ..."
 std::string cost_line(const Leak& leak);
 
-// "holds 38 loaders, 9 more than in the first dump"
+// "holds 29 loaders from iterations 1 to 29, 22 more than in the first dump (growing)"
 std::string hold_line(const Pin& pin);
 
 // "JDK 21.0.10, G1, pid 4242"

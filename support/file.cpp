@@ -113,13 +113,18 @@ void write_all(const Descriptor& file, std::string_view bytes, const fs::path& n
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
+  replace_file_in_parts(path, [&](const PartWriter& write) { write(content); });
+}
+
+void replace_file_in_parts(const fs::path& path,
+                           const std::function<void(const PartWriter& write)>& produce) {
   const fs::path draft = path.string() + ".new";
   try {
     const Descriptor file = try_open(draft, O_WRONLY | O_CREAT | O_TRUNC);
     if (!file) throw WriteError(path);
-    write_all(file, content, path);
+    produce([&](std::string_view part) { write_all(file, part, path); });
     if (fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) throw WriteError(path);
-  } catch (const WriteError&) {
+  } catch (const std::exception&) {
     unlink(draft.c_str());
     throw;
   }

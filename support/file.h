@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -83,5 +84,10 @@ void write_all(const Descriptor& file, std::string_view bytes, const fs::path& n
 
 // After a crash, the file holds either its old content or all of the new.
 void replace_file(const fs::path& path, std::string_view content);
+
+// The same for content that is too large to hold: `produce` hands it to `write` in parts.
+using PartWriter = std::function<void(std::string_view)>;
+void replace_file_in_parts(const fs::path& path,
+                           const std::function<void(const PartWriter& write)>& produce);
 
 }  // namespace leakloop

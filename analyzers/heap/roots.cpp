@@ -31,18 +31,6 @@ std::vector<StackFrame> read_stack(const Graph& graph, uint32_t serial) {
 
 }  // namespace
 
-bool Thread::awaits_time_out() const {
-  for (size_t index = 1; index < frames.size(); ++index) {
-    const std::string& method = frames[index].method;
-    if (method == "java.util.concurrent.ForkJoinPool.runWorker") return true;
-    // A core thread calls take() instead.
-    if (method.ends_with("ThreadPoolExecutor.getTask")) {
-      return frames[index - 1].method.ends_with(".poll");
-    }
-  }
-  return false;
-}
-
 bool is_permanent(const Graph& graph, LoaderId loader) {
   const NodeId node = graph.loader(loader).node;
   return loader == kBootLoader || (node != kNull && is_built_in_loader(graph.type_of(node).name));

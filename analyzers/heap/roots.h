@@ -19,9 +19,6 @@ struct Thread {
   int64_t id = 0;
   std::string name;
   std::vector<StackFrame> frames;  // Innermost first.
-
-  // Whether it idles in a pool that ends it after a while.
-  bool awaits_time_out() const;
 };
 
 // Where a path starts.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzers/leaks/ages.h"
 #include "analyzers/leaks/tracer.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -33,13 +34,28 @@ std::vector<LoaderId> marked_loaders(const Graph& graph, const Families& familie
   return {loaders.begin(), loaders.end()};
 }
 
-int total(std::span<const Family> families, std::span<const std::string> types,
-          int Family::* count) {
-  int sum = 0;
-  for (const Family& family : families) {
-    if (matches_any(types, family.type, family.name)) sum += family.*count;
+// `matches` has the life of each loader.
+std::vector<LoaderId> old_members(const LoaderFamily& family, const Families& families,
+                                  const Lives& lives, const std::vector<const Life*>& matches) {
+  int newest = 0;
+  for (const LoaderId loader : family.members) {
+    if (const Life* life = matches[index_of(loader)]) newest = std::max(newest, life->generation);
   }
-  return sum;
+  std::vector<LoaderId> old;
+  std::ranges::copy_if(family.members, std::back_inserter(old), [&](LoaderId loader) {
+    const Life* life = matches[index_of(loader)];
+    return life != nullptr && lives.is_old(*life, families.is_stale(loader), newest);
+  });
+  return old;
+}
+
+void add_ages(std::vector<HeldLoader>& loaders, const std::vector<const Life*>& matches) {
+  for (HeldLoader& loader : loaders) {
+    const Life& life = *matches[static_cast<size_t>(loader.index)];
+    loader.generation = life.generation;
+    loader.born = life.born;
+  }
+  std::ranges::stable_sort(loaders, {}, &HeldLoader::generation);
 }
 
 void add_notes(Analysis& analysis, const hprof::Catalog& catalog) {
@@ -69,14 +85,16 @@ Analysis analyze(const Graph& graph, std::span<const std::string> named) {
   const Families families(graph, /*pool_strays=*/false);
   TraceRequest request{.candidates = named.empty() ? marked_loaders(graph, families)
                                                    : named_loaders(families, named),
-                       .needs_marks = named.empty()};
+                       .needs_marks = named.empty(),
+                       .spares_those_in_use = true};
   if (!named.empty() && request.candidates.empty()) {
     throw InputError("{}: no loader fits --loader {}; `leakloop inspect DUMP loaders` lists them",
                      graph.dump().name(), named.front());
   }
   std::vector<Family> found = trace(graph, families, request);
-  if (!named.empty() && total(found, named, &Family::suspects) == 0) {
-    request.history.allowed = RouteSizes();  // The user asked, so show even those in use.
+  const auto has_suspects = [](const Family& family) { return family.suspects > 0; };
+  if (!named.empty() && std::ranges::none_of(found, has_suspects)) {
+    request.spares_those_in_use = false;  // The user asked, so show even those.
     found = trace(graph, families, request);
   }
 
@@ -92,27 +110,20 @@ Analysis analyze(const Graph& graph, std::span<const std::string> named) {
   return analysis;
 }
 
-std::vector<Family> examine(const Graph& graph, std::span<const std::string> types,
-                            const std::vector<Family>* earlier) {
+std::vector<Family> examine(const Graph& graph, const Lives& lives,
+                            std::span<const std::string> ignored) {
   const Families families(graph, /*pool_strays=*/true);
-  TraceRequest request{.candidates = named_loaders(families, types)};
-  if (earlier == nullptr) return trace(graph, families, request);
-  RouteSizes in_use_before;
-  for (const Family& family : *earlier) {
-    in_use_before.insert(family.routes_in_use.begin(), family.routes_in_use.end());
-    for (const Pin& pin : family.pins) request.history.sizes.emplace(pin.route, pin.loaders);
+  const std::vector<const Life*> matches = match_lives(graph, lives);
+  TraceRequest request;
+  for (const LoaderFamily& family : families.all()) {
+    if (matches_any(ignored, family.type, family.name)) continue;
+    std::ranges::copy(old_members(family, families, lives, matches),
+                      std::back_inserter(request.candidates));
   }
-  request.history.sizes.insert(in_use_before.begin(), in_use_before.end());
   std::vector<Family> found = trace(graph, families, request);
-
-  // A loader that is pinned only once looks like one in use. If too few are left to account for
-  // the growth, trust only the routes that were in use before, and then none.
-  const int growth = total(found, types, &Family::strong) - total(*earlier, types, &Family::strong);
-  const int expected = growth > 1 ? growth - 1 : growth;  // One may be the first to be in use.
-  for (const RouteSizes& routes : {in_use_before, RouteSizes()}) {
-    if (total(found, types, &Family::suspects) >= expected) break;
-    request.history.allowed = routes;
-    found = trace(graph, families, request);
+  for (Family& family : found) {
+    for (Holding& holding : family.holdings) add_ages(holding.loaders, matches);
+    add_ages(family.pathless, matches);
   }
   return found;
 }

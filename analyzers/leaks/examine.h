@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analyzers/heap/graph.h"
+#include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
 
 namespace leakloop::leaks {
@@ -15,9 +16,9 @@ namespace leakloop::leaks {
 // the suspects by hand; if it is empty, marks and duplicate classes do.
 Analysis analyze(const heap::Graph& graph, std::span<const std::string> named);
 
-// How are all families held, and what pins the loaders of these types? `earlier` is the answer
-// for the dump before, if there is one.
-std::vector<Family> examine(const heap::Graph& graph, std::span<const std::string> types,
-                            const std::vector<Family>* earlier);
+// How are all families held, and what pins their old loaders? Families that fit a glob of `ignored`
+// get no pins.
+std::vector<Family> examine(const heap::Graph& graph, const Lives& lives,
+                            std::span<const std::string> ignored);
 
 }  // namespace leakloop::leaks

@@ -1,7 +1,7 @@
 #include "analyzers/leaks/pins.h"
 
 #include <algorithm>
-#include <array>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -52,79 +52,64 @@ void add_class_values(Pin& pin, const Route& route) {
   pin.advice += fmt::format(" The ClassValue is in {}.", fmt::join(fields, " and in "));
 }
 
-void add_threads(Pin& pin, const Route& route) {
-  std::map<int64_t, std::set<LoaderId>> threads;
-  bool may_end = true;
-  for (const Diagnosis* diagnosis : route.diagnoses) {
-    const Thread* thread = diagnosis->trail.origin.thread;
-    if (thread != nullptr) threads[thread->id].insert(diagnosis->loader);
-    // Tomcat and Gradle replace threads that show no sign of it.
-    may_end = may_end && thread != nullptr &&
-              (route.cause().blame == Blame::kThreadLocalHolder || thread->awaits_time_out());
-  }
-  for (const auto& [id, loaders] : threads) pin.threads[id] = static_cast<int>(loaders.size());
-  pin.threads_may_end = may_end;
-}
-
 }  // namespace
 
-InUse find_in_use(std::span<const Diagnosis* const> diagnoses, const Families& families,
-                  const RouteHistory& history) {
+std::set<LoaderId> guess_in_use(std::span<const Diagnosis* const> diagnoses,
+                                const Families& families) {
   constexpr size_t kMostSideBySide = 2;  // As in a parallel deployment.
   const auto is_stale = [&](LoaderId loader) { return families.is_stale(loader); };
   std::set<LoaderId> held;
   for (const Diagnosis* diagnosis : diagnoses) held.insert(diagnosis->loader);
   const size_t stale = std::ranges::count_if(held, is_stale);
+  const size_t most = std::clamp<size_t>(stale, 1, kMostSideBySide);
 
-  // From the best evidence to the weakest.
-  std::array<InUse, 3> ranks;
+  // A plain field is how a host refers to what it uses. Anything else counts only without one.
+  std::set<LoaderId> by_plain_field;
+  std::set<LoaderId> by_other_means;
   for (const auto& [name, route] : by_route(diagnoses)) {
-    if (std::ranges::any_of(route.loaders, is_stale) || route.cause().id == "predecessor-chain")
+    if (route.loaders.size() > most || std::ranges::any_of(route.loaders, is_stale) ||
+        route.cause().id == "predecessor-chain") {
       continue;
-    if (history.allowed && !history.allowed->contains(name)) continue;
-    const size_t size = route.loaders.size();
-    const auto before = history.sizes.find(name);
-    const bool is_steady =
-        before != history.sizes.end() && std::cmp_less_equal(size, before->second);
-    const bool is_exclusive = size == 1 || (size <= std::min(stale, kMostSideBySide) &&
-                                            (is_steady || history.sizes.empty()));
-    const bool is_plain = is_plain_reference(route.cause());
-    if (!is_exclusive && (!is_plain || !is_steady || 2 * size > held.size())) continue;
-    InUse& rank = ranks.at(is_plain ? (is_exclusive ? 0 : 1) : 2);
-    rank.loaders.insert(route.loaders.begin(), route.loaders.end());
-    rank.routes[name] = static_cast<int>(size);
+    }
+    (is_plain_reference(route.cause()) ? by_plain_field : by_other_means)
+        .insert(route.loaders.begin(), route.loaders.end());
   }
-  const auto* best =
-      std::ranges::find_if(ranks, [](const InUse& rank) { return !rank.loaders.empty(); });
-  return best == ranks.end() ? InUse() : *best;
+  return by_plain_field.empty() ? by_other_means : by_plain_field;
 }
 
-std::vector<Pin> make_pins(std::span<const Diagnosis* const> diagnoses, const LoaderFamily& family,
-                           const Graph& graph, const Roots& roots, TrailFinder& trails) {
-  std::vector<Pin> pins;
+HeldLoader held_loader(LoaderId loader, const Families& families) {
+  return {.index = static_cast<int>(index_of(loader)), .closed = families.is_stale(loader)};
+}
+
+std::vector<Holding> make_holdings(std::span<const Diagnosis* const> diagnoses,
+                                   const Families& families, const Graph& graph, const Roots& roots,
+                                   TrailFinder& trails) {
+  std::vector<Holding> holdings;
   for (const auto& [name, route] : by_route(diagnoses)) {
     const Diagnosis& shown = *std::ranges::min(route.diagnoses, {}, plainness);
     Trail trail = shown.trail;
     trails.extend_to_loader(trail);
-    Pin pin{.cause = std::string(shown.cause->id),
-            .suspect = shown.suspect,
-            .loaders = static_cast<int>(route.loaders.size()),
-            .fingerprint = fingerprint(shown.cause->id, shown.suspect, family.type),
-            .advice = fmt::format(fmt::runtime(shown.cause->advice), shown.suspect),
-            .root = roots.describe(trail.origin),
-            .path = steps_of(graph, trail),
-            .route = name};
+    Pin pin{
+        .cause = std::string(shown.cause->id),
+        .suspect = shown.suspect,
+        .loaders = static_cast<int>(route.loaders.size()),
+        .fingerprint = fingerprint(shown.cause->id, shown.suspect, families.of(shown.loader)->type),
+        .advice = fmt::format(fmt::runtime(shown.cause->advice), shown.suspect),
+        .root = roots.describe(trail.origin),
+        .path = steps_of(graph, trail)};
     if (shown.suspect_class != kNoClass) {
       pin.jar = source_of(graph, shown.suspect_class);
     } else if (shown.suspect.starts_with("java") || shown.suspect.starts_with("sun.")) {
       pin.jar = "JDK";
     }
     add_class_values(pin, route);
-    add_threads(pin, route);
-    pins.push_back(std::move(pin));
+    Holding& holding = holdings.emplace_back(Holding{std::move(pin), name});
+    for (const LoaderId loader : route.loaders)
+      holding.loaders.push_back(held_loader(loader, families));
   }
-  std::ranges::stable_sort(pins, std::greater(), &Pin::loaders);
-  return pins;
+  std::ranges::stable_sort(holdings, std::greater(),
+                           [](const Holding& holding) { return holding.pin.loaders; });
+  return holdings;
 }
 
 }  // namespace leakloop::leaks

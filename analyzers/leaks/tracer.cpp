@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "analyzers/leaks/class_values.h"
+#include "analyzers/model/result.h"
 
 namespace leakloop::leaks {
 namespace {
@@ -83,9 +84,10 @@ class Tracer {
           .suspects = static_cast<int>(suspects.size()),
           .stale = static_cast<int>(std::ranges::count_if(
               suspects, [&](LoaderId loader) { return families_.is_stale(loader); })),
-          .routes_in_use = routes_in_use_[&family],
-          .pins = make_pins(pins[&family], family, graph_, roots_, trails_),
-          .soft_holders = make_pins(soft_holders[&family], family, graph_, roots_, trails_),
+          .holdings = make_holdings(pins[&family], families_, graph_, roots_, trails_),
+          .pathless = pathless_candidates(family),
+          .soft_holders =
+              pins_of(make_holdings(soft_holders[&family], families_, graph_, roots_, trails_)),
           .duplicates = duplicate_classes(graph_, suspects, kDuplicatesShown),
       });
     }
@@ -118,6 +120,16 @@ class Tracer {
     return loaders;
   }
 
+  std::vector<HeldLoader> pathless_candidates(const LoaderFamily& family) const {
+    std::vector<HeldLoader> loaders;
+    for (const Hold hold : {Hold::kNone, Hold::kFinalizer}) {
+      for (const LoaderId loader : held(family, hold)) {
+        if (is_suspect(loader)) loaders.push_back(held_loader(loader, families_));
+      }
+    }
+    return loaders;
+  }
+
   std::vector<Edge> parked_entries() const {
     std::vector<Edge> entries;
     for (const auto& [loader, nodes] : search_.parked()) {
@@ -141,7 +153,7 @@ class Tracer {
       const std::vector<Edge> entries = edges_between(graph_, passed.without(scanned), parked);
       scanned = std::move(passed);
       std::ranges::move(diagnostician_.diagnose(entries, root_entries), std::back_inserter(pins_));
-      if (!release_those_in_use()) break;
+      if (!request_.spares_those_in_use || !release_those_in_use()) break;
     }
     reach_.outside = search_.passed();
     reach_.entries = parked_entries();
@@ -150,10 +162,9 @@ class Tracer {
   bool release_those_in_use() {
     std::vector<LoaderId> released;
     for (const auto& [family, diagnoses] : by_family(pins_)) {
-      if (!routes_in_use_[family].empty()) continue;
-      const InUse in_use = find_in_use(diagnoses, families_, request_.history);
-      routes_in_use_[family] = in_use.routes;
-      for (const LoaderId loader : in_use.loaders) {
+      if (families_in_use_.contains(family)) continue;
+      for (const LoaderId loader : guess_in_use(diagnoses, families_)) {
+        families_in_use_.insert(family);
         is_suspect_[index_of(loader)] = false;
         released.push_back(loader);
       }
@@ -206,7 +217,7 @@ class Tracer {
   Diagnostician diagnostician_;
   std::vector<Diagnosis> pins_;
   std::vector<Diagnosis> soft_holders_;
-  std::map<const LoaderFamily*, RouteSizes> routes_in_use_;
+  std::set<const LoaderFamily*> families_in_use_;
   Reach reach_;
 };
 

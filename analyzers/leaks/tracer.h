@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "analyzers/leaks/pins.h"
@@ -10,7 +9,7 @@ namespace leakloop::leaks {
 struct TraceRequest {
   std::vector<heap::LoaderId> candidates;
   bool needs_marks = false;  // A suspect must be stale, or share classes with several others.
-  RouteHistory history;
+  bool spares_those_in_use = false;  // Guess them from their holders, where no lives tell.
 };
 
 // Finds out how every family is held, and every pin of the candidates that are not in use.

@@ -13,61 +13,147 @@ namespace {
 
 using Outcome = Comparison::Outcome;
 
+// A pin by its fingerprint, with the target in which it was found.
+struct PlacedPin {
+  Pin pin;
+  std::string target;
+};
+using Pins = std::map<std::string, PlacedPin>;
+
 // A leak that is accepted as known is still there.
-std::map<std::string, Pin> pins_of(const RunResult& run) {
-  std::map<std::string, Pin> pins;
+Pins leaking_pins(const RunResult& run) {
+  Pins pins;
   for (const Leak& leak : run.leaks) {
-    for (const Pin& pin : leak.pins) pins.emplace(pin.fingerprint, pin);
+    for (const Pin& pin : leak.pins) pins.emplace(pin.fingerprint, PlacedPin{pin, leak.target});
   }
   for (const Note& note : run.notes) {
     for (const Pin& pin : note.pins) {
-      if (!pin.known.empty()) pins.emplace(pin.fingerprint, pin);
+      if (!pin.known.empty()) pins.emplace(pin.fingerprint, PlacedPin{pin, note.target});
     }
   }
   return pins;
 }
 
+// The pins that hold old loaders strongly and are not convicted, apart from those that time frees.
+Pins lingering_pins(const RunResult& run) {
+  Pins pins;
+  for (const Note& note : run.notes) {
+    if (note.kind != NoteKind::kBounded && note.kind != NoteKind::kUnconfirmed) continue;
+    for (const Pin& pin : note.pins) pins.emplace(pin.fingerprint, PlacedPin{pin, note.target});
+  }
+  return pins;
+}
+
 bool leaks(const RunResult& run) {
-  return run.verdict == Verdict::kLeak || (run.verdict == Verdict::kPass && !pins_of(run).empty());
+  return run.verdict == Verdict::kLeak ||
+         (run.verdict == Verdict::kPass && !leaking_pins(run).empty());
+}
+
+// Null if the run has no target of that name with that main class.
+const TargetResult* counterpart_in(const RunResult& run, const TargetResult& target) {
+  const auto found = std::ranges::find_if(run.targets, [&](const TargetResult& other) {
+    const bool is_known = !target.main_class.empty() && !other.main_class.empty();
+    return other.name == target.name && (!is_known || other.main_class == target.main_class);
+  });
+  return found == run.targets.end() ? nullptr : &*found;
+}
+
+// Zero if the run made none of this type, or is from a release that did not count them.
+int generations_of(const TargetResult& target, const std::string& type) {
+  return target.generations && target.generations->contains(type) ? target.generations->at(type)
+                                                                  : 0;
+}
+
+bool lacks_type(const TargetResult& target, const std::string& type) {
+  return target.generations && !target.generations->contains(type);
+}
+
+bool make_different_loaders(const TargetResult& before, const TargetResult& after) {
+  if (!before.generations) return false;
+  bool makes_any = false;
+  for (const auto& [type, generations] : *before.generations) {
+    if (generations > 0 && !lacks_type(after, type)) return false;
+    makes_any = makes_any || generations > 0;
+  }
+  return makes_any;
+}
+
+// Why the runs are not of the same thing; empty if they are.
+std::string mismatch(const RunResult& before, const RunResult& after) {
+  const Pins pins = leaking_pins(before);
+  bool shares_target = before.targets.empty();
+  for (const TargetResult& target : before.targets) {
+    const TargetResult* other = counterpart_in(after, target);
+    const bool leaks_here =
+        target.verdict == Verdict::kLeak || std::ranges::any_of(pins, [&](const auto& entry) {
+          return entry.second.target == target.name;
+        });
+    if (other == nullptr) {
+      if (!leaks_here) continue;
+      return fmt::format("AFTER lacks the target \"{}\"{}, in which BEFORE leaks.", target.name,
+                         target.main_class.empty() ? "" : " that runs " + target.main_class);
+    }
+    shares_target = true;
+    for (const Leak& leak : before.leaks) {
+      if (leak.target != target.name || !lacks_type(*other, leak.type)) continue;
+      return fmt::format("AFTER never had a loader of {}, the type that BEFORE leaks.", leak.type);
+    }
+    if (make_different_loaders(target, *other)) {
+      return fmt::format("The runs made different types of loader in \"{}\".", target.name);
+    }
+  }
+  return shares_target ? "" : "The runs have no target in common.";
+}
+
+// The loaders that AFTER would have leaked at BEFORE's rate. A host that was reloaded less often
+// had fewer chances to leak.
+double expected_loaders(const RunResult& before, const RunResult& after) {
+  double expected = 0;
+  for (const TargetResult& target : before.targets) {
+    const TargetResult* other = counterpart_in(after, target);
+    if (other == nullptr) continue;
+    const double iterations = after.iterations - other->first_iteration;
+    for (const Leak& leak : before.leaks) {
+      if (leak.target != target.name) continue;
+      const double made_before = generations_of(target, leak.type);
+      const double made_after = generations_of(*other, leak.type);
+      const bool are_counted = made_before > 0 && made_after > 0;
+      expected += are_counted ? leak.loaders * made_after / made_before
+                              : leak.per_iteration.value_or(0) * iterations;
+    }
+    const auto is_known_leak = [&](const Note& note) {
+      return note.kind == NoteKind::kKnownLeak && note.target == target.name;
+    };
+    if (std::ranges::any_of(before.notes, is_known_leak))
+      expected += target.loaders_per_iteration * iterations;
+  }
+  return expected;
 }
 
 std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResult& after) {
   constexpr double kLeastExpected = 5;
-  double rate = 0;
-  for (const Leak& leak : before.leaks) rate += leak.per_iteration.value_or(0);
-  for (const TargetResult& target : before.targets) {
-    const auto is_known_leak = [&](const Note& note) {
-      return note.kind == NoteKind::kKnownLeak && note.target == target.name;
-    };
-    if (std::ranges::any_of(before.notes, is_known_leak)) rate += target.loaders_per_iteration;
+  const Pins old_pins = leaking_pins(before);
+  if (old_pins.empty()) return {Outcome::kFixed, "BEFORE breaks a budget, and AFTER passes."};
+  for (const auto& [fingerprint, placed] : lingering_pins(after)) {
+    if (!old_pins.contains(fingerprint)) continue;
+    return {Outcome::kPartlyFixed,
+            fmt::format("AFTER passes, but {} still holds {}.", placed.pin.suspect,
+                        count_of(placed.pin.loaders, "old loader"))};
   }
-  int iterations = after.iterations;
-  for (const TargetResult& target : after.targets) {
-    iterations = std::min(iterations, after.iterations - target.first_iteration);
-  }
-  if (before.leaks.empty() && before.verdict == Verdict::kLeak) {
-    return {Outcome::kFixed, "BEFORE breaks a budget, and AFTER passes."};
-  }
-  if (rate * iterations < kLeastExpected) {
+  const double expected = expected_loaders(before, after);
+  const std::string length = count_of(after.iterations, "iteration");
+  if (expected < kLeastExpected) {
     return {
         Outcome::kInconclusive,
         fmt::format("AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five "
                     "loaders. Run it for longer.",
-                    count_of(iterations, "iteration"))};
-  }
-  for (const Leak& leak : before.leaks) {
-    const bool is_watched = std::ranges::count(after.targets, leak.target, &TargetResult::name) > 0;
-    if (!is_watched && before.targets.size() > after.targets.size()) {
-      return {Outcome::kInconclusive, fmt::format("AFTER passes, but lacks the target \"{}\", in "
-                                                  "which BEFORE leaks.",
-                                                  leak.target)};
-    }
+                    length)};
   }
   const bool is_soft = std::ranges::count(after.notes, NoteKind::kSoftOnly, &Note::kind) > 0;
   return {Outcome::kFixed,
           fmt::format("AFTER passes over {}, in which BEFORE's rate would have "
                       "leaked {:.0f} loaders.{}",
-                      count_of(iterations, "iteration"), rate * iterations,
+                      length, expected,
                       is_soft ? " Its loaders still pile up, but are held only softly." : "")};
 }
 
@@ -77,6 +163,8 @@ std::pair<Outcome, std::string> judge(const RunResult& before, const RunResult& 
     return {Outcome::kInconclusive, fmt::format("{} is {}: {}", run == &after ? "AFTER" : "BEFORE",
                                                 name_of(run->verdict), run->reason)};
   }
+  if (std::string why = mismatch(before, after); !why.empty())
+    return {Outcome::kInconclusive, std::move(why)};
   if (leaks(after)) {
     return {leaks(before) ? Outcome::kStillLeaks : Outcome::kRegressed, "AFTER: " + after.reason};
   }
@@ -88,21 +176,25 @@ std::pair<Outcome, std::string> judge(const RunResult& before, const RunResult& 
 
 Comparison compare(RunResult before, RunResult after) {
   auto [outcome, reason] = judge(before, after);
-  const std::map<std::string, Pin> old_pins = pins_of(before);
-  const std::map<std::string, Pin> new_pins = pins_of(after);
-  Comparison comparison{outcome, std::move(reason), std::move(before), std::move(after)};
-  for (const auto& [fingerprint, pin] : old_pins) {
-    const bool is_proven = outcome != Outcome::kInconclusive;
-    if (is_proven && !new_pins.contains(fingerprint)) comparison.went.push_back(pin);
+  const Pins old_pins = leaking_pins(before);
+  Pins new_pins = leaking_pins(after);
+  for (const auto& entry : lingering_pins(after)) {
+    if (old_pins.contains(entry.first)) new_pins.insert(entry);
   }
-  for (const auto& [fingerprint, pin] : new_pins) {
-    (old_pins.contains(fingerprint) ? comparison.stayed : comparison.came).push_back(pin);
+  Comparison comparison{outcome, std::move(reason), std::move(before), std::move(after)};
+  for (const auto& [fingerprint, placed] : old_pins) {
+    const bool is_proven = outcome != Outcome::kInconclusive;
+    if (is_proven && !new_pins.contains(fingerprint)) comparison.went.push_back(placed.pin);
+  }
+  for (const auto& [fingerprint, placed] : new_pins) {
+    (old_pins.contains(fingerprint) ? comparison.stayed : comparison.came).push_back(placed.pin);
   }
   return comparison;
 }
 
 std::string_view name_of(Outcome outcome) {
-  constexpr std::array kNames{"fixed", "still-leaks", "regressed", "clean", "inconclusive"};
+  constexpr std::array kNames{"fixed",     "partly-fixed", "still-leaks",
+                              "regressed", "clean",        "inconclusive"};
   return kNames.at(static_cast<size_t>(outcome));
 }
 

@@ -10,7 +10,14 @@ namespace leakloop {
 
 // Two runs side by side.
 struct Comparison {
-  enum class Outcome : uint8_t { kFixed, kStillLeaks, kRegressed, kClean, kInconclusive };
+  enum class Outcome : uint8_t {
+    kFixed,
+    kPartlyFixed,
+    kStillLeaks,
+    kRegressed,
+    kClean,
+    kInconclusive
+  };
 
   Outcome outcome = Outcome::kInconclusive;
   std::string reason;
@@ -25,7 +32,7 @@ Comparison compare(RunResult before, RunResult after);
 
 std::string_view name_of(Comparison::Outcome outcome);
 
-// Pass when AFTER is known to be clean, and leak when it leaks.
+// Pass when AFTER is known not to leak, and leak when it leaks.
 Verdict verdict_of(const Comparison& comparison);
 
 }  // namespace leakloop

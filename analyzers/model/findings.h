@@ -3,9 +3,9 @@
 // What the analyzer finds in a heap dump.
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace leakloop {
@@ -26,6 +26,12 @@ struct PathStep {
   int64_t repeats = 1;  // How often the path takes this step, as along a linked list.
 };
 
+// What becomes of the loaders that a pin holds. Only a run can tell, and no single dump.
+enum class PinState : uint8_t { kGrowing, kBounded, kExpiring };
+
+std::string_view name_of(PinState state);
+std::optional<PinState> pin_state_named(std::string_view name);
+
 // One way in which loaders are held.
 struct Pin {
   std::string cause;
@@ -38,10 +44,23 @@ struct Pin {
   std::string root;
   std::vector<PathStep> path;
   std::string known;  // The reason for which it is accepted; empty if it is not.
+  std::optional<PinState> state;
+  std::vector<int> generations;  // The iterations that made the loaders that it holds.
+};
 
+// An old loader in one dump. Only a run knows its generation and its birth.
+struct HeldLoader {
+  int index = 0;        // Tells it from the other loaders of that dump.
+  bool closed = false;  // Its host has closed, stopped or disposed of it.
+  int generation = 0;
+  double born = 0;
+};
+
+// A pin, with the loaders that it holds in one dump.
+struct Holding {
+  Pin pin;
   std::string route;  // Tells apart the pins of one family, and matches them over dumps.
-  std::map<int64_t, int> threads;  // The loaders that each thread at its roots holds, by id.
-  bool threads_may_end = false;    // They are pool threads that time out, or may be replaced.
+  std::vector<HeldLoader> loaders;
 };
 
 struct DuplicateClass {
@@ -59,10 +78,10 @@ struct Family {
   int unexplained = 0;  // No path in the dump keeps them.
 
   // The rest is filled only for the families that were examined.
-  int suspects = 0;                          // Strongly held, and not in use.
-  int stale = 0;                             // Suspects that are marked as closed or stopped.
-  std::map<std::string, int> routes_in_use;  // With their numbers of loaders.
-  std::vector<Pin> pins;
+  int suspects = 0;  // Strongly held, and not in use.
+  int stale = 0;     // Suspects that are marked as closed or stopped.
+  std::vector<Holding> holdings;
+  std::vector<HeldLoader> pathless;  // Old loaders with no strong or soft path to them.
   std::vector<Pin> soft_holders;
   std::vector<DuplicateClass> duplicates;  // The most frequent among the suspects.
 
@@ -70,6 +89,18 @@ struct Family {
   int freed_loaders = 0;
   int64_t freed_classes = 0;
   int64_t freed_bytes = 0;
+};
+
+// What one dump of a run showed.
+struct DumpFindings {
+  std::string target;
+  int pid = 0;
+  int iteration = 0;
+  double seconds = 0;         // Of the run, when the dump was taken.
+  double paused_seconds = 0;  // That the run had spent in pauses by then.
+  double cost_seconds = 0;    // Of taking and examining it.
+  bool post_mortem = false;   // The JVM had run out of memory.
+  std::vector<Family> families;
 };
 
 }  // namespace leakloop

@@ -13,15 +13,28 @@ namespace {
 
 constexpr std::array<std::string_view, 6> kVerdictNames{"pass", "inconclusive", "failed",
                                                         "leak", "running",      "interrupted"};
+constexpr std::array<std::string_view, 3> kPinStateNames{"growing", "bounded", "expiring"};
+
+// `names` is in the order of the enum.
+template <class Enum>
+std::optional<Enum> value_named(std::span<const std::string_view> names, std::string_view name) {
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? std::nullopt
+                              : std::optional(static_cast<Enum>(found - names.begin()));
+}
 
 }  // namespace
 
 std::string_view name_of(Verdict verdict) { return kVerdictNames.at(static_cast<size_t>(verdict)); }
 
 std::optional<Verdict> verdict_named(std::string_view name) {
-  const auto* found = std::ranges::find(kVerdictNames, name);
-  if (found == kVerdictNames.end()) return std::nullopt;
-  return static_cast<Verdict>(found - kVerdictNames.begin());
+  return value_named<Verdict>(kVerdictNames, name);
+}
+
+std::string_view name_of(PinState state) { return kPinStateNames.at(static_cast<size_t>(state)); }
+
+std::optional<PinState> pin_state_named(std::string_view name) {
+  return value_named<PinState>(kPinStateNames, name);
 }
 
 int total_loaders(const LoaderCounts& counts) {
@@ -29,6 +42,13 @@ int total_loaders(const LoaderCounts& counts) {
   for (const auto& [type, count] : counts) total += can_leak(type) ? count.loaders : 0;
   // A damaged journal's counts may add up to anything.
   return static_cast<int>(std::clamp<int64_t>(total, -kLargestCount, kLargestCount));
+}
+
+std::vector<Pin> pins_of(std::span<const Holding> holdings) {
+  std::vector<Pin> pins;
+  pins.reserve(holdings.size());
+  for (const Holding& holding : holdings) pins.push_back(holding.pin);
+  return pins;
 }
 
 Leak leak_of(const Family& family) {
@@ -40,7 +60,7 @@ Leak leak_of(const Family& family) {
           .freed_loaders = family.freed_loaders,
           .freed_classes = family.freed_classes,
           .retained_bytes = family.freed_bytes,
-          .pins = family.pins,
+          .pins = pins_of(family.holdings),
           .duplicates = family.duplicates};
 }
 

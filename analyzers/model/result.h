@@ -3,6 +3,7 @@
 // What a command concludes. Every report renders these values, and decides nothing.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,6 +42,7 @@ struct Leak {
   std::vector<DuplicateClass> duplicates;
 };
 
+std::vector<Pin> pins_of(std::span<const Holding> holdings);
 Leak leak_of(const Family& family);
 Note soft_only_note(const Family& family);
 
@@ -68,18 +70,22 @@ struct DumpRecord {
 struct TargetResult {
   std::string name;
   ProcessIdentity process;
+  std::string main_class;  // Empty if it is not known, as for a JVM started with -jar.
   std::string java_version;
   std::string collector;
   std::string unload_source;  // "log" or "counters".
   int64_t max_metaspace = 0;  // Zero if there is no cap.
   int first_iteration = 0;    // Of the series that is judged.
+  bool cut_short = false;     // The run ended because its time or a JVM's memory was used up.
   Verdict verdict = Verdict::kRunning;
   double loaders_per_iteration = 0;
   double metaspace_per_iteration = 0;
   double heap_per_iteration = 0;
   std::optional<int> forecast;  // The iteration at which metaspace will run out.
+  // For each type of loader, the iterations that made one. Release 0.1.0 did not store it.
+  std::optional<std::map<std::string, int>> generations;
   std::vector<DumpRecord> dumps;
-  std::vector<Sample> samples;  // Stored apart from the rest.
+  std::vector<Sample> samples;  // Stored apart from the rest. Of a long run, an even selection.
 };
 
 // The result of `run`, for one scenario or one cell of a matrix.

@@ -29,6 +29,7 @@ struct Sample {
   double command_seconds = 0;  // That the iteration's commands took.
   bool failed = false;         // The commands failed, and that was tolerated.
   bool served = false;         // A daemon logged this iteration's build.
+  bool up_to_date = false;     // That build had no task to execute.
   LoaderCounts families;
   int64_t classes = 0;
   int64_t loaded = 0;  // Classes, since the sample before; so is `unloaded`.
@@ -36,7 +37,10 @@ struct Sample {
   int64_t metaspace_used = 0;
   int64_t metaspace_committed = 0;
   int64_t heap_used = 0;
-  int collections = 0;  // That leakloop asked for.
+  int64_t threads = 0;
+  int64_t descriptors = 0;   // Open files, sockets and pipes.
+  int64_t loaders_made = 0;  // Since the sample before, whether or not they are still there.
+  int collections = 0;       // That leakloop asked for.
 };
 
 // A number that each sample holds. The journal and the CSV file have one entry for each row here.
@@ -45,13 +49,16 @@ struct SampleMeasure {
   int64_t Sample::* value;
 };
 
-constexpr std::array kSampleMeasures{
+inline constexpr std::array kSampleMeasures{
     SampleMeasure{"classes", &Sample::classes},
     SampleMeasure{"loaded", &Sample::loaded},
     SampleMeasure{"unloaded", &Sample::unloaded},
     SampleMeasure{"metaspace_used", &Sample::metaspace_used},
     SampleMeasure{"metaspace_committed", &Sample::metaspace_committed},
     SampleMeasure{"heap_used", &Sample::heap_used},
+    SampleMeasure{"threads", &Sample::threads},
+    SampleMeasure{"descriptors", &Sample::descriptors},
+    SampleMeasure{"loaders_made", &Sample::loaders_made},
 };
 
 inline int loaders_of(const LoaderCounts& counts, const std::string& type) {

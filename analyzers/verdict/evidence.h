@@ -1,46 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
+#include "analyzers/model/sample_series.h"
 
 namespace leakloop::verdict {
-
-struct Suspect {
-  std::string type;
-  int baseline = 0;  // Its lowest count soon after the warm-up.
-  double per_iteration = 0;
-};
-
-inline std::vector<std::string> types_of(const std::vector<Suspect>& suspects) {
-  std::vector<std::string> types;
-  types.reserve(suspects.size());
-  for (const Suspect& suspect : suspects) types.push_back(suspect.type);
-  return types;
-}
-
-struct DumpFindings {
-  int iteration = 0;
-  double seconds = 0;
-  std::vector<Family> families;
-};
-
-// One look into some suspects: dumps, with iterations between them.
-struct Inquiry {
-  int iteration = 0;  // At which it was opened.
-  std::vector<Suspect> suspects;
-  std::vector<DumpFindings> dumps;
-  bool post_mortem = false;  // Its one dump was written on OutOfMemoryError.
-};
-
-// The counts after a wait for loaders to go.
-struct Settling {
-  int iteration = 0;
-  LoaderCounts counts;
-};
 
 // What ended a run early.
 struct Mishap {
@@ -62,29 +31,56 @@ struct GrowingClass {
   std::string holder;  // A folded path; empty without a dump.
 };
 
+// What a JVM may use, in bytes. Zero stands for no limit.
+struct Caps {
+  int64_t metaspace = 0;
+  double expires_at = 0;  // The share of that cap at which a daemon quits; zero if it does not.
+  int64_t heap = 0;
+  int64_t machine = 0;  // The metaspace that the machine has room for, where there is no cap.
+};
+
+// Sums over every sample, since a long run keeps only some of the samples themselves.
+struct Totals {
+  int failed = 0;
+  // The rest is of the iterations after the warm-up whose commands succeeded.
+  int judged = 0;
+  int busy = 0;  // A daemon served a build, or classes came or went.
+  int last_busy_iteration = 0;
+  int barren = 0;  // Classes were loaded and none unloaded.
+  int64_t unloaded = 0;
+};
+
 // All that is known of one JVM.
 struct Evidence {
-  std::string target;
-  int origin = 0;  // The iteration after which its series starts. A daemon has no sample then.
-  std::vector<Sample> samples;
-  std::vector<Settling> settlings;
-  std::vector<Inquiry> inquiries;
-  std::optional<DumpFindings> baseline;  // For the strict mode.
-  std::vector<ClassSeries> multiplying;
-  std::vector<GrowingClass> growing_classes;
-  int64_t max_metaspace = 0;
-  double expires_at = 0;  // The share of the cap at which a daemon quits; zero if it does not.
-  std::string obstacle;   // Why it cannot be judged, and what to try.
-  std::optional<Mishap> mishap;
+  // The series starts after the iteration `origin`. A daemon has no sample then.
+  Evidence(std::string target, int origin, int warmup)
+      : target(std::move(target)), origin(origin), lives(origin + warmup) {}
 
-  int last_iteration() const { return samples.empty() ? origin : samples.back().iteration; }
+  void add(Sample sample);
+  void add(DumpFindings dump);
+  void add_pause(double length, double until);
+
+  const Sample& last_sample() const { return samples.kept().back(); }
+  int last_iteration() const { return samples.empty() ? origin : last_sample().iteration; }
   int iterations() const { return last_iteration() - origin; }
 
-  // The first sample from that iteration on, or else the last.
-  const Sample& sample_at(int iteration) const {
-    const auto found = std::ranges::lower_bound(samples, iteration, {}, &Sample::iteration);
-    return found == samples.end() ? samples.back() : *found;
-  }
+  std::string target;
+  int origin;
+  SampleSeries samples;
+  Totals totals;
+  Lives lives;
+  std::vector<DumpFindings> dumps;
+
+  double seconds = 0;         // Of the run, at the latest sample, dump or pause.
+  double paused_seconds = 0;  // In all.
+  double paused_since_sample = 0;
+  bool is_cut_short = false;  // No more iterations can be had: time or memory is used up.
+
+  std::vector<ClassSeries> multiplying;
+  std::vector<GrowingClass> growing_classes;
+  Caps caps;
+  std::string obstacle;  // Why it cannot be judged, and what to try.
+  std::optional<Mishap> mishap;
 };
 
 }  // namespace leakloop::verdict

@@ -1,245 +1,242 @@
 #include "analyzers/verdict/planner.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <set>
 
-#include "analyzers/verdict/inquiry.h"
-#include "analyzers/verdict/series.h"
+#include "analyzers/verdict/pin_record.h"
+#include "analyzers/verdict/room.h"
+#include "analyzers/verdict/survivors.h"
+#include "analyzers/verdict/thresholds.h"
 
 namespace leakloop::verdict {
 namespace {
 
 using enum Step::Kind;
 
-constexpr int kEarliestStop = 21;
+// A dump is moved to the middle or the end of the plan if it would come within this factor of it.
+constexpr double kDumpSlack = 1.25;
 
+// Dumps that are closer than this many iterations show little that is new.
+constexpr int kLeastDumpGap = 3;
+
+// Loaders get their first dump this many iterations before memory runs out, to leave room for the
+// slow pace.
+constexpr double kRoomForConfirming = 7;
+
+// Iterations are counted from the start of the target's series here. Every ruling is as of the
+// last dump, so a run that waits or iterates for a pin always takes another dump afterwards.
 class Planner {
  public:
   Planner(const Evidence& evidence, const Policy& policy)
       : evidence_(evidence),
         policy_(policy),
         count_(evidence.iterations()),
-        now_(evidence.samples.back().seconds),
-        pace_(count_ == 0 ? 0 : (now_ - evidence.samples.front().seconds) / count_) {}
+        records_(pin_records(evidence, policy)),
+        survivors_(survivors_of(evidence, policy)),
+        room_(room_in_iterations(evidence)),
+        last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()),
+        dump_count_(last_dump_ == nullptr ? 0 : last_dump_->iteration - evidence.origin) {}
 
-  Step next() const { return policy_.mode == Mode::kStrict ? next_strict() : next_trend(); }
-
-  std::vector<Suspect> unexamined(bool include_unsettled) const {
-    std::vector<Suspect> suspects;
-    for (const Trend& trend : read_trends(evidence_, policy_)) {
-      const bool may_rise = include_unsettled && trend.shape == Trend::Shape::kUnsettled &&
-                            trend.last - trend.suspect.baseline >= kLeastGrowth;
-      if ((trend.shape == Trend::Shape::kRising || may_rise) && !was_examined(trend.suspect.type)) {
-        suspects.push_back(trend.suspect);
-      }
+  Step next() const {
+    if (policy_.stop_on_leak && has_leak()) return {kStop};
+    if (!evidence_.is_cut_short && (time_is_up() || memory_is_up())) {
+      // Only a fresh dump can say that memory is still going to a pin.
+      return {!time_is_up() && !last_dump_is_fresh() ? kDump : kCutShort};
     }
-    return suspects;
+    if (const double until = end_of_wait(); until > 0 && seconds_left() > 0) return wait(until);
+    if (dump_is_due()) return {kDump};
+    const bool wants_more = count_ < policy_.iterations || any_pin(&Planner::earns_iterations);
+    if (wants_more && !evidence_.is_cut_short) return {kIterate};
+    return settle();
   }
 
  private:
-  bool time_is_up() const { return policy_.duration && now_ + pace_ >= *policy_.duration; }
-
-  // A run with a duration keeps some of it back for an inquiry.
-  bool plan_is_over_at(int count, double seconds) const {
-    if (count >= policy_.iterations) return true;
-    if (!policy_.duration) return false;
-    const double inquiry = 3 * kUsualSpan * pace_ + 2 * policy_.settle + 1.25 * kThreadLifeSeconds;
-    return seconds >= *policy_.duration - std::min(inquiry, *policy_.duration / 2);
-  }
-  bool plan_is_over() const { return plan_is_over_at(count_, now_); }
-
-  bool runs_by_the_clock() const { return policy_.duration && count_ < policy_.iterations; }
-
-  // Reading the trends takes a pass over all samples, so a long run does it ever more rarely.
-  bool is_checkpoint() const {
-    return count_ % std::max(1U, std::bit_floor(static_cast<unsigned>(count_)) / 32) == 0;
+  bool any_pin(bool (Planner::*test)(const PinRecord&) const) const {
+    return std::ranges::any_of(records_, [&](const PinRecord& pin) { return (this->*test)(pin); });
   }
 
-  // A daemon that expires writes no dump, so the evidence must be taken before.
-  bool daemon_expires_soon() const {
-    constexpr int kNotice = 6;
-    if (evidence_.expires_at == 0) return false;
-    const std::optional<int> end = forecast(evidence_, policy_);
-    return end && *end <= evidence_.last_iteration() + kNotice;
+  bool has_leak() const { return std::ranges::any_of(records_, is_leak, &PinRecord::ruling); }
+
+  // The seconds of an iteration at the full pace, its sample included.
+  double pace() const {
+    double spent =
+        evidence_.seconds - evidence_.samples.kept().front().seconds - evidence_.paused_seconds;
+    for (const DumpFindings& dump : evidence_.dumps) spent -= dump.cost_seconds;
+    return std::max(0.0, spent) /
+           std::max(1, evidence_.last_iteration() - evidence_.lives.first_iteration());
   }
 
-  bool was_examined(const std::string& type) const {
-    return std::ranges::any_of(evidence_.inquiries, [&](const Inquiry& inquiry) {
-      const auto suspect = std::ranges::find(inquiry.suspects, type, &Suspect::type);
-      if (suspect == inquiry.suspects.end()) return false;
-      const int opened = inquiry.iteration - evidence_.origin;
-      const int closed = inquiry.dumps.empty() ? inquiry.iteration : inquiry.dumps.back().iteration;
-      const int age = evidence_.last_iteration() - closed;
-      const double opened_at = evidence_.sample_at(inquiry.iteration).seconds;
-      // An early acquittal says little about the end of the run.
-      return plan_is_over_at(opened, opened_at) || age < (plan_is_over() ? 1 : opened);
-    });
+  // What `duration` leaves, after the time for one more dump.
+  double seconds_left() const {
+    const double dump = last_dump_ == nullptr ? 0 : 2 * last_dump_->cost_seconds;
+    return policy_.duration.value_or(HUGE_VAL) - evidence_.seconds - dump;
   }
 
-  bool any_suspect(const Inquiry& inquiry, Outcome wanted) const {
-    return std::ranges::any_of(inquiry.suspects, [&](const Suspect& suspect) {
-      return outcome_of(inquiry, suspect, evidence_, policy_) == wanted;
-    });
+  bool time_is_up() const { return seconds_left() <= pace(); }
+
+  // A healthy load and soft references are left to the cap: only a pin is a reason to stop.
+  bool memory_is_up() const { return room_ < 1 && any_pin(&Planner::takes_memory); }
+
+  bool takes_memory(const PinRecord& pin) const {
+    return pin.state == PinState::kGrowing || pin.ruling == Ruling::kNeedsTime;
   }
 
-  bool has_settled() const { return settling_at(evidence_, evidence_.last_iteration()) != nullptr; }
+  bool last_dump_is_fresh() const {
+    return last_dump_ != nullptr && dump_count_ == count_ &&
+           last_dump_->paused_seconds == evidence_.paused_seconds;
+  }
 
-  Step settle(const std::vector<Suspect>& suspects) const {
-    Step step{kSettle};
-    for (const Suspect& suspect : suspects) {
-      step.goals[suspect.type] = resting_count(suspect.type, evidence_, policy_);
+  // Whether the pin's loaders must age at a slow pace, rather than while the loop runs.
+  bool waits(const PinRecord& pin) const {
+    if (pin.ruling == Ruling::kNeedsTime) return true;
+    if (pin.ruling != Ruling::kNeedsLooping && pin.ruling != Ruling::kNeedsIterations) return false;
+    const double left = pin.last().judged.front().born + policy_.confirm - pin.last().dump->seconds;
+    const double room_at_dump = room_ + count_ - dump_count_;
+    return left > 0 &&
+           (evidence_.is_cut_short || room_at_dump < 2 + policy_.confirm / kSlowPaceSeconds);
+  }
+
+  // The oldest loader of the pin's last sighting that may still be there; null if all have gone.
+  const HeldLoader* oldest_alive(const PinRecord& pin) const {
+    std::set<int> alive;
+    for (const auto& [address, life] : evidence_.lives.alive()) {
+      if (life.type == pin.type) alive.insert(life.generation);
     }
-    return step;
+    const auto& held = pin.state == PinState::kGrowing ? pin.last().judged : pin.last().loaders;
+    const auto found = std::ranges::find_if(
+        held, [&](const HeldLoader& loader) { return alive.contains(loader.generation); });
+    return found == held.end() ? nullptr : &*found;
   }
 
-  bool should_have_grown(const Suspect& suspect, int opened, const DumpFindings& dump) const {
-    const int elapsed = evidence_.last_iteration() - dump.iteration;
-    const int gained = count_at(evidence_, suspect.type, evidence_.last_iteration()) -
-                       count_at(evidence_, suspect.type, dump.iteration);
-    const double expected = std::ceil(kLeastGrowth / std::max(suspect.per_iteration, 1e-9));
-    // A count that stands still gets twice the time that it should need; one that fell gets none.
-    const double longest = std::max(2 * kUsualSpan, opened - evidence_.origin);
-    if (gained >= 0 && gained < kLeastGrowth) {
-      return elapsed >= std::clamp<double>(2 * expected, 2 * kUsualSpan, longest);
+  // The second at which each waiting pin's loaders are gone or old enough; zero if none waits.
+  double end_of_wait() const {
+    double until = 0;
+    for (const PinRecord& pin : records_) {
+      if (!waits(pin)) continue;
+      const HeldLoader* oldest = oldest_alive(pin);
+      until =
+          std::max(until, oldest == nullptr ? evidence_.seconds : oldest->born + policy_.confirm);
     }
-    return elapsed >= kUsualSpan || daemon_expires_soon();
+    return until;
   }
 
-  // kDone if the inquiry is closed.
-  Step pursue(const Inquiry& inquiry) const {
-    std::vector<Suspect> open;
-    std::ranges::copy_if(inquiry.suspects, std::back_inserter(open), [&](const Suspect& suspect) {
-      return outcome_of(inquiry, suspect, evidence_, policy_) == Outcome::kOpen;
-    });
-    const bool waits = any_suspect(inquiry, Outcome::kWaitingForThreads);
-    if (open.empty() && !waits) return {kDone};
-    if (inquiry.dumps.empty()) {
-      if (!has_settled()) return settle(open);
-      return {policy_.dump_when == DumpWhen::kNever ? kDone : kDump};
-    }
-
-    const DumpFindings& last = inquiry.dumps.back();
-    if (last.iteration == evidence_.last_iteration()) return {time_is_up() ? kDone : kIterate};
-    if (!time_is_up() && !has_settled()) {
-      if (waits && now_ < inquiry.dumps.front().seconds + kThreadLifeSeconds) return {kLinger};
-      const auto is_due = [&](const Suspect& suspect) {
-        return should_have_grown(suspect, inquiry.iteration, last);
-      };
-      if (!std::ranges::all_of(open, is_due)) return {kIterate};
-      const auto is_slow = [&](const Suspect& each) {
-        return releases_slowly(evidence_, each.type);
-      };
-      if (std::ranges::any_of(open, is_slow)) return settle(open);
-    }
-    return {kDump};
+  Step pause(double seconds) const {
+    constexpr double kShortestPause = 0.05;
+    return {kPause, std::clamp(std::min(seconds, seconds_left()), kShortestPause, kRecountSeconds)};
   }
 
-  Step next_trend() const {
-    if (!evidence_.inquiries.empty()) {
-      const Inquiry& inquiry = evidence_.inquiries.back();
-      if (any_suspect(inquiry, Outcome::kConvicted)) {
-        const bool goes_on = runs_by_the_clock() && !time_is_up() && !policy_.stop_on_leak;
-        return {goes_on ? kIterate : kDone};
-      }
-      if (Step step = pursue(inquiry); step.kind != kDone) return step;
-    }
-    if (time_is_up()) return {kDone};
-
-    const bool is_last_chance = !runs_by_the_clock() && count_ / 2 >= policy_.iterations;
-    const bool looks_early = policy_.stop_on_leak && count_ >= kEarliestStop;
-    const bool looks = plan_is_over() ? !runs_by_the_clock() || is_checkpoint()
-                                      : (looks_early && is_checkpoint()) || daemon_expires_soon();
-    if (looks) {
-      std::vector<Suspect> suspects = unexamined(is_last_chance || runs_by_the_clock());
-      if (!suspects.empty()) return {kOpenInquiry, std::move(suspects)};
-    }
-    if (!plan_is_over() || runs_by_the_clock()) return {kIterate};
-    const auto earns_more = [&](const Trend& trend) {
-      return trend.shape == Trend::Shape::kUnsettled && !was_examined(trend.suspect.type);
-    };
-    const bool extends =
-        !is_last_chance && std::ranges::any_of(read_trends(evidence_, policy_), earns_more);
-    return {extends ? kIterate : kDone};
+  // A wait always holds a pause, since that is how the next dump is known to follow one.
+  Step wait(double until) const {
+    const bool has_paused = evidence_.paused_seconds > last_dump_->paused_seconds;
+    if (evidence_.seconds >= until && has_paused) return {kDump};
+    const double idle = evidence_.seconds - evidence_.last_sample().seconds;
+    if (evidence_.is_cut_short || !has_paused) return pause(until - evidence_.seconds);
+    if (idle >= kSlowPaceSeconds) return {kIterate};
+    return pause(std::min(until - evidence_.seconds, kSlowPaceSeconds - idle));
   }
 
-  // The types that now have more loaders than `allowed` says.
-  template <class Allowed>
-  std::vector<Suspect> above(Allowed allowed) const {
-    std::vector<Suspect> suspects;
-    for (const auto& [type, count] : evidence_.samples.back().families) {
-      if (!policy_.judges(type)) continue;
-      if (count.loaders > allowed(type)) suspects.push_back({type, allowed(type)});
-    }
-    return suspects;
+  // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
+  // are.
+  bool earns_iterations(const PinRecord& pin) const {
+    if (pin.ruling == Ruling::kNeedsLooping) return true;
+    const bool is_cheap = pace() <= kCheapIterationSeconds;
+    if (has_leak() && !is_cheap) return false;
+    if (pin.ruling == Ruling::kNeedsIterations) return true;
+    if (pin.ruling != Ruling::kMayYetGrow || has_leak() || room_ < 1) return false;
+    const int stretch = stretch_of(policy_);
+    int stretches = pin.may_gain_again ? kStretchesToConvict : 1;
+    if (is_cheap) stretches = kMostPlans - 1;
+    return dump_count_ < int64_t{policy_.iterations} + stretches * stretch;
   }
 
-  // A dump also holds loaders that never loaded a class, which the JVM does not count.
-  int strict_limit(const DumpFindings& baseline, const std::string& type) const {
-    int strong = 0;
-    for (const Family& family : baseline.families) {
-      strong += family.type == type ? family.strong : 0;
+  // The count at which a small growing pin is looked at again. Each look is a chance to catch a
+  // pool letting go, and a pile of closed loaders must be seen before it is flushed.
+  double next_look_at(const PinRecord& pin) const {
+    const Sighting& now = pin.last();
+    const bool is_pending = pin.ruling == Ruling::kNeedsIterations ||
+                            (pin.ruling == Ruling::kNeedsLooping && now.closed > 0);
+    if (!is_pending || std::ssize(now.judged) > pool_size_of(policy_)) return HUGE_VAL;
+    double gap = stretch_of(policy_) / 2.0;
+    if (now.closed > 0) {
+      const double iterations_each =
+          (now.dump->iteration - now.loaders.front().generation + 1.0) / now.closed;
+      gap = std::min(gap, (policy_.max_held + 2 - now.closed) * iterations_each);
     }
-    return std::min(strong, count_at(evidence_, type, baseline.iteration)) + policy_.tolerance;
+    return dump_count_ + std::max<double>(gap, kLeastDumpGap);
   }
 
-  Step next_strict() const {
-    if (count_ < policy_.warmup) return {plan_is_over() ? kDone : kIterate};
-    const auto resting = [&](const std::string& type) {
-      return resting_count(type, evidence_, policy_);
-    };
-    if (!evidence_.baseline) {
-      const std::vector<Suspect> raised = above(resting);
-      return raised.empty() || has_settled() ? Step{kDumpBaseline} : settle(raised);
+  double next_dump_count() const {
+    const double plan = policy_.iterations;
+    double due = 2.0 * dump_count_;
+    if (dump_count_ >= plan) due += stretch_of(policy_) - plan;
+    if (dump_count_ < most_iterations_of(policy_)) due = std::min<double>(due, kMostPlans * plan);
+    for (const PinRecord& pin : records_) due = std::min(due, next_look_at(pin));
+    const double half = std::floor(plan / 2);
+    if (half > kDumpSlack * dump_count_ && half <= kDumpSlack * due) return half;
+    return dump_count_ < plan && plan <= kDumpSlack * due ? plan : due;
+  }
+
+  bool has_looped_enough(const PinRecord& pin) const {
+    return pin.ruling == Ruling::kNeedsLooping &&
+           evidence_.seconds - evidence_.paused_seconds >=
+               pin.last().judged.front().born + policy_.confirm;
+  }
+
+  bool holds_loaders(const PinRecord& pin) const { return !pin.last().loaders.empty(); }
+
+  bool dump_is_due() const {
+    if (policy_.dump_when == DumpWhen::kNever || last_dump_is_fresh()) return false;
+    const bool has_survivors = !survivors_.generations.empty();
+    const bool is_over = evidence_.is_cut_short || count_ >= policy_.iterations;
+    const bool lacks_last_dump = evidence_.is_cut_short
+                                     ? dump_count_ < count_ || any_pin(&Planner::waits)
+                                     : dump_count_ < policy_.iterations;
+    if (is_over && lacks_last_dump) {
+      return has_survivors || survivors_.has_first_generation || any_pin(&Planner::holds_loaders) ||
+             policy_.mode == Mode::kStrict;
     }
-    const DumpFindings& baseline = *evidence_.baseline;
-    const bool goes_on = count_ < policy_.iterations &&
-                         now_ + pace_ + policy_.settle < policy_.duration.value_or(HUGE_VAL);
-    if (evidence_.inquiries.empty()) {
-      if (goes_on) return {kIterate};
-      return {kOpenInquiry,
-              above([&](const std::string& type) { return strict_limit(baseline, type); })};
-    }
-    const Inquiry& inquiry = evidence_.inquiries.back();
-    if (!inquiry.dumps.empty()) return {kDone};
-    if (inquiry.suspects.empty() || has_settled()) return {kDump};
-    Step step{kSettle};
-    for (const Suspect& suspect : inquiry.suspects) step.goals[suspect.type] = suspect.baseline;
-    return step;
+    if ((is_over || policy_.stop_on_leak) && any_pin(&Planner::has_looped_enough)) return true;
+    if (is_over) return any_pin(&Planner::earns_iterations) && count_ >= next_dump_count();
+    if (!has_survivors) return false;
+    if (last_dump_ != nullptr && count_ >= next_dump_count()) return true;
+    const bool is_far_from_last =
+        count_ >= std::max<double>(dump_count_ + kLeastDumpGap, kDumpSlack * dump_count_);
+    if (room_ < kRoomForConfirming && is_far_from_last) return true;
+    const bool piles_up = std::ssize(survivors_.generations) >= kLeastGenerations;
+    return last_dump_ == nullptr && count_ >= policy_.warmup + kFirstDumpAfterWarmup &&
+           (piles_up || count_ == policy_.iterations / 2);
+  }
+
+  bool may_be_expiring(const PinRecord& pin) const {
+    return pin.has_let_go && pin.state == PinState::kBounded && holds_loaders(pin);
+  }
+
+  // A last short wait tells loaders that time frees from those that a cache keeps.
+  Step settle() const {
+    const bool may_tell = policy_.dump_when == DumpWhen::kNever
+                              ? !survivors_.generations.empty()
+                              : !has_leak() && any_pin(&Planner::may_be_expiring);
+    const double left = policy_.settle - evidence_.paused_since_sample;
+    return may_tell && left > 0 && !evidence_.is_cut_short ? pause(left) : Step{kDone};
   }
 
   const Evidence& evidence_;
   const Policy& policy_;
   int count_;
-  double now_;
-  double pace_;  // Seconds an iteration.
+  std::vector<PinRecord> records_;
+  Survivors survivors_;
+  double room_;
+  const DumpFindings* last_dump_;
+  int dump_count_;
 };
 
 }  // namespace
 
 Step next_step(const Evidence& evidence, const Policy& policy) {
   if (!evidence.obstacle.empty() || evidence.mishap) return {kDone};
-  return evidence.samples.empty() ? Step{kIterate} : Planner(evidence, policy).next();
-}
-
-Inquiry post_mortem_inquiry(const Evidence& evidence, const Policy& policy) {
-  Inquiry inquiry{.iteration = evidence.last_iteration(), .post_mortem = true};
-  if (evidence.samples.empty()) return inquiry;
-  Policy shortened = policy;  // The end may have come during the warm-up.
-  shortened.warmup = std::min(policy.warmup, evidence.iterations() / 3);
-  for (const auto& [type, count] : evidence.samples.back().families) {
-    if (!policy.judges(type)) continue;
-    const Series counts = after_warmup(evidence, shortened, loaders_of_type(type));
-    if (!counts.empty() && counts.back() > counts.front() && !has_levelled_off(counts)) {
-      inquiry.suspects.push_back({type, static_cast<int>(counts.front()), slope(counts)});
-    }
-  }
-  return inquiry;
-}
-
-std::vector<Suspect> unexamined_suspects(const Evidence& evidence, const Policy& policy) {
-  if (evidence.samples.empty() || policy.mode == Mode::kStrict) return {};
-  return Planner(evidence, policy).unexamined(/*include_unsettled=*/true);
+  if (evidence.samples.empty()) return {evidence.is_cut_short ? kDone : kIterate};
+  return Planner(evidence, policy).next();
 }
 
 }  // namespace leakloop::verdict

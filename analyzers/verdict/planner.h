@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
+#include <cstdint>
 
 #include "analyzers/verdict/evidence.h"
 #include "analyzers/verdict/policy.h"
@@ -11,27 +9,20 @@ namespace leakloop::verdict {
 
 // What a run must do next to get its evidence.
 struct Step {
+  // Where targets ask for different steps, the one that comes first here is taken.
   enum class Kind : uint8_t {
+    kDump,
+    kStop,      // A leak is proven, and the scenario wants no more.
+    kCutShort,  // Time or memory is used up. No target may iterate again.
     kIterate,
-    kLinger,  // Iterate, but with no hurry: it is time that must pass.
-    kOpenInquiry,
-    kSettle,
-    kDumpBaseline,
-    kDump,  // For the last inquiry.
+    kPause,
     kDone,
   };
 
   Kind kind = Kind::kDone;
-  std::vector<Suspect> suspects;     // Of the inquiry to open.
-  std::map<std::string, int> goals;  // The counts at which a wait is over.
+  double seconds = 0;  // Of a pause.
 };
 
 Step next_step(const Evidence& evidence, const Policy& policy);
-
-// The inquiry into a dump that the target wrote on OutOfMemoryError, without that dump.
-Inquiry post_mortem_inquiry(const Evidence& evidence, const Policy& policy);
-
-// The types that rise, or still may, and that no inquiry has dealt with lately.
-std::vector<Suspect> unexamined_suspects(const Evidence& evidence, const Policy& policy);
 
 }  // namespace leakloop::verdict

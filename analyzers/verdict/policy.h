@@ -16,17 +16,18 @@ enum class DumpWhen : uint8_t { kLeak, kAlways, kNever };
 
 // The part of a scenario that the verdict depends on. Times are in seconds.
 struct Policy {
-  int iterations = 30;
+  int iterations = 30;  // The plan. Confirming may add to it, and a cap may cut it short.
   std::optional<double> duration;
   int warmup = 3;
   double settle = 5;
+  double confirm = 90;  // Idle threads and connections are usually kept alive for a minute.
   bool stop_on_leak = false;
 
   Mode mode = Mode::kTrend;
   int tolerance = 0;
+  int max_held = 25;
   std::vector<std::string> ignore;
-  std::optional<int64_t> metaspace_budget;  // Bytes an iteration; so is the next.
-  std::optional<int64_t> heap_budget;
+  std::map<std::string, double> budgets;     // The growth allowed each iteration, by resource.
   std::map<std::string, std::string> known;  // Fingerprint to reason.
   bool allow_idle = false;
   DumpWhen dump_when = DumpWhen::kLeak;

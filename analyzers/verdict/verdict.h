@@ -13,15 +13,16 @@ struct Judgement {
   Verdict verdict = Verdict::kInconclusive;
   std::string reason;
   std::vector<Note> notes;
+  // Under any verdict but `leak`, these are the findings so far, which are not confirmed.
   std::vector<Leak> leaks;
   std::vector<Verdict> by_target;  // Only from judge_all.
 };
 
-// Counts raise a suspicion, only dumps convict, and nothing passes without evidence.
+// Lives only schedule dumps, only dumps convict, and nothing passes without evidence.
 Judgement judge(const Evidence& evidence, const Policy& policy);
 
-// The reason for the verdict `leak`.
-std::string conviction(const std::vector<Leak>& leaks);
+// One sentence on the leak that matters most. `verb` is "leaks" or "may leak".
+std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb);
 
 // For `watch`, where nobody chose when to dump. Without forced collections, nothing passes.
 Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected);
@@ -29,7 +30,7 @@ Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_c
 // The worst verdict over the targets, with all their notes and leaks.
 Judgement judge_all(std::span<const Evidence* const> targets, const Policy& policy);
 
-// Fills in the slopes and, for a leak, the forecast.
-void describe_series(const Evidence& evidence, const Policy& policy, TargetResult& target);
+// Fills in the samples, the generations, the slopes and, for a leak, the forecast.
+void describe_series(const Evidence& evidence, TargetResult& target);
 
 }  // namespace leakloop::verdict

@@ -78,6 +78,7 @@ struct WatchOptions {
   bool gc = false;
   bool histogram = false;
   std::string dump_at;
+  std::string confirm;
   bool json = false;
 };
 

@@ -69,10 +69,10 @@ Batch merge(const ReportOptions& options) {
   Batch batch{common_name(runs, [](const Cell& cell) { return cell.run.name; })};
   for (const auto& [folder, run] : runs) {
     batch.cells.push_back({new_cell_folder(batch, run), run});
-    if (!fs::exists(fs::path(folder) / "samples.jsonl")) continue;
+    if (!fs::exists(fs::path(folder) / kSamplesFile)) continue;
     const fs::path copy = out / batch.cells.back().folder;
     fs::create_directories(copy);
-    for (const char* name : {"samples.jsonl", "scenario.yaml"}) {
+    for (const char* name : {kSamplesFile, kLivesFile, kFindingsFile, "scenario.yaml"}) {
       if (fs::exists(fs::path(folder) / name)) fs::copy_file(fs::path(folder) / name, copy / name);
     }
     write_reports(copy, run);

@@ -234,6 +234,10 @@ class CommandLine {
         .add_option("--dump-at", watch_.dump_at,
                     "Dump when metaspace or heap reaches this size, and again at the end")
         ->type_name("[heap:|metaspace:]SIZE");
+    command
+        .add_option("--confirm", watch_.confirm,
+                    "How old a held loader must be to count as leaked (default: 90s)")
+        ->type_name("TIME");
     command.add_flag("--json", watch_.json, "Print result.json");
   }
 

@@ -125,13 +125,17 @@ int check(const std::string& file, const std::vector<std::string>& set) {
   for (const fs::path& each : scenario_files(file)) {
     const Scenario scenario = load_scenario(each, set);
     const verdict::Policy& policy = scenario.policy;
+    const auto is_named = [](const TargetSpec& target) {
+      return target.kind != TargetSpec::Kind::kWorker;
+    };
     std::vector<std::string> limits;
     if (policy.iterations != INT_MAX) limits.push_back(count_of(policy.iterations, "iteration"));
     if (policy.duration) limits.push_back(format_duration(*policy.duration));
-    print(printable(fmt::format("{} is valid: \"{}\", {}, {}", each.string(), scenario.name,
-                                count_of(std::ssize(scenario.targets), "target"),
-                                fmt::join(limits, " or "))) +
-          "\n");
+    print(
+        printable(fmt::format("{} is valid: \"{}\", {}, {}", each.string(), scenario.name,
+                              count_of(std::ranges::count_if(scenario.targets, is_named), "target"),
+                              fmt::join(limits, " or "))) +
+        "\n");
     size_t number = 0;
     for (const Environment& cell :
          scenario.matrix.empty() ? std::vector<Environment>() : cells_of(scenario)) {

@@ -45,6 +45,10 @@ int watch(const WatchOptions& options) {
       .takes_histograms = options.histogram};
   if (request.interval < 0.01) throw InputError("--interval must be at least 10ms");
   if (!options.duration.empty()) request.duration = parse_seconds(options.duration);
+  if (!options.confirm.empty()) {
+    request.confirm = parse_seconds(options.confirm);
+    request.command += " --confirm " + shell_quoted(options.confirm);
+  }
   if (options.count > 0) request.count = options.count;
   if (const std::string_view size = options.dump_at; !size.empty()) {
     const int64_t bytes = parse_bytes(size.substr(

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <re2/re2.h>
+
 #include "analyzers/leaks/names.h"
+#include "analyzers/model/loader_types.h"
 #include "analyzers/trend/class_log.h"
 
 namespace leakloop {
@@ -10,11 +13,24 @@ namespace {
 
 constexpr size_t kMostPatterns = 20000;
 
+// A hidden class gets such a line too, with more words after the brace.
+std::optional<ListedLoader> loader_made_in(std::string_view line) {
+  static const RE2 kMade(R"(create loader data: (0x[0-9a-f]+) for instance a '([^']+)'\{\w+\}$)");
+  ListedLoader loader;
+  if (!RE2::PartialMatch(line, kMade, &loader.address, &loader.type)) return std::nullopt;
+  std::ranges::replace(loader.type, '/', '.');
+  return loader;
+}
+
 }  // namespace
 
 void ClassTally::add_line(std::string_view line) {
   const std::optional<trend::ClassEvent> event = trend::class_event_in(line);
-  if (!event) return;
+  if (!event) {
+    std::optional<ListedLoader> loader = loader_made_in(line);
+    if (loader && can_leak(loader->type)) loaders_.push_back(*std::move(loader));
+    return;
+  }
   ++(event->is_unload ? unloaded_ : loaded_);
   // A name without numbers cannot multiply in one loader.
   if (event->name.find_first_of("0123456789") == std::string_view::npos) return;

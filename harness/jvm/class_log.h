@@ -11,7 +11,8 @@
 
 namespace leakloop {
 
-// Counts what the lines of -Xlog:class+load,class+unload or -XX:+TraceClassUnloading say.
+// Counts what the lines of -Xlog:class+load,class+unload or -XX:+TraceClassUnloading say, and lists
+// the loaders that -Xlog:class+loader+data=trace reports as made.
 class ClassTally {
  public:
   void add_line(std::string_view line);
@@ -19,6 +20,7 @@ class ClassTally {
   // Since the last call.
   int64_t take_loaded() { return std::exchange(loaded_, 0); }
   int64_t take_unloaded() { return std::exchange(unloaded_, 0); }
+  std::vector<ListedLoader> take_loaders() { return std::exchange(loaders_, {}); }
 
   void forget_names() { numbered_.clear(); }
 
@@ -26,6 +28,7 @@ class ClassTally {
   std::vector<verdict::ClassSeries> multiplying() const;
 
  private:
+  std::vector<ListedLoader> loaders_;
   int64_t loaded_ = 0;
   int64_t unloaded_ = 0;
   std::map<std::string, verdict::ClassSeries> numbered_;

@@ -14,7 +14,8 @@ Sample CounterSampler::next(const PerfData& counters) {
                 .loaded = now.first - before.first,
                 .unloaded = now.second - before.second,
                 .metaspace_used = counters.number("sun.gc.metaspace.used"),
-                .metaspace_committed = counters.number("sun.gc.metaspace.capacity")};
+                .metaspace_committed = counters.number("sun.gc.metaspace.capacity"),
+                .threads = counters.number("java.threads.live")};
   for (const auto& [name, value] : counters.numbers) {
     if (name.starts_with("sun.gc.generation.") && name.ends_with(".used"))
       sample.heap_used += value;

@@ -19,7 +19,9 @@ struct DaemonKind {
   std::string_view main_class;
   std::string_view log_glob;  // Of the log that it keeps open.
   Sign sign;
+  std::string_view summary_sign;      // Marks the line that counts a build's tasks, if it logs one.
   std::string_view options_variable;  // Gives system properties to the client that starts it.
+  std::string_view enabling_option;  // Beats a property that turns the daemon off, if there is one.
   std::string_view private_registry;  // The option that hides other daemons; "{}" is a folder.
   std::string_view flags_option;      // The option that gives it JVM flags, up to the "=".
   std::string_view flags_property;    // Where gradle.properties has the project's own flags.
@@ -34,7 +36,9 @@ inline std::span<const DaemonKind> daemon_kinds() {
           .main_class = "org.gradle.launcher.daemon.bootstrap.GradleDaemon",
           .log_glob = "*/daemon-*.out.log",
           .sign = DaemonKind::Sign::kVariableName,
+          .summary_sign = " actionable task",
           .options_variable = "GRADLE_OPTS",
+          .enabling_option = "-Dorg.gradle.daemon=true",
           .private_registry = "-Dorg.gradle.daemon.registry.base={}",
           .flags_option = "-Dorg.gradle.jvmargs",
           .flags_property = "org.gradle.jvmargs",

@@ -9,7 +9,6 @@
 #include <re2/re2.h>
 
 #include "analyzers/model/loader_types.h"
-#include "harness/jvm/replies.h"
 #include "harness/os/waiting.h"
 #include "support/text.h"
 
@@ -90,10 +89,14 @@ void HotSpot::learn_flags() {
       std::ranges::find_if(kCollectors, [&](auto entry) { return is_on(entry.first); });
   collector_ = used == kCollectors.end() ? "Serial" : used->second;
 
-  constexpr uint64_t kNoCap = uint64_t{1} << 50;
-  uint64_t cap = 0;
-  RE2::FullMatch(attach_.flag("MaxMetaspaceSize"), R"((\d+))", &cap);
-  max_metaspace_ = cap < kNoCap ? static_cast<int64_t>(cap) : 0;
+  const auto cap_named = [&](const std::string& flag) {
+    constexpr uint64_t kNoCap = uint64_t{1} << 50;
+    uint64_t cap = 0;
+    RE2::FullMatch(attach_.flag(flag), R"((\d+))", &cap);
+    return cap < kNoCap ? static_cast<int64_t>(cap) : 0;
+  };
+  max_metaspace_ = cap_named("MaxMetaspaceSize");
+  max_heap_ = cap_named("MaxHeapSize");
 
   const bool ignores_requests = is_on("DisableExplicitGC");
   needs_histogram_ =
@@ -120,7 +123,8 @@ void HotSpot::open_class_log() {
   close_class_log();
   const AttachReply reply = attach_.try_command(
       fmt::format(R"(VM.log output="file={}" output_options="filecount=0" )"
-                  R"(what="class+unload=info,class+load=info" decorators="uptimemillis")",
+                  R"(what="class+unload=info,class+load=info,class+loader+data=trace" )"
+                  R"(decorators="uptimemillis")",
                   logs_.for_jvm(name).string()));
   owns_class_log_ = reply.status == 0 && trimmed(reply.text).empty();
   if (owns_class_log_) class_log_.emplace(logs_.for_us(name), LogFollower::From::kEnd);
@@ -149,49 +153,65 @@ void HotSpot::collect(bool thoroughly) {
   ++collections_;
 }
 
-LoaderCounts HotSpot::count_loaders() const {
+LoaderTable HotSpot::list_loaders() const {
   const std::string reply = attach_.command("VM.classloader_stats");
   return require(parse_loader_stats(reply), "VM.classloader_stats", reply);
 }
 
-LoaderCounts HotSpot::unload(const LoaderCounts& expected) {
+LoaderTable HotSpot::unload(const LoaderCounts& expected) {
   collect(needs_histogram_);
-  LoaderCounts counts = count_loaders();
-  for (int round = 2; round <= kMostRounds && any_above(counts, expected); ++round) {
+  LoaderTable table = list_loaders();
+  for (int round = 2; round <= kMostRounds && any_above(table.counts, expected); ++round) {
     // A finalizable object goes only in the collection after its finalizer ran.
     pause_for(kFinalizerSeconds);
     collect(needs_histogram_);
-    const int before = total_loaders(counts);
-    counts = count_loaders();
-    if (total_loaders(counts) >= before) break;
+    const int before = total_loaders(table.counts);
+    table = list_loaders();
+    if (total_loaders(table.counts) >= before) break;
   }
-  return counts;
+  return table;
 }
+
+// The log is read after the table, so that it holds the making of every loader in the table.
+Census HotSpot::census_of(std::vector<ListedLoader> alive) {
+  if (class_log_) class_log_->read_lines([&](std::string_view line) { tally_.add_line(line); });
+  return {.logged = tally_.take_loaders(), .alive = std::move(alive)};
+}
+
+Census HotSpot::recount() { return census_of(unload({}).loaders); }
+
+Census HotSpot::census() { return census_of(list_loaders().loaders); }
 
 void HotSpot::count_classes(Sample& sample, int64_t classes_before_unloading) {
   sample.classes = classes_in(sample.families);
   const PerfData counters = attach_.process().counters();
   const Sample counted = counters_.next(counters);
   const int64_t classes_before = std::exchange(classes_, sample.classes).value_or(sample.classes);
-  if (class_log_) class_log_->read_lines([&](std::string_view line) { tally_.add_line(line); });
   const int64_t logged_loads = tally_.take_loaded();
   const int64_t logged_unloads = tally_.take_unloaded();
   // JDK 8 buffers its log, and an asynchronous one lags; the counters are never behind.
   if (!counters.empty()) {
     sample.loaded = counted.loaded;
     sample.unloaded = counted.unloaded;
+    sample.threads = counted.threads;
   } else {
+    sample.threads = std::ssize(thread_names_of(identity().pid));
     sample.unloaded = std::max(logged_unloads, classes_before_unloading - sample.classes);
     sample.loaded = std::max(logged_loads, sample.classes - classes_before + sample.unloaded);
   }
 }
 
-Sample HotSpot::sample(const LoaderCounts& expected) {
+Reading HotSpot::sample(const LoaderCounts& expected) {
   collections_ = 0;
-  // With neither counters nor a log, only a count before the collection shows what it unloads.
-  const bool is_silent = !owns_class_log_ && attach_.process().counters().empty();
-  const int64_t classes_before = is_silent ? classes_in(count_loaders()) : 0;
-  Sample sample{.pid = identity().pid, .families = unload(expected), .collections = collections_};
+  // Only this table shows the loaders that the iteration has made and dropped already.
+  LoaderTable uncollected = list_loaders();
+  LoaderTable table = unload(expected);
+  Census census = census_of(std::move(table.loaders));
+  census.uncollected = std::move(uncollected.loaders);
+  Sample sample{.pid = identity().pid,
+                .families = std::move(table.counts),
+                .descriptors = std::ssize(open_files_of(identity().pid)),
+                .collections = collections_};
   const std::string heap = attach_.command("GC.heap_info");
   const std::string metaspace =
       has_metaspace_command_ ? attach_.command("VM.metaspace basic scale=1") : heap;
@@ -199,7 +219,7 @@ Sample HotSpot::sample(const LoaderCounts& expected) {
   sample.metaspace_used = use.used;
   sample.metaspace_committed = use.committed;
   sample.heap_used = parse_heap_used(heap).value_or(0);
-  count_classes(sample, classes_before);
+  count_classes(sample, classes_in(uncollected.counts));
 
   // Some releases, such as 17, print the loaders' sizes in words.
   int64_t printed = 0;
@@ -207,7 +227,7 @@ Sample HotSpot::sample(const LoaderCounts& expected) {
   if (4 * printed < use.used) {
     for (auto& [type, count] : sample.families) count.bytes *= 8;
   }
-  return sample;
+  return {std::move(sample), std::move(census)};
 }
 
 void HotSpot::check_room(const fs::path& destination) const {

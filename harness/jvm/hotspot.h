@@ -3,11 +3,12 @@
 #include <optional>
 #include <string>
 
-#include "analyzers/model/sample.h"
 #include "harness/jvm/attach.h"
 #include "harness/jvm/class_log.h"
 #include "harness/jvm/counter_sampler.h"
 #include "harness/jvm/exchange.h"
+#include "harness/jvm/reading.h"
+#include "harness/jvm/replies.h"
 #include "harness/os/logs.h"
 
 namespace leakloop {
@@ -33,17 +34,20 @@ class HotSpot {
   const std::string& version() const { return version_; }
   const std::string& collector() const { return collector_; }
   int64_t max_metaspace() const { return max_metaspace_; }
+  int64_t max_heap() const { return max_heap_; }
   bool has_class_log() const { return class_log_.has_value(); }
   ClassTally& tally() { return tally_; }
 
   // Why the JVM cannot be made to unload classes; empty if it can.
   const std::string& obstacle() const { return obstacle_; }
 
-  // Collects in rounds, until no type has more loaders than `expected` or a round frees nothing.
-  LoaderCounts unload(const LoaderCounts& expected);
+  // Forces unloading, and measures. It collects in rounds, until no type has more loaders than
+  // `expected` or a round frees nothing.
+  Reading sample(const LoaderCounts& expected);
 
-  // Forces unloading, and measures.
-  Sample sample(const LoaderCounts& expected);
+  // Lists the loaders, after forcing unloading or as they are.
+  Census recount();
+  Census census();
 
   std::string histogram() const { return attach_.command("GC.class_histogram"); }
 
@@ -62,7 +66,9 @@ class HotSpot {
   void open_class_log();
   void close_class_log();
   void collect(bool thoroughly);
-  LoaderCounts count_loaders() const;
+  LoaderTable unload(const LoaderCounts& expected);
+  LoaderTable list_loaders() const;
+  Census census_of(std::vector<ListedLoader> alive);
   void count_classes(Sample& sample, int64_t classes_before_unloading);
   void check_room(const fs::path& destination) const;
 
@@ -73,6 +79,7 @@ class HotSpot {
   std::string collector_;
   std::string obstacle_;
   int64_t max_metaspace_ = 0;
+  int64_t max_heap_ = 0;
   bool needs_histogram_ = false;
   bool has_metaspace_command_ = false;
   bool owns_class_log_ = false;

@@ -4,23 +4,29 @@
 
 #include <re2/re2.h>
 
+#include "analyzers/model/loader_types.h"
 #include "support/text.h"
 
 namespace leakloop {
 
-std::optional<LoaderCounts> parse_loader_stats(std::string_view text) {
-  static const RE2 kLoader(R"((?:0x[0-9a-f]+ +){3}(\d{1,12}) +\d+ +(\d{1,12}) +(\S.*?) *)");
+std::optional<LoaderTable> parse_loader_stats(std::string_view text) {
+  static const RE2 kLoader(
+      R"((?:0x[0-9a-f]+ +){2}(0x[0-9a-f]+) +(\d{1,12}) +\d+ +(\d{1,12}) +(\S.*?) *)");
   static const RE2 kHidden(R"( +(\d{1,12}) +\d+ +(\d{1,12}) +\+ .*)");
-  LoaderCounts counts;
+  LoaderTable table;
   LoaderCount* above = nullptr;
   for (const std::string_view line : lines_of(text)) {
-    if (line.starts_with("Total = ")) return counts;
+    if (line.starts_with("Total = ")) return table;
     int64_t classes = 0;
     int64_t bytes = 0;
+    std::string address;
     std::string type;
-    if (RE2::FullMatch(line, kLoader, &classes, &bytes, &type)) {
-      above = &counts[type];
+    if (RE2::FullMatch(line, kLoader, &address, &classes, &bytes, &type)) {
+      above = &table.counts[type];
       ++above->loaders;
+      // A parent that was never asked for a class has no data in the JVM, and so no address.
+      const bool has_address = address.find_first_not_of("0x") != std::string::npos;
+      if (has_address && can_leak(type)) table.loaders.push_back({address, type, classes});
     } else if (above == nullptr || !RE2::FullMatch(line, kHidden, &classes, &bytes)) {
       continue;
     }

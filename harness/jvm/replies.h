@@ -5,13 +5,20 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
+#include "analyzers/model/lives.h"
 #include "analyzers/model/sample.h"
 
 namespace leakloop {
 
-// VM.classloader_stats, with sizes as printed.
-std::optional<LoaderCounts> parse_loader_stats(std::string_view text);
+struct LoaderTable {
+  LoaderCounts counts;                // With sizes as printed.
+  std::vector<ListedLoader> loaders;  // Those that can leak, without their hidden classes.
+};
+
+// VM.classloader_stats.
+std::optional<LoaderTable> parse_loader_stats(std::string_view text);
 
 struct MetaspaceUse {
   int64_t used = 0;

@@ -1,19 +1,17 @@
 #include "harness/loop/loop.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "analyzers/model/loader_types.h"
-#include "support/text.h"
+#include "analyzers/verdict/coverage.h"
 
 namespace leakloop {
 namespace {
 
 using verdict::Step;
-
-constexpr double kLingeringPace = 1;  // Seconds an iteration.
 
 // An obstacle ends one target's part in the run, not the run.
 template <class Work>
@@ -35,11 +33,8 @@ Loop::Loop(std::span<Subject> subjects, Workload& workload, LoopListener& listen
       listener_(listener),
       settings_(std::move(settings)),
       iteration_(iteration) {
-  for (const Sample& sample : subjects_.front().evidence.samples) {
-    if (!sample.failed) continue;
-    tolerated_.push_back(
-        fmt::format("Iteration {} failed, before the run was resumed.", sample.iteration));
-  }
+  tolerated_.resize(static_cast<size_t>(subjects_.front().evidence.totals.failed),
+                    "An iteration failed, before the run was resumed.");
 }
 
 void Loop::run() {
@@ -47,20 +42,7 @@ void Loop::run() {
     for (Subject& subject : subjects_) {
       if (subject.evidence.samples.empty()) take_sample(subject, 0, false);
     }
-    for (Step::Kind before = Step::Kind::kIterate;;) {
-      Step::Kind most_urgent = Step::Kind::kDone;
-      for (Subject& subject : subjects_) most_urgent = std::min(most_urgent, advance(subject));
-      if (most_urgent == Step::Kind::kDone) break;
-      const bool lingers = most_urgent == Step::Kind::kLinger;
-      if (std::exchange(before, most_urgent) != most_urgent && lingers) {
-        listener_.announce(
-            "threads that may end hold the loaders; looping for up to two minutes, to see if they "
-            "do");
-      }
-      const double start = workload_.seconds();
-      iterate();
-      if (lingers) workload_.pause(start + kLingeringPace - workload_.seconds());
-    }
+    for (bool goes_on = true; goes_on;) goes_on = take_next_step();
     for (Subject& subject : subjects_) {
       unless_obstructed(subject, [&] {
         if (settings_.policy.dump_when == verdict::DumpWhen::kAlways)
@@ -70,27 +52,36 @@ void Loop::run() {
     }
   } catch (const Failure& failure) {
     record(failure);
+  } catch (const FutileLoop& futile) {
+    for (Subject& subject : subjects_) subject.evidence.obstacle = futile.what();
   }
   for (Subject& subject : subjects_) subject.target->describe(subject.evidence);
 }
 
-// Takes the steps that need no iteration. Returns the one that does, or kDone.
-Step::Kind Loop::advance(Subject& subject) {
+// Returns whether the run goes on.
+bool Loop::take_next_step() {
   using enum Step::Kind;
-  verdict::Evidence& evidence = subject.evidence;
+  Step step;
+  for (Subject& subject : subjects_) {
+    const Step own = advance(subject);
+    if (std::tie(own.kind, own.seconds) < std::tie(step.kind, step.seconds)) step = own;
+  }
+  if (step.kind == kIterate) iterate();
+  if (step.kind == kPause) pause(step.seconds);
+  if (step.kind == kCutShort) {
+    listener_.announce(
+        "no more iterations: the time is up, or a target is about to run out of memory");
+    for (Subject& subject : subjects_) subject.evidence.is_cut_short = true;
+  }
+  return step.kind != kDone && step.kind != kStop;
+}
+
+// A dump concerns one target alone, so it is taken at once. Returns the step after the dumps.
+Step Loop::advance(Subject& subject) {
   while (true) {
-    const Step step = verdict::next_step(evidence, settings_.policy);
-    if (step.kind == kIterate || step.kind == kLinger || step.kind == kDone) return step.kind;
-    unless_obstructed(subject, [&] {
-      if (step.kind == kOpenInquiry) evidence.inquiries.push_back({iteration_, step.suspects});
-      if (step.kind == kSettle) settle(subject, step.goals);
-      if (step.kind == kDumpBaseline) dump_baseline(subject);
-      if (step.kind != kDump) return;
-      verdict::Inquiry& inquiry = evidence.inquiries.back();
-      const verdict::DumpFindings* earlier = evidence.baseline ? &*evidence.baseline : nullptr;
-      if (!inquiry.dumps.empty()) earlier = &inquiry.dumps.back();
-      inquiry.dumps.push_back(dump(subject, inquiry.suspects, earlier));
-    });
+    const Step step = verdict::next_step(subject.evidence, settings_.policy);
+    if (step.kind != Step::Kind::kDump) return step;
+    unless_obstructed(subject, [&] { dump(subject); });
   }
 }
 
@@ -110,57 +101,76 @@ void Loop::iterate() {
   for (Subject& subject : subjects_) take_sample(subject, command_seconds, failed);
 }
 
+void Loop::pause(double seconds) {
+  if (!std::exchange(has_announced_wait_, true))
+    listener_.announce("slowing down, to see whether time frees the old loaders");
+  const double start = workload_.seconds();
+  workload_.pause(seconds);
+  for (Subject& subject : subjects_) {
+    verdict::Evidence& evidence = subject.evidence;
+    if (evidence.samples.empty()) continue;
+    unless_obstructed(subject, [&] {
+      follow(evidence, evidence.last_sample().pid, subject.target->recount(), true);
+    });
+  }
+  const double end = workload_.seconds();
+  for (Subject& subject : subjects_) subject.evidence.add_pause(end - start, end);
+}
+
 void Loop::take_sample(Subject& subject, double command_seconds, bool failed) {
+  verdict::Evidence& evidence = subject.evidence;
   unless_obstructed(subject, [&] {
-    const int baseline = subject.evidence.origin + settings_.policy.warmup;
-    std::optional<Sample> sample = subject.target->sample(iteration_, baseline);
-    if (!sample) return;
-    sample->target = subject.evidence.target;
-    sample->iteration = iteration_;
-    sample->seconds = workload_.seconds();
-    sample->command_seconds = command_seconds;
-    sample->failed = failed;
-    if (subject.evidence.samples.empty()) subject.target->describe(subject.evidence);
-    subject.evidence.samples.push_back(*sample);
-    listener_.sampled(*sample);
+    std::optional<Reading> reading =
+        subject.target->sample(iteration_, evidence.origin + settings_.policy.warmup);
+    if (!reading) return;
+    const bool is_first = evidence.samples.empty();
+    Sample& sample = reading->sample;
+    sample.loaders_made = follow(evidence, sample.pid, reading->census, false);
+    sample.target = evidence.target;
+    sample.iteration = iteration_;
+    sample.seconds = workload_.seconds();
+    sample.command_seconds = command_seconds;
+    sample.failed = failed;
+    evidence.add(sample);
+    if (is_first) subject.target->describe(evidence);
+    listener_.sampled(sample);
+    if (const std::string why = verdict::futility(evidence, settings_.policy); !why.empty())
+      throw FutileLoop("{}", why);
     if (settings_.dump_every > 0 && iteration_ > 0 && iteration_ % settings_.dump_every == 0) {
       subject.target->keep_dump(iteration_);
     }
   });
 }
 
-void Loop::settle(Subject& subject, const std::map<std::string, int>& goals) {
-  const double limit = settings_.policy.settle;
-  listener_.announce(fmt::format("{}: loaders are above their baseline; waiting up to {}",
-                                 subject.evidence.target, format_duration(limit)));
-  LoaderCounts counts = subject.evidence.samples.back().families;
-  const auto is_above = [&](const auto& goal) {
-    return loaders_of(counts, goal.first) > goal.second;
-  };
-  const double deadline = workload_.seconds() + limit;
-  while (std::ranges::any_of(goals, is_above) && workload_.seconds() < deadline) {
-    workload_.pause(std::min(std::max(0.25, limit / 20), deadline - workload_.seconds()));
-    counts = subject.target->recount();
-  }
-  subject.evidence.settlings.push_back({iteration_, std::move(counts)});
+// Returns the number of loaders that were made since the census before.
+int64_t Loop::follow(verdict::Evidence& evidence, int pid, const Census& census, bool in_pause) {
+  const Turnover turnover = evidence.lives.follow(
+      census, {evidence.target, pid, iteration_, workload_.seconds(), in_pause});
+  if (turnover.is_news()) listener_.followed(turnover);
+  return turnover.loaders_made();
 }
 
-verdict::DumpFindings Loop::dump(Subject& subject, const std::vector<verdict::Suspect>& suspects,
-                                 const verdict::DumpFindings* earlier) {
-  listener_.announce(
-      fmt::format("{}: heap dump after iteration {}", subject.evidence.target, iteration_));
-  const std::vector<Family>* before = earlier == nullptr ? nullptr : &earlier->families;
-  // Stamped like the last sample, which is the only clock that the planner has.
-  return {iteration_, subject.evidence.samples.back().seconds,
-          subject.target->examine(iteration_, types_of(suspects), before)};
+void Loop::dump(Subject& subject) {
+  verdict::Evidence& evidence = subject.evidence;
+  listener_.announce(fmt::format("{}: heap dump after iteration {}", evidence.target, iteration_));
+  has_announced_wait_ = false;
+  const double start = workload_.seconds();
+  follow(evidence, evidence.last_sample().pid, subject.target->dump(iteration_), false);
+  examine(subject, start, /*post_mortem=*/false);
 }
 
-void Loop::dump_baseline(Subject& subject) {
-  std::vector<verdict::Suspect> all;
-  for (const auto& [type, count] : subject.evidence.samples.back().families) {
-    if (can_leak(type)) all.push_back({type});
-  }
-  subject.evidence.baseline = dump(subject, all, nullptr);
+void Loop::examine(Subject& subject, double start, bool post_mortem) {
+  verdict::Evidence& evidence = subject.evidence;
+  std::vector<Family> families = subject.target->examine(evidence.lives);
+  evidence.add(DumpFindings{.target = evidence.target,
+                            .pid = evidence.last_sample().pid,
+                            .iteration = evidence.last_iteration(),
+                            .seconds = start,
+                            .paused_seconds = evidence.paused_seconds,
+                            .cost_seconds = workload_.seconds() - start,
+                            .post_mortem = post_mortem,
+                            .families = std::move(families)});
+  listener_.examined(evidence);
 }
 
 void Loop::record(const Failure& failure) {
@@ -175,13 +185,11 @@ void Loop::record(const Failure& failure) {
     if (evidence.mishap->text != failure.what()) {
       evidence.mishap->text += fmt::format(" {}", failure.what());
     }
-    verdict::Inquiry inquiry = verdict::post_mortem_inquiry(evidence, settings_.policy);
     unless_obstructed(subject, [&] {
-      auto families = subject.target->post_mortem(iteration_ + 1, types_of(inquiry.suspects));
-      if (!families) return;
-      inquiry.dumps.push_back(
-          {evidence.last_iteration(), workload_.seconds(), *std::move(families)});
-      evidence.inquiries.push_back(std::move(inquiry));
+      const double start = workload_.seconds();
+      if (subject.target->dump_post_mortem(iteration_ + 1) && !evidence.samples.empty()) {
+        examine(subject, start, /*post_mortem=*/true);
+      }
     });
   }
   // One target that ran out of metaspace explains the failure that the others saw.

@@ -6,10 +6,12 @@
 #include <array>
 #include <climits>
 #include <iostream>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "harness/os/terminal.h"
+#include "reports/reports.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -71,6 +73,8 @@ void Progress::show(const Sample& sample) {
     return;
   }
   std::vector<int64_t>& history = metaspace_[name];
+  constexpr size_t kMostRemembered = 1000;
+  if (history.size() == kMostRemembered) history.erase(history.begin());
   history.push_back(sample.metaspace_used);
   latest_[name] = fmt::format("{}{}  {} {}  {}", latest_.size() > 1 ? name + ": " : "", loaders,
                               sparkline(history, 14), metaspace, unloaded);
@@ -83,6 +87,24 @@ void Progress::say(const std::string& line) {
   clear_progress_line();
   std::cerr << printable(line) << '\n';
   if (!live_line_.empty()) draw_progress_line(live_line_);
+}
+
+void Progress::show_finding(const verdict::Judgement& judgement, const std::string& target,
+                            int iteration) {
+  std::set<std::string> fingerprints;
+  for (const Leak& leak : judgement.leaks) {
+    for (const Pin& pin : leak.pins) fingerprints.insert(pin.fingerprint);
+  }
+  const std::set<std::string> before = std::exchange(findings_[target], fingerprints);
+  if (fingerprints.empty() && !before.empty()) say(target + ": that finding no longer grows");
+  if (std::ranges::includes(before, fingerprints)) return;
+  const bool is_confirmed = judgement.verdict == Verdict::kLeak;
+  say(fmt::format("{}: finding after iteration {}{}: {}", target, iteration,
+                  is_confirmed ? "" : ", not yet confirmed",
+                  verdict::headline_of(judgement.leaks, is_confirmed ? "leaks" : "may leak")));
+  const std::string details =
+      reports::terminal(judgement.leaks.front().pins.front(), reports::Colour::kOff) + "\n";
+  for (const std::string_view line : lines_of(details)) say(std::string(line));
 }
 
 }  // namespace leakloop

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "analyzers/model/sample.h"
-#include "analyzers/verdict/policy.h"
+#include "analyzers/verdict/verdict.h"
 
 namespace leakloop {
 
@@ -22,6 +23,9 @@ class Progress {
   void show(const Sample& sample);
   void say(const std::string& line);
 
+  // After a dump: shows the target's first pin, if any of its findings is new.
+  void show_finding(const verdict::Judgement& judgement, const std::string& target, int iteration);
+
  private:
   std::string position(const Sample& sample) const;
   std::string time_left(const Sample& sample);
@@ -31,6 +35,7 @@ class Progress {
   std::map<std::string, std::vector<int64_t>> metaspace_;
   std::map<std::string, std::string> latest_;
   std::map<int, double> recent_seconds_;
+  std::map<std::string, std::set<std::string>> findings_;  // Fingerprints, by target.
   std::string live_line_;
 };
 

@@ -8,9 +8,11 @@
 #include <fmt/core.h>
 
 #include "analyzers/verdict/verdict.h"
+#include "harness/loop/loop.h"
 #include "harness/loop/progress.h"
 #include "harness/os/waiting.h"
 #include "harness/target/daemon_options.h"
+#include "harness/target/gradle_workers.h"
 #include "harness/target/jvm_target.h"
 #include "support/text.h"
 
@@ -48,8 +50,10 @@ class Run : public LoopListener {
       targets_.push_back(
           std::make_unique<JvmTarget>(LocatorContext{scenario, spec, folder, commands_}, before));
       subjects_.push_back(
-          {targets_.back().get(),
-           {.target = spec.name, .origin = before.first_iteration, .samples = before.samples}});
+          {targets_.back().get(), {spec.name, before.first_iteration, scenario.policy.warmup}});
+      if (known != result_.targets.end()) {
+        subjects_.back().evidence = read_evidence(folder.path(), before, scenario.policy.warmup);
+      }
     }
   }
 
@@ -96,6 +100,15 @@ class Run : public LoopListener {
     refresh_.when_due([&] { refresh(); });
   }
 
+  void followed(const Turnover& turnover) override { folder_.append(turnover); }
+
+  void examined(const verdict::Evidence& evidence) override {
+    folder_.append(evidence.dumps.back());
+    refresh();
+    progress_.show_finding(verdict::judge(evidence, scenario_.policy), evidence.target,
+                           evidence.last_iteration());
+  }
+
   void announce(const std::string& status) override { progress_.say(status); }
 
  private:
@@ -109,27 +122,32 @@ class Run : public LoopListener {
     if (!scenario_.setup.empty() && !has_survivor)
       commands_.run(scenario_.setup, "setup", "setup.log");
     for (size_t index = 0; index < targets_.size(); ++index) {
-      // The strict mode's baseline is not stored, so its series cannot go on.
-      const bool goes_on =
-          targets_[index]->start() && scenario_.policy.mode == verdict::Mode::kTrend;
+      // A run of release 0.1.0 has no lives to go on from.
       verdict::Evidence& evidence = subjects_[index].evidence;
-      if (goes_on) {
+      if (targets_[index]->start() && evidence.lives.has_begun()) {
         targets_[index]->describe(evidence);
-      } else if (is_resumed_) {
+      } else if (!evidence.samples.empty()) {
         start_new_series(evidence);
       }
+    }
+    // A target with no sample yet starts with the others, wherever they are.
+    for (Subject& subject : subjects_) {
+      if (!is_resumed_ || !subject.evidence.samples.empty()) continue;
+      subject.evidence = {subject.evidence.target,
+                          skips_iteration_ ? result_.iterations + 1 : result_.iterations,
+                          scenario_.policy.warmup};
     }
     refresh();
   }
 
   // After a gap of one, so that no sample of the old series counts as one of the new.
   void start_new_series(verdict::Evidence& evidence) {
-    evidence = {.target = evidence.target, .origin = result_.iterations + 1};
+    evidence = {evidence.target, result_.iterations + 1, scenario_.policy.warmup};
     skips_iteration_ = true;
     own_notes_.push_back(
         {NoteKind::kNewSeries,
-         fmt::format("The run was resumed with a different JVM, or in the strict "
-                     "mode: a new series starts at iteration {}, and only it counts.",
+         fmt::format("The run was resumed with a different JVM, or from an older release: a new "
+                     "series starts at iteration {}, and only it counts.",
                      evidence.origin),
          evidence.target});
     announce(own_notes_.back().text);
@@ -143,20 +161,36 @@ class Run : public LoopListener {
     loop.run();
     result_.iterations = loop.iteration();
     result_.log_tail = loop.log_tail();
-    for (size_t index = 0; index < targets_.size(); ++index) {
-      const std::string& name = scenario_.targets[index].name;
-      if (!counts(index))
-        own_notes_.push_back({NoteKind::kNotJudged,
-                              fmt::format("No {} daemon was seen to serve the builds.", name)});
-      if (!targets_[index]->shares_builds()) continue;
-      own_notes_.push_back({NoteKind::kNotJudged,
-                            "Another daemon of this kind served the builds too; to judge it, add a "
-                            "target with `match`.",
-                            name});
-    }
+    note_what_was_not_judged();
     for (const std::string& failure : loop.tolerated_failures()) {
       own_notes_.push_back({NoteKind::kFlaky, failure + " It is left out of the slope."});
     }
+  }
+
+  void note_what_was_not_judged() {
+    const auto note = [&](std::string text, const std::string& target) {
+      own_notes_.push_back({NoteKind::kNotJudged, std::move(text), target});
+    };
+    std::vector<int> other_workers = gradle_workers(commands_.marker());
+    for (size_t index = 0; index < targets_.size(); ++index) {
+      const TargetSpec& spec = scenario_.targets[index];
+      const int pid = targets_[index]->facts().process.pid;
+      std::erase(other_workers, pid);
+      if (spec.kind == TargetSpec::Kind::kWorker) {
+        if (pid != 0 && !counts(index)) note(subjects_[index].evidence.obstacle, spec.name);
+      } else if (!counts(index)) {
+        note(fmt::format("No {} daemon was seen to serve the builds.", spec.name), "");
+      } else if (targets_[index]->shares_builds()) {
+        note(
+            "Another daemon of this kind served the builds too; to judge it, add a target with "
+            "`match`.",
+            spec.name);
+      }
+    }
+    if (other_workers.empty() || !subjects_.front().evidence.obstacle.empty()) return;
+    note(fmt::format("{} of Gradle came after the warm-up, or after the first four.",
+                     count_of(std::ssize(other_workers), "compiler worker")),
+         "");
   }
 
   void restore_edits() {
@@ -192,8 +226,13 @@ class Run : public LoopListener {
     write_reports(folder_.path(), result_);
   }
 
-  // An optional daemon counts only if it appeared, or if no target did.
+  // An optional daemon counts only if it appeared, or if no target did. A worker that was lost
+  // counts only if it had been convicted.
   bool counts(size_t index) const {
+    if (const verdict::Evidence& evidence = subjects_[index].evidence;
+        scenario_.targets[index].kind == TargetSpec::Kind::kWorker && !evidence.obstacle.empty()) {
+      return verdict::judge(evidence, scenario_.policy).verdict == Verdict::kLeak;
+    }
     const auto appeared = [](const Subject& subject) { return !subject.evidence.samples.empty(); };
     return !scenario_.targets[index].optional || appeared(subjects_[index]) ||
            targets_[index]->facts().process.pid != 0 ||
@@ -212,8 +251,7 @@ class Run : public LoopListener {
     for (size_t index = 0; index < evidence.size(); ++index) {
       TargetResult& target = result_.targets[index];
       target.verdict = judgement.by_target[index];
-      verdict::describe_series(*evidence[index], scenario_.policy, target);
-      target.samples = evidence[index]->samples;
+      verdict::describe_series(*evidence[index], target);
     }
     const std::string so_far = count_of(result_.iterations, "iteration");
     if (!is_final) {
@@ -232,7 +270,11 @@ class Run : public LoopListener {
   }
 
   void overrule(verdict::Judgement& judgement, Verdict verdict, std::string reason) {
-    if (judgement.verdict == Verdict::kLeak) reason += " " + judgement.reason;
+    if (judgement.verdict == Verdict::kLeak) {
+      reason += " " + judgement.reason;
+    } else if (!judgement.leaks.empty()) {
+      reason += " Not confirmed: " + verdict::headline_of(judgement.leaks, "may leak");
+    }
     judgement.verdict = verdict;
     judgement.reason = std::move(reason);
     for (TargetResult& target : result_.targets) {

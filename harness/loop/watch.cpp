@@ -2,13 +2,12 @@
 
 #include <climits>
 
-#include "analyzers/leaks/examine.h"
-#include "analyzers/model/loader_types.h"
 #include "analyzers/trend/histograms.h"
 #include "analyzers/verdict/verdict.h"
 #include "harness/jvm/hotspot.h"
 #include "harness/loop/progress.h"
 #include "harness/os/waiting.h"
+#include "harness/store/dump_store.h"
 #include "harness/store/run_folder.h"
 #include "support/text.h"
 
@@ -32,9 +31,11 @@ class Watch {
       : request_(request),
         process_(watchable_jvm(request)),
         folder_(request.folder, /*resumes=*/false),
-        policy_{.iterations = request.count.value_or(INT_MAX), .duration = request.duration},
+        policy_{.iterations = request.count.value_or(INT_MAX),
+                .duration = request.duration,
+                .confirm = request.confirm},
         progress_(policy_),
-        evidence_{.target = "jvm"},
+        evidence_("jvm", 0, policy_.warmup),
         result_{.name = fmt::format("watch-{}", request.pid),
                 .command = request.command,
                 .started_at = current_time(),
@@ -51,11 +52,12 @@ class Watch {
       attach();
     write(/*is_final=*/false);
     guarded([&] { sample_until_a_limit(); });
-    if (!evidence_.mishap && !evidence_.inquiries.empty()) {
+    if (!evidence_.mishap && !evidence_.dumps.empty()) {
       const CleanupScope after_interrupt;
       guarded([&] { dump(); });
     }
     if (jvm_) evidence_.multiplying = jvm_->tally().multiplying();
+    evidence_.is_cut_short = true;
     jvm_.reset();
     folder_.release_reserve();
     write(/*is_final=*/true);
@@ -67,7 +69,7 @@ class Watch {
     jvm_ = std::make_unique<HotSpot>(process_, kAttachTimeout, folder_.logs(), folder_.dumps(), "");
     target_.java_version = jvm_->version();
     target_.collector = jvm_->collector();
-    evidence_.max_metaspace = jvm_->max_metaspace();
+    evidence_.caps.metaspace = jvm_->max_metaspace();
     evidence_.obstacle = jvm_->obstacle();
   }
 
@@ -86,64 +88,69 @@ class Watch {
   }
 
   void sample_until_a_limit() {
-    const double start = monotonic_seconds();
+    start_ = monotonic_seconds();
     for (int index = 0;; ++index) {
       if (!is_alive(target_.process)) throw AttachError("it has exited");
-      Sample sample = measure();
+      auto [sample, census] = measure();
       sample.target = evidence_.target;
       sample.pid = request_.pid;
       sample.iteration = result_.iterations = index;
-      sample.seconds = result_.seconds = monotonic_seconds() - start;
-      evidence_.samples.push_back(sample);
+      sample.seconds = result_.seconds = seconds();
+      sample.loaders_made = follow(census);
+      evidence_.add(sample);
       folder_.append(sample);
       progress_.show(sample);
       const bool is_large =
           sample.metaspace_used >= request_.dump_at_metaspace.value_or(INT64_MAX) ||
           sample.heap_used >= request_.dump_at_heap.value_or(INT64_MAX);
-      if (is_large && evidence_.inquiries.empty()) {
-        evidence_.inquiries.push_back({.iteration = index});
-        dump();
-      }
+      if (is_large && evidence_.dumps.empty()) dump();
       refresh_.when_due([&] { write(/*is_final=*/false); });
 
       const double next = sample.seconds + request_.interval;
       if (index >= policy_.iterations || next > request_.duration.value_or(next)) return;
-      pause_for(start + next - monotonic_seconds());
+      pause_for(next - seconds());
     }
   }
 
-  Sample measure() {
-    Sample sample = request_.collects ? jvm_->sample(evidence_.samples.empty()
-                                                         ? LoaderCounts()
-                                                         : evidence_.samples.back().families)
-                                      : counters_.next(process_.counters());
-    if (request_.takes_histograms) {
-      histograms_.add(jvm_->histogram());
+  double seconds() const { return monotonic_seconds() - start_; }
+
+  // Listing the loaders needs no collection, and dumps need their lives.
+  Reading measure() {
+    Reading reading;
+    if (request_.collects) {
+      reading = jvm_->sample(evidence_.samples.empty() ? LoaderCounts()
+                                                       : evidence_.last_sample().families);
+    } else {
+      reading.sample = counters_.next(process_.counters());
+      reading.sample.descriptors = std::ssize(open_files_of(request_.pid));
+      if (jvm_) reading.census = jvm_->census();
     }
+    if (request_.takes_histograms) reading.sample.heap_used = histograms_.add(jvm_->histogram());
     constexpr size_t kMostLogBytes = size_t{32} << 20;
     if (jvm_) jvm_->limit_class_log(kMostLogBytes);
-    return sample;
+    return reading;
+  }
+
+  // Returns the number of loaders that were made since the census before.
+  int64_t follow(const Census& census) {
+    const Turnover turnover = evidence_.lives.follow(
+        census, {evidence_.target, request_.pid, result_.iterations, seconds()});
+    if (turnover.is_news()) folder_.append(turnover);
+    return turnover.loaders_made();
   }
 
   void dump() {
-    verdict::Inquiry& inquiry = evidence_.inquiries.back();
-    if (!inquiry.dumps.empty() && inquiry.dumps.back().iteration == result_.iterations) return;
-    const std::string file = fmt::format("dumps/jvm-{:04}.hprof", result_.iterations);
-    progress_.say("heap dump: " + file);
-    jvm_->dump(folder_.path() / file);
-    target_.dumps.push_back({result_.iterations, file});
-    for (const auto& [type, count] : jvm_->unload({})) {
-      const bool is_listed =
-          std::ranges::count(inquiry.suspects, type, &verdict::Suspect::type) > 0;
-      const int baseline = inquiry.dumps.empty() ? count.loaders : 0;
-      if (can_leak(type) && !is_listed) inquiry.suspects.push_back({type, baseline});
-    }
-    const std::unique_ptr<heap::Dump> opened = heap::Dump::open(folder_.path() / file);
-    const heap::Graph graph(*opened);
-    const std::vector<Family>* earlier =
-        inquiry.dumps.empty() ? nullptr : &inquiry.dumps.back().families;
-    inquiry.dumps.push_back({result_.iterations, result_.seconds,
-                             leaks::examine(graph, types_of(inquiry.suspects), earlier)});
+    if (dumps_.has_taken(result_.iterations)) return;
+    progress_.say(fmt::format("heap dump after sample {}", result_.iterations));
+    const double start = seconds();
+    dumps_.add(result_.iterations, "", [&](const fs::path& file) { jvm_->dump(file); });
+    follow(jvm_->census());
+    evidence_.add(DumpFindings{.target = evidence_.target,
+                               .pid = request_.pid,
+                               .iteration = result_.iterations,
+                               .seconds = start,
+                               .families = dumps_.examine_newest(evidence_.lives, {})});
+    folder_.append(evidence_.dumps.back());
   }
 
   void write(bool is_final) {
@@ -153,9 +160,8 @@ class Watch {
     result_.reason = is_final ? judgement.reason : "Still watching.";
     result_.notes = std::move(judgement.notes);
     result_.leaks = std::move(judgement.leaks);
-    verdict::describe_series(evidence_, policy_, target_);
+    verdict::describe_series(evidence_, target_);
     result_.targets = {target_};
-    result_.targets.front().samples = evidence_.samples;
     write_reports(folder_.path(), result_);
   }
 
@@ -167,6 +173,8 @@ class Watch {
   verdict::Evidence evidence_;
   RunResult result_;
   TargetResult target_;
+  DumpStore dumps_{folder_.dumps(), evidence_.target, {}, target_.dumps};
+  double start_ = 0;
   std::unique_ptr<HotSpot> jvm_;
   CounterSampler counters_;
   trend::Histograms histograms_;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "analyzers/model/result.h"
+#include "analyzers/verdict/policy.h"
 #include "support/file.h"
 
 namespace leakloop {
@@ -15,6 +16,7 @@ struct WatchRequest {
   double interval = 10;
   std::optional<double> duration;
   std::optional<int> count;  // Of intervals.
+  double confirm = verdict::Policy().confirm;
   bool collects = false;
   bool takes_histograms = false;
   std::optional<int64_t> dump_at_metaspace;

@@ -76,6 +76,13 @@ bool is_alive(const ProcessIdentity& process) {
   return status && status->identity == process;
 }
 
+int64_t available_memory() {
+  int64_t kibibytes = 0;
+  RE2::PartialMatch(try_read("/proc/meminfo").value_or(""), R"(MemAvailable: +(\d+) kB)",
+                    &kibibytes);
+  return kibibytes * 1024;
+}
+
 fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
 
 std::vector<int> all_pids() {

@@ -33,6 +33,9 @@ struct ProcessStatus {
 std::optional<ProcessStatus> status_of(int pid);
 bool is_alive(const ProcessIdentity& process);
 
+// In bytes: what the machine can give to programs without swapping.
+int64_t available_memory();
+
 fs::path own_program();
 std::vector<int> all_pids();
 std::vector<std::string> arguments_of(int pid);

@@ -6,11 +6,13 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "analyzers/verdict/budgets.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/scenario/document.h"
 #include "harness/scenario/keys.h"
 #include "harness/scenario/known_leaks.h"
 #include "harness/scenario/target_reader.h"
+#include "harness/scenario/units.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -111,6 +113,9 @@ void read_loop(const Value& loop, Scenario& scenario) {
   if (const auto value = loop.find("iterations")) policy.iterations = value->count(1);
   if (const auto value = loop.find("warmup")) policy.warmup = value->count();
   if (const auto value = loop.find("settle")) policy.settle = value->seconds();
+  // A scenario that waits longer for its loaders to go must not be convicted sooner.
+  const auto confirm = loop.find("confirm");
+  policy.confirm = confirm ? confirm->seconds() : std::max(policy.confirm, policy.settle);
   if (const auto value = loop.find("timeout")) scenario.timeout = positive_seconds(*value);
   if (const auto value = loop.find("stop_on_leak")) policy.stop_on_leak = value->flag();
 
@@ -133,15 +138,17 @@ void read_assertions(const Value& assertions, Scenario& scenario) {
       policy.mode = static_cast<verdict::Mode>(value->choice(Words<2>{"trend", "strict"}));
     }
     if (const auto value = loaders->find("tolerance")) policy.tolerance = value->count();
+    if (const auto value = loaders->find("max_held")) policy.max_held = value->count();
     if (const auto globs = loaders->find("ignore")) {
       for (const Value& glob : globs->items(kMostItems)) policy.ignore.push_back(glob.text());
     }
   }
-  if (const auto budget = section(assertions, "metaspace")) {
-    policy.metaspace_budget = budget->require("per_iteration").bytes();
-  }
-  if (const auto budget = section(assertions, "heap")) {
-    policy.heap_budget = budget->require("per_iteration").bytes();
+  for (const verdict::Resource& resource : verdict::kResources) {
+    const auto budget = section(assertions, resource.key);
+    if (!budget) continue;
+    const Value rate = budget->require("per_iteration");
+    policy.budgets[std::string(resource.key)] =
+        resource.in_bytes ? static_cast<double>(rate.bytes()) : rate.parsed(parse_rate);
   }
   if (const auto value = assertions.find("allow_idle")) policy.allow_idle = value->flag();
   if (const auto value = assertions.find("known")) {
@@ -156,7 +163,7 @@ void read_dump(const Value& dump, Scenario& scenario) {
         static_cast<verdict::DumpWhen>(when->choice(Words<3>{"leak", "always", "never"}));
     scenario.policy.dump_when = chosen;
     if (chosen == verdict::DumpWhen::kNever && scenario.policy.mode == verdict::Mode::kStrict) {
-      when->fail("cannot be never in the strict mode, which compares two dumps");
+      when->fail("cannot be never in the strict mode, which needs a dump");
     }
   }
   if (const auto value = dump.find("keep")) scenario.dumps_kept = value->count();

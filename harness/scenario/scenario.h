@@ -23,7 +23,7 @@ struct Readiness {
 };
 
 struct TargetSpec {
-  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon };
+  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon, kWorker };
 
   std::string name;
   Kind kind = Kind::kLaunch;
@@ -31,7 +31,8 @@ struct TargetSpec {
   std::optional<Readiness> ready;
   int64_t max_metaspace = 0;
   std::vector<std::string> jvm_args;
-  bool optional = false;  // A daemon that the build may not use.
+  bool optional = false;    // A daemon that the build may not use.
+  size_t worker_place = 0;  // Which of Gradle's compiler workers it is, counted from zero.
 
   bool sets_flags() const { return max_metaspace > 0 || !jvm_args.empty(); }
 };

@@ -1,5 +1,6 @@
 #include "harness/scenario/target_reader.h"
 
+#include <algorithm>
 #include <array>
 #include <set>
 
@@ -105,6 +106,24 @@ TargetSpec read_target(const Value& map, const fs::path& dir) {
   return target;
 }
 
+// Gradle's compiler workers are judged with its daemon. A build has as many as it runs at once.
+void add_places_for_workers(std::vector<TargetSpec>& targets, const std::set<std::string>& names) {
+  constexpr size_t kMostWorkers = 4;
+  const auto is_gradle = [](const TargetSpec& target) {
+    return target.kind == TargetSpec::Kind::kDaemon && target.value == "gradle";
+  };
+  if (std::ranges::none_of(targets, is_gradle)) return;
+  for (size_t place = 0; place < kMostWorkers; ++place) {
+    std::string name = place == 0 ? "gradle-worker" : fmt::format("gradle-worker-{}", place + 1);
+    while (names.contains(name)) name += "_";
+    targets.push_back({.name = name,
+                       .kind = TargetSpec::Kind::kWorker,
+                       .value = "worker",
+                       .optional = true,
+                       .worker_place = place});
+  }
+}
+
 }  // namespace
 
 std::vector<TargetSpec> read_targets(const Value& value, const fs::path& dir) {
@@ -119,6 +138,7 @@ std::vector<TargetSpec> read_targets(const Value& value, const fs::path& dir) {
     targets.push_back(std::move(target));
   }
   if (targets.empty()) value.fail("needs one of launch, pid, pid_file, match, daemon");
+  add_places_for_workers(targets, names);
   return targets;
 }
 

@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop {
 
@@ -60,6 +61,14 @@ int parse_count(std::string_view text) {
   }
   std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
   return std::stoi(digits);
+}
+
+double parse_rate(std::string_view text) {
+  double rate = 0;
+  if (!RE2::FullMatch(trimmed(text), R"(\+?(\d{1,9}(?:\.\d*)?|\.\d+))", &rate)) {
+    throw InputError("expected a number such as 1 or 0.5, but found \"{}\"", text);
+  }
+  return rate;
 }
 
 }  // namespace leakloop

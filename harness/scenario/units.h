@@ -16,4 +16,7 @@ int64_t parse_bytes(std::string_view text);
 // "30", "10_000", "10,000".
 int parse_count(std::string_view text);
 
+// "2", "0.5".
+double parse_rate(std::string_view text);
+
 }  // namespace leakloop

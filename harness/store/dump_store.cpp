@@ -4,12 +4,13 @@
 
 #include <fmt/core.h>
 
+#include "analyzers/leaks/examine.h"
+
 namespace leakloop {
 
 fs::path DumpStore::add(int iteration, std::string_view suffix,
                         const std::function<void(const fs::path&)>& write) {
-  const DumpRecord dump{
-      iteration, fmt::format("dumps/{}-{:04}{}.hprof", context_.file_stem(), iteration, suffix)};
+  const DumpRecord dump{iteration, fmt::format("dumps/{}-{:04}{}.hprof", stem_, iteration, suffix)};
   std::erase_if(records_, [&](const DumpRecord& earlier) { return earlier.file == dump.file; });
   fs::remove(path_of(dump));
   try {
@@ -31,15 +32,22 @@ std::optional<fs::path> DumpStore::file_of(int iteration) const {
   return path_of(records_.back());
 }
 
+std::vector<Family> DumpStore::examine_newest(const Lives& lives,
+                                              std::span<const std::string> ignored) {
+  const std::unique_ptr<heap::Dump> dump = heap::Dump::open(path_of(records_.back()));
+  std::vector<Family> families = leaks::examine(heap::Graph(*dump), lives, ignored);
+  prune();
+  return families;
+}
+
 void DumpStore::prune() {
-  const Scenario& scenario = context_.scenario;
-  int kept = 0;
-  auto room = static_cast<uintmax_t>(scenario.dump_budget) / scenario.targets.size();
+  size_t kept = 0;
+  uintmax_t room = limits_.bytes;
   for (DumpRecord& dump : std::views::reverse(records_)) {
     if (dump.file.empty()) continue;
     std::error_code missing;
     const uintmax_t size = fs::file_size(path_of(dump), missing);
-    if (++kept <= scenario.dumps_kept && size <= room) {
+    if (++kept <= limits_.count && size <= room) {
       room -= size;
     } else {
       fs::remove(path_of(dump), missing);
@@ -50,7 +58,7 @@ void DumpStore::prune() {
 
 // The record may come from a stored run, and must not lead out of the folder.
 fs::path DumpStore::path_of(const DumpRecord& dump) const {
-  return context_.folder.dumps() / fs::path(dump.file).filename();
+  return folder_ / fs::path(dump.file).filename();
 }
 
 }  // namespace leakloop

@@ -5,17 +5,23 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
-#include "harness/target/locator.h"
+#include "support/file.h"
 
 namespace leakloop {
 
 // One target's dumps in the run folder, and their records.
 class DumpStore {
  public:
-  // Both must outlive the store.
-  DumpStore(const LocatorContext& context, std::vector<DumpRecord>& records)
-      : context_(context), records_(records) {}
+  struct Limits {
+    size_t count = SIZE_MAX;
+    uintmax_t bytes = UINTMAX_MAX;
+  };
+
+  // The names of the files start with `stem`. `records` must outlive the store.
+  DumpStore(fs::path folder, std::string stem, Limits limits, std::vector<DumpRecord>& records)
+      : folder_(std::move(folder)), stem_(std::move(stem)), limits_(limits), records_(records) {}
   DumpStore(const DumpStore&) = delete;
   DumpStore& operator=(const DumpStore&) = delete;
 
@@ -27,13 +33,18 @@ class DumpStore {
   bool has_taken(int iteration) const;
   std::optional<fs::path> file_of(int iteration) const;
 
+  // Examines the newest dump, and then prunes. Throws InputError if it cannot be read.
+  std::vector<Family> examine_newest(const Lives& lives, std::span<const std::string> ignored);
+
   // Keeps the newest, as far as their number and size allow.
   void prune();
 
  private:
   fs::path path_of(const DumpRecord& dump) const;
 
-  const LocatorContext& context_;
+  fs::path folder_;
+  std::string stem_;
+  Limits limits_;
   std::vector<DumpRecord>& records_;
 };
 

@@ -17,8 +17,9 @@
 namespace leakloop {
 namespace {
 
-constexpr std::array kOwnFiles{"result.json", "junit.xml",     "summary.md",   "report.html",
-                               "samples.csv", "samples.jsonl", "scenario.yaml"};
+constexpr std::array kOwnFiles{"result.json", "junit.xml",   "summary.md",
+                               "report.html", "samples.csv", "scenario.yaml",
+                               kSamplesFile,  kLivesFile,    kFindingsFile};
 constexpr off_t kReserveBytes = off_t{512} << 10;
 
 }  // namespace
@@ -67,19 +68,12 @@ RunFolder::RunFolder(const fs::path& path, bool resumes)
   fs::create_directories(logs());
   fs::create_directories(dumps());
   fs::permissions(dumps(), fs::perms::owner_all);  // A dump holds secrets.
-  const fs::path file = path_ / "samples.jsonl";
-  journal_ = try_open(file, O_RDWR | O_CREAT | O_APPEND);
-  if (!journal_ ||
-      ftruncate(journal_.get(), std::ssize(whole_lines(map_for_reading(journal_)))) != 0) {
-    throw WriteError(file);
-  }
   posix_fallocate(try_open(path_ / ".reserve", O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
 }
 
-void RunFolder::append(const Sample& sample) {
-  write_all(journal_, reports::sample_line(sample), path_ / "samples.jsonl");
-  if (fdatasync(journal_.get()) != 0) throw WriteError(path_ / "samples.jsonl");
-}
+void RunFolder::append(const Sample& sample) { samples_.append(reports::journal_line(sample)); }
+void RunFolder::append(const DumpFindings& dump) { findings_.append(reports::journal_line(dump)); }
+void RunFolder::append(const Turnover& turnover) { lives_.append(reports::journal_line(turnover)); }
 
 void RunFolder::forget() {
   release_reserve();

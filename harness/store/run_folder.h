@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "harness/store/journal.h"
 #include "harness/store/stored_run.h"
 
 namespace leakloop {
@@ -41,8 +42,10 @@ class RunFolder {
   fs::path logs() const { return path_ / "logs"; }
   fs::path dumps() const { return path_ / "dumps"; }
 
-  // On disk when this returns.
+  // Each is on disk when this returns.
   void append(const Sample& sample);
+  void append(const Turnover& turnover);
+  void append(const DumpFindings& dump);
 
   // A run that was refused is no run, and must not block its folder. Its logs stay.
   void forget();
@@ -53,7 +56,9 @@ class RunFolder {
  private:
   fs::path path_;
   FolderLock lock_;
-  Descriptor journal_;
+  Journal samples_{path_ / kSamplesFile};
+  Journal lives_{path_ / kLivesFile};
+  Journal findings_{path_ / kFindingsFile};
 };
 
 // For a name that must be one harmless part of a path.

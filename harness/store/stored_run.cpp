@@ -4,7 +4,11 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
 
+#include "harness/store/journal.h"
 #include "reports/reports.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -14,21 +18,34 @@ namespace {
 
 constexpr size_t kMostResultBytes = size_t{64} << 20;
 
-void read_samples(const fs::path& folder, RunResult& run) {
-  const fs::path file = folder / "samples.jsonl";
-  const Mapping journal = map_for_reading(open_input(file));
-  int line_number = 0;
-  for (std::string_view rest = whole_lines(journal); !rest.empty();) {
-    Sample sample =
-        reports::parse_sample(take_line(rest), fmt::format("{}:{}", file.string(), ++line_number));
+void add_samples(const fs::path& folder, RunResult& run) {
+  std::map<std::string, SampleSeries> by_target;
+  read_samples(folder, run.targets, [&](Sample sample) {
     run.iterations = std::max(run.iterations, sample.iteration);
     run.seconds = std::max(run.seconds, sample.seconds);
-    const auto target = std::ranges::find(run.targets, sample.target, &TargetResult::name);
-    if (target != run.targets.end() && sample.pid == target->process.pid &&
-        sample.iteration >= target->first_iteration) {
-      target->samples.push_back(std::move(sample));
+    SampleSeries& series = by_target[sample.target];
+    series.add(std::move(sample));
+  });
+  for (TargetResult& target : run.targets) target.samples = by_target[target.name].kept();
+}
+
+// From the journal, since a long run keeps only some of its samples in memory.
+void write_csv(const fs::path& folder, const RunResult& run) {
+  constexpr size_t kPartBytes = size_t{64} << 10;
+  std::set<std::string> types;
+  read_samples(folder, run.targets, [&](const Sample& sample) {
+    for (const auto& [type, count] : sample.families) types.insert(type);
+  });
+  replace_file_in_parts(folder / "samples.csv", [&](const PartWriter& write) {
+    std::string part = reports::csv_header(types);
+    for (const TargetResult& target : run.targets) {
+      read_samples(folder, {&target, 1}, [&](const Sample& sample) {
+        part += reports::csv_row(sample, types);
+        if (part.size() > kPartBytes) write(std::exchange(part, ""));
+      });
     }
-  }
+    write(part);
+  });
 }
 
 std::variant<RunResult, Batch> read_result(const fs::path& folder) {
@@ -40,17 +57,23 @@ std::variant<RunResult, Batch> read_result(const fs::path& folder) {
 }
 
 void complete(const fs::path& folder, RunResult& run) {
-  read_samples(folder, run);
+  add_samples(folder, run);
   if (run.verdict != Verdict::kRunning || is_in_use(folder)) return;
   run.verdict = Verdict::kInterrupted;
-  run.reason = fmt::format("The run was killed after {}. `leakloop run --resume` goes on.",
-                           count_of(run.iterations, "iteration"));
+  run.reason = fmt::format("The run was killed after {}. `leakloop run --resume` goes on.{}",
+                           count_of(run.iterations, "iteration"),
+                           run.leaks.empty() ? "" : " Its findings so far may not be confirmed.");
 }
 
 }  // namespace
 
-std::string_view whole_lines(const Mapping& journal) {
-  return journal.bytes().substr(0, journal.bytes().rfind('\n') + 1);
+verdict::Evidence read_evidence(const fs::path& folder, const TargetResult& target, int warmup) {
+  verdict::Evidence evidence(target.name, target.first_iteration, warmup);
+  read_lives(folder, {&target, 1},
+             [&](const Turnover& turnover) { evidence.lives.replay(turnover); });
+  read_samples(folder, {&target, 1}, [&](Sample sample) { evidence.add(std::move(sample)); });
+  read_findings(folder, {&target, 1}, [&](DumpFindings dump) { evidence.add(std::move(dump)); });
+  return evidence;
 }
 
 bool is_in_use(const fs::path& folder) {
@@ -62,7 +85,7 @@ void write_reports(const fs::path& folder, const RunResult& run) {
   replace_file(folder / "junit.xml", reports::junit({run.name, {{"", run}}}));
   replace_file(folder / "summary.md", reports::markdown(run));
   replace_file(folder / "report.html", reports::html(run));
-  replace_file(folder / "samples.csv", reports::csv(run));
+  write_csv(folder, run);
 }
 
 void write_reports(const fs::path& folder, const Batch& batch) {

@@ -2,10 +2,10 @@
 
 // The results in a run folder, whether or not its run has ended.
 
-#include <string_view>
 #include <variant>
 
 #include "analyzers/model/result.h"
+#include "analyzers/verdict/evidence.h"
 #include "support/file.h"
 
 namespace leakloop {
@@ -19,7 +19,7 @@ void write_reports(const fs::path& folder, const Batch& batch);
 // With its samples. A run that says it is running but has been killed reads as interrupted.
 std::variant<RunResult, Batch> read_folder(const fs::path& folder);
 
-// Up to the end of its last whole line: a crash may have cut the one after.
-std::string_view whole_lines(const Mapping& journal);
+// What the journals say of one target, as the run knew it.
+verdict::Evidence read_evidence(const fs::path& folder, const TargetResult& target, int warmup);
 
 }  // namespace leakloop

@@ -6,6 +6,7 @@
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/os/logs.h"
 #include "harness/target/daemon_options.h"
+#include "harness/target/gradle_workers.h"
 #include "harness/target/locator.h"
 #include "support/text.h"
 
@@ -31,15 +32,14 @@ class DaemonLocator : public Locator {
   }
 
   Sighting look(int known) override {
+    check_that_workers_are_reused(context_.commands.marker());
     watch_new_daemons(LogFollower::From::kStart);
     Sighting sighting{known};
     for (auto& [pid, daemon] : daemons_) {
-      bool served = false;
-      daemon.log.read_lines(
-          [&](std::string_view line) { served = served || contains(line, sign_); });
+      const auto [served, up_to_date] = read_news(daemon.log);
       const bool is_first_choice = sighting.pid == 0 && daemon.was_started_by_us && status_of(pid);
       if (is_first_choice || (served && (pid == known || sighting.daemons_serving == 0)))
-        sighting.pid = pid;
+        sighting = {pid, sighting.daemons_serving, up_to_date};
       sighting.daemons_serving += served ? 1 : 0;
     }
     if (known == 0) log_ = sighting.pid == 0 ? fs::path() : daemons_.at(sighting.pid).log_path;
@@ -64,6 +64,25 @@ class DaemonLocator : public Locator {
     LogFollower log;
     bool was_started_by_us;
   };
+
+  struct News {
+    bool served = false;
+    bool up_to_date = false;
+  };
+
+  // An iteration may hold several builds, and is up to date only if all of them are.
+  News read_news(LogFollower& log) const {
+    bool served = false;
+    bool has_summary = false;
+    bool executed = false;
+    log.read_lines([&](std::string_view line) {
+      served = served || contains(line, sign_);
+      if (kind_.summary_sign.empty() || !contains(line, kind_.summary_sign)) return;
+      has_summary = true;
+      executed = executed || contains(line, " executed");
+    });
+    return {served, has_summary && !executed};
+  }
 
   void watch_new_daemons(LogFollower::From from) {
     for (const int pid : all_pids()) {

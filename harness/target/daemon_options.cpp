@@ -84,11 +84,16 @@ void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
     return target.kind == TargetSpec::Kind::kDaemon &&
            (target.sets_flags() || !scenario.matrix.empty());
   };
-  if (std::ranges::none_of(scenario.targets, needs_own_daemon)) return;
   const auto add = [&](const DaemonKind& kind, const std::string& option) {
     const std::string variable(kind.options_variable);
     environment[variable] = variable_of(environment, variable) + " " + shell_quoted(option);
   };
+  for (const TargetSpec& target : scenario.targets) {
+    if (target.kind != TargetSpec::Kind::kDaemon) continue;
+    const DaemonKind& kind = daemon_kind(target.value);
+    if (!kind.enabling_option.empty()) add(kind, std::string(kind.enabling_option));
+  }
+  if (std::ranges::none_of(scenario.targets, needs_own_daemon)) return;
   for (const DaemonKind& kind : daemon_kinds()) {
     const fs::path registry = run_folder / "daemons" / kind.name;
     add(kind, fmt::format(fmt::runtime(kind.private_registry), registry.string()));

@@ -8,8 +8,9 @@
 
 namespace leakloop {
 
-// Makes the scenario's builds start daemons of their own, with its flags, where they must: for a
-// cell of a matrix, and when flags are given, since a daemon that runs already would lack them.
+// Makes the scenario's builds use a daemon, even where a property turns it off. They start daemons
+// of their own, with the scenario's flags, where they must: for a cell of a matrix, and when flags
+// are given, since a daemon that runs already would lack them.
 void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
                         Environment& environment);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzers/leaks/examine.h"
 #include "analyzers/trend/holders.h"
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/jvm/flight_recording.h"
@@ -19,6 +18,7 @@ constexpr double kLeastAttachTimeout = 60;  // A short loop.timeout must still a
 
 std::unique_ptr<Locator> make_locator(const LocatorContext& context) {
   if (context.spec.kind == Kind::kLaunch) return make_launcher(context);
+  if (context.spec.kind == Kind::kWorker) return make_worker_locator(context);
   return context.spec.kind == Kind::kDaemon ? make_daemon_locator(context) : make_finder(context);
 }
 
@@ -28,16 +28,41 @@ double expiry_of(const TargetSpec& spec, const std::string& collector) {
   return spec.kind == Kind::kDaemon && is_watched ? daemon_kind(spec.value).expires_at : 0;
 }
 
+// Targets share dump.max_size equally, but the places for workers, which are small or absent, get
+// a twelfth of a share each.
+DumpStore::Limits dump_limits(const LocatorContext& context) {
+  const auto weight_of = [](const TargetSpec& spec) {
+    return spec.kind == Kind::kWorker ? 1U : 12U;
+  };
+  uintmax_t weights = 0;
+  for (const TargetSpec& spec : context.scenario.targets) weights += weight_of(spec);
+  return {static_cast<size_t>(context.scenario.dumps_kept),
+          static_cast<uintmax_t>(context.scenario.dump_budget) / std::max<uintmax_t>(weights, 1) *
+              weight_of(context.spec)};
+}
+
+// Empty for a jar, whose name may hold a version that differs from run to run.
+std::string main_class_of(const JvmProcess& jvm) {
+  const std::string command = jvm.command();
+  const std::string first = command.substr(0, command.find(' '));
+  return contains(first, "/") || first.ends_with(".jar") || first.ends_with(".war") ? "" : first;
+}
+
 }  // namespace
 
 JvmTarget::JvmTarget(const LocatorContext& context, TargetResult earlier)
-    : context_(context), locator_(make_locator(context)), facts_(std::move(earlier)) {
+    : context_(context),
+      locator_(make_locator(context)),
+      facts_(std::move(earlier)),
+      dumps_(context.folder.dumps(), context.file_stem(), dump_limits(context), facts_.dumps) {
   facts_.name = context.spec.name;
   facts_.samples.clear();
 }
 
 void JvmTarget::lose(const std::string& how) {
   loss_ = fmt::format("The target \"{}\" (pid {}) {}.", facts_.name, facts_.process.pid, how);
+  // Gradle ends idle workers when memory is short, and that harms no build.
+  if (context_.spec.kind == Kind::kWorker) throw Obstacle("{}", loss_);
   throw Failure(loss_, tail_of(locator_->log()));
 }
 
@@ -83,7 +108,8 @@ void JvmTarget::attach(const JvmProcess& jvm) {
     const bool may_dump = context_.scenario.policy.dump_when != verdict::DumpWhen::kNever;
     if (is_ours && may_dump && jvm_->max_metaspace() > 0) jvm_->dump_on_out_of_memory();
   });
-  context_.commands.depend_on(facts_.process);
+  if (context_.spec.kind != Kind::kWorker) context_.commands.depend_on(facts_.process);
+  facts_.main_class = main_class_of(jvm);
   facts_.java_version = jvm_->version();
   facts_.collector = jvm_->collector();
   facts_.unload_source = jvm_->has_class_log() ? "log" : "counters";
@@ -124,33 +150,36 @@ bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
   if (can_wait) return false;
   throw Obstacle(
       "No {} daemon served the builds up to iteration {}. Check that the command uses "
-      "one and leaves it running (no --no-daemon), and that it has work to do.",
+      "one and leaves it running (no --no-daemon or -Dorg.gradle.daemon=false on its command "
+      "line), and that it has work to do.",
       context_.spec.value, iteration);
 }
 
-std::optional<Sample> JvmTarget::sample(int iteration, int baseline) {
+std::optional<Reading> JvmTarget::sample(int iteration, int baseline) {
   const Sighting sighting = locator_->look(facts_.process.pid);
   if (!jvm_ && !find_daemon(iteration, sighting)) return std::nullopt;
   if (!jvm_->obstacle().empty()) throw Obstacle("{}", jvm_->obstacle());
   if (sighting.pid != facts_.process.pid) lose(fmt::format("was replaced by pid {}", sighting.pid));
   if (!is_alive(facts_.process)) lose("died");
   if (jvm_->has_out_of_memory_dump()) lose("threw an OutOfMemoryError");
-  last_ = with_jvm([&] {
-    Sample sample = jvm_->sample(last_.families);
-    if (context_.scenario.policy.heap_budget && iteration >= baseline) {
-      sample.heap_used = histograms_.add(jvm_->histogram());
+  Reading reading = with_jvm([&] {
+    Reading taken = jvm_->sample(last_.families);
+    if (context_.scenario.policy.budgets.contains("heap") && iteration >= baseline) {
+      taken.sample.heap_used = histograms_.add(jvm_->histogram());
     }
     jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
-    return sample;
+    return taken;
   });
-  last_.served = sighting.daemons_serving > 0;
+  reading.sample.served = sighting.daemons_serving > 0;
+  reading.sample.up_to_date = sighting.up_to_date;
+  last_ = reading.sample;
   shares_builds_ = shares_builds_ || sighting.daemons_serving > 1;
   if (iteration == baseline) jvm_->tally().forget_names();
-  return last_;
+  return reading;
 }
 
-LoaderCounts JvmTarget::recount() {
-  return with_jvm([&] { return jvm_->unload({}); });
+Census JvmTarget::recount() {
+  return with_jvm([&] { return jvm_->recount(); });
 }
 
 void JvmTarget::finish_recording() {
@@ -165,22 +194,17 @@ fs::path JvmTarget::take_dump(int iteration) {
                     [&](const fs::path& file) { with_jvm([&] { jvm_->dump(file); }); });
 }
 
-std::vector<Family> JvmTarget::examine_file(const fs::path& file,
-                                            std::span<const std::string> types,
-                                            const std::vector<Family>* earlier) {
+Census JvmTarget::dump(int iteration) {
+  take_dump(iteration);
+  return with_jvm([&] { return jvm_->census(); });
+}
+
+std::vector<Family> JvmTarget::examine(const Lives& lives) {
   try {
-    const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
-    std::vector<Family> families = leaks::examine(heap::Graph(*dump), types, earlier);
-    dumps_.prune();
-    return families;
+    return dumps_.examine_newest(lives, context_.scenario.policy.ignore);
   } catch (const InputError& error) {
     throw Obstacle("The heap dump cannot be read: {}.", error.what());
   }
-}
-
-std::vector<Family> JvmTarget::examine(int iteration, std::span<const std::string> types,
-                                       const std::vector<Family>* earlier) {
-  return examine_file(take_dump(iteration), types, earlier);
 }
 
 void JvmTarget::keep_dump(int iteration) {
@@ -228,25 +252,33 @@ std::optional<verdict::Mishap> JvmTarget::diagnose(const std::string& log_tail) 
   return std::nullopt;
 }
 
-std::optional<std::vector<Family>> JvmTarget::post_mortem(int iteration,
-                                                          std::span<const std::string> types) {
+bool JvmTarget::dump_post_mortem(int iteration) {
   if (jvm_->has_out_of_memory_dump()) {
-    const auto fetch = [&](const fs::path& file) { jvm_->fetch_out_of_memory_dump(file); };
-    return examine_file(dumps_.add(iteration, "-oom", fetch), types, nullptr);
+    dumps_.add(iteration, "-oom",
+               [&](const fs::path& file) { jvm_->fetch_out_of_memory_dump(file); });
+    return true;
   }
   const bool may_dump = context_.scenario.policy.dump_when != verdict::DumpWhen::kNever;
-  if (!may_dump || types.empty() || !ran_out_of_metaspace("")) return std::nullopt;
+  if (!may_dump || !ran_out_of_metaspace("")) return false;
   try {
-    return examine(iteration, types, nullptr);  // A JVM that caught the error lives on.
+    take_dump(iteration);  // A JVM that caught the error lives on.
+    return true;
   } catch (const Failure&) {
-    return std::nullopt;
+    return false;
   }
 }
 
 void JvmTarget::describe(verdict::Evidence& evidence) {
   if (!jvm_) return;
-  evidence.max_metaspace = jvm_->max_metaspace();
-  evidence.expires_at = expiry_of(context_.spec, jvm_->collector());
+  // Past this much more metaspace, the part of it that holds classes may be full, at its usual 1
+  // GiB.
+  constexpr int64_t kMostUncappedGrowth = int64_t{2} << 30;
+  const int64_t committed =
+      evidence.samples.empty() ? 0 : evidence.last_sample().metaspace_committed;
+  evidence.caps = {.metaspace = jvm_->max_metaspace(),
+                   .expires_at = expiry_of(context_.spec, jvm_->collector()),
+                   .heap = jvm_->max_heap(),
+                   .machine = committed + std::min(available_memory() / 2, kMostUncappedGrowth)};
   evidence.multiplying = jvm_->tally().multiplying();
 }
 

@@ -4,9 +4,9 @@
 
 #include "analyzers/trend/histograms.h"
 #include "harness/jvm/hotspot.h"
-#include "harness/loop/loop.h"
 #include "harness/store/dump_store.h"
 #include "harness/target/locator.h"
+#include "harness/target/target.h"
 
 namespace leakloop {
 
@@ -29,18 +29,17 @@ class JvmTarget : public Target {
   // Whether another daemon of this kind served the builds too.
   bool shares_builds() const { return shares_builds_; }
 
-  // All but what the evidence tells.
+  // The facts about this target that the samples do not hold.
   const TargetResult& facts() const { return facts_; }
 
-  std::optional<Sample> sample(int iteration, int baseline) override;
-  LoaderCounts recount() override;
-  std::vector<Family> examine(int iteration, std::span<const std::string> types,
-                              const std::vector<Family>* earlier) override;
+  std::optional<Reading> sample(int iteration, int baseline) override;
+  Census recount() override;
+  Census dump(int iteration) override;
+  bool dump_post_mortem(int iteration) override;
+  std::vector<Family> examine(const Lives& lives) override;
   void keep_dump(int iteration) override;
   std::vector<verdict::GrowingClass> growing_classes(int iteration) override;
   std::optional<verdict::Mishap> diagnose(const std::string& log_tail) override;
-  std::optional<std::vector<Family>> post_mortem(int iteration,
-                                                 std::span<const std::string> types) override;
   void describe(verdict::Evidence& evidence) override;
 
  private:
@@ -52,14 +51,12 @@ class JvmTarget : public Target {
   template <class Work>
   auto with_jvm(Work work);
   fs::path take_dump(int iteration);
-  std::vector<Family> examine_file(const fs::path& file, std::span<const std::string> types,
-                                   const std::vector<Family>* earlier);
 
   LocatorContext context_;
   std::unique_ptr<Locator> locator_;
   std::unique_ptr<HotSpot> jvm_;
   TargetResult facts_;
-  DumpStore dumps_{context_, facts_.dumps};
+  DumpStore dumps_;
   Sample last_;
   trend::Histograms histograms_;
   bool is_recording_ = false;

@@ -14,6 +14,7 @@ namespace leakloop {
 struct Sighting {
   int pid = 0;              // Of the JVM that now plays the target's part; zero if none is seen.
   int daemons_serving = 0;  // That logged the last iteration's build, this one among them.
+  bool up_to_date = false;  // Its log counts the build's tasks, and none was executed.
 };
 
 class Locator {
@@ -47,6 +48,7 @@ struct LocatorContext {
 std::unique_ptr<Locator> make_launcher(const LocatorContext& context);
 std::unique_ptr<Locator> make_finder(const LocatorContext& context);  // pid, pid_file, match
 std::unique_ptr<Locator> make_daemon_locator(const LocatorContext& context);
+std::unique_ptr<Locator> make_worker_locator(const LocatorContext& context);
 
 // The scenario's JVM flags for a target.
 std::vector<std::string> flags_of(const TargetSpec& spec);

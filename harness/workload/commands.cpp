@@ -6,6 +6,7 @@
 #include "harness/os/linux.h"
 #include "harness/os/logs.h"
 #include "harness/os/waiting.h"
+#include "harness/workload/gradle_calls.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -51,7 +52,7 @@ void Commands::retire(const fs::path& log) {
 }
 
 Child Commands::start(const std::string& text, const fs::path& log, const Environment& extra) {
-  Command command{text, scenario_.dir, extra, log};
+  Command command{with_steady_gradle_environment(text), scenario_.dir, extra, log};
   command.env.insert(environment_.begin(), environment_.end());
   return Child(command);
 }

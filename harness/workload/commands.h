@@ -3,11 +3,11 @@
 #include <deque>
 #include <string>
 
-#include "harness/loop/loop.h"
 #include "harness/os/child.h"
 #include "harness/scenario/scenario.h"
 #include "harness/store/run_folder.h"
 #include "harness/workload/edits.h"
+#include "harness/workload/workload.h"
 
 namespace leakloop {
 

@@ -11,3 +11,4 @@ target:
 loop:
   run: curl -fsS --noproxy '*' "http://127.0.0.1:$(cat "$LEAKLOOP_OUT/work/port")/reload"
   timeout: 1m
+  confirm: 5s  # The default of 90 s is for real hosts, whose idle threads may end after a minute.

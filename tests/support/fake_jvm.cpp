@@ -1,66 +1,163 @@
 #include "tests/support/fake_jvm.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include <fmt/format.h>
 
 namespace leakloop::test {
+namespace {
+
+constexpr int kClasses = 10;
+
+Holding holding_of(const Holder& holder, const std::map<const FakeLoader*, HeldLoader>& old) {
+  std::map<int, HeldLoader> by_age;
+  for (const LoaderRef& loader : holder.loaders) {
+    const auto found = old.find(loader.get());
+    if (found != old.end()) by_age[found->second.index] = found->second;
+  }
+  Holding holding{{.cause = "static-field",
+                   .suspect = holder.field,
+                   .loaders = static_cast<int>(by_age.size()),
+                   .fingerprint = "v1:" + holder.field},
+                  holder.field};
+  for (const auto& [index, loader] : by_age) holding.loaders.push_back(loader);
+  return holding;
+}
+
+}  // namespace
 
 verdict::Judgement FakeJvm::run() {
-  std::array subjects{Subject{this, {.target = "fake", .samples = resumed}}};
-  iteration = resumed.empty() ? 0 : resumed.back().iteration;
+  std::array subjects{
+      Subject{this, evidence.value_or(verdict::Evidence("fake", 0, settings.policy.warmup))}};
   Loop(subjects, *this, *this, settings, iteration).run();
-  evidence = subjects[0].evidence;
-  const std::array<const verdict::Evidence*, 1> all{&evidence};
+  const std::array<const verdict::Evidence*, 1> all{
+      &evidence.emplace(std::move(subjects[0].evidence))};
   return verdict::judge_all(all, settings.policy);
 }
 
-LoaderCounts FakeJvm::counts_now() const {
-  if (counts) return counts(iteration);
-  return {{kType, {count(iteration), 10, int64_t{1000} * count(iteration)}}};
+LoaderRef FakeJvm::make_loader() {
+  if (free_addresses_.empty()) free_addresses_.push_back(std::to_string(++next_address_));
+  auto loader =
+      std::make_shared<FakeLoader>(FakeLoader{free_addresses_.back(), clock, closes_loaders});
+  free_addresses_.pop_back();
+  listed_.push_back({loader->address, loader});
+  if (has_loader_log) logged_.push_back({loader->address, kType});
+  return loader;
+}
+
+void FakeJvm::collect() {
+  for (Holder& holder : holders) {
+    if (holder.time_to_live == 0) continue;
+    std::erase_if(holder.loaders, [&](const LoaderRef& loader) {
+      return clock > loader->born + holder.time_to_live;
+    });
+  }
+  std::erase_if(listed_, [&](const Listed& listed) {
+    if (listed.loader.expired()) free_addresses_.push_back(listed.address);
+    return listed.loader.expired();
+  });
+}
+
+std::vector<ListedLoader> FakeJvm::table() const {
+  std::vector<ListedLoader> rows;
+  rows.reserve(listed_.size());
+  for (const Listed& listed : listed_) rows.push_back({listed.address, kType, kClasses});
+  return rows;
 }
 
 void FakeJvm::iterate(int next) {
   iteration = next;
-  clock += seconds_an_iteration;
+  longest_idle = std::max(longest_idle, clock - last_iterated_);
+  last_iterated_ = clock += seconds_an_iteration;
+  if (next % reloads_every == 0) {
+    if (current_) current_->closed = closes_loaders;
+    current_.reset();
+    if (draw(100) < 100 * early_collections) collect();
+    current_ = plugin = make_loader();
+    plugin->closed = closes_loaders && !keeps_current;
+    for (Holder& holder : holders) holder.step(*this, holder.loaders);
+    plugin.reset();
+    if (!keeps_current) current_.reset();
+  }
   if (failing_commands.contains(next)) throw Failure("The command failed.", "its log");
 }
 
-std::optional<Sample> FakeJvm::sample(int at, int /*baseline*/) {
+std::optional<Reading> FakeJvm::sample(int at, int /*baseline*/) {
   if (at == dies_at) throw Failure("The target died.", "");
-  Sample sample{.iteration = at, .families = counts_now(), .loaded = 10, .unloaded = 10};
+  Census census{std::exchange(logged_, {}), table()};
+  collect();
+  census.alive = table();
+  const int64_t count = std::ssize(listed_);
+  const int classes = at % reloads_every == 0 ? kClasses : 0;
+  Sample sample{
+      .iteration = at,
+      .families = {{kType, {static_cast<int>(count), kClasses * count, kLoaderBytes * count}}},
+      .loaded = classes,
+      .unloaded = classes,
+      .metaspace_used = kLoaderBytes * count,
+      .metaspace_committed = kLoaderBytes * count};
   adjust_sample(sample);
-  return sample;
+  return Reading{std::move(sample), std::move(census)};
 }
 
-LoaderCounts FakeJvm::recount() {
+Census FakeJvm::recount() {
   ++recounts;
-  LoaderCounts now = counts_now();
-  if (count_after_waiting) now[kType].loaders = *count_after_waiting;
-  return now;
+  collect();
+  return {.alive = table()};
 }
 
-std::vector<Family> FakeJvm::examine(int /*at*/, std::span<const std::string> types,
-                                     const std::vector<Family>* /*earlier*/) {
+Census FakeJvm::dump(int at) {
   if (!can_dump) throw Obstacle("The disk is full.");
-  ++dumps;
-  std::vector<Family> families;
-  for (const auto& [type, counted] : counts_now()) {
-    const int held = strong ? strong(type, iteration) : counted.loaders;
-    Family family{.type = type,
-                  .name = type + " (plugin.jar)",
-                  .strong = held,
-                  .soft = counted.loaders - held};
-    if (std::ranges::count(types, type) > 0 && held > 1) {
-      family.suspects = held - 1;
-      family.pins = {{.cause = "static-field",
-                      .suspect = "Host.list",
-                      .loaders = held - 1,
-                      .fingerprint = "v1:list",
-                      .route = "list"}};
-      adjust_family(family);
+  dumps.push_back(at);
+  collect();
+  return {.alive = table()};
+}
+
+bool FakeJvm::dump_post_mortem(int /*at*/) {
+  collect();
+  return leaves_dump;
+}
+
+// As for a real dump, only the order of the loaders' ages is taken from the heap.
+std::vector<Family> FakeJvm::examine(const Lives& lives) {
+  std::vector<const Life*> by_age;
+  for (const auto& [address, life] : lives.alive()) by_age.push_back(&life);
+  std::ranges::sort(by_age, {}, &Life::id);
+  by_age.resize(std::min(by_age.size(), listed_.size()));
+  std::map<const FakeLoader*, HeldLoader> old;
+  for (size_t index = 0; index < by_age.size() && settings.policy.ignore.empty(); ++index) {
+    const Life& life = *by_age[index];
+    const LoaderRef loader = listed_[index].loader.lock();
+    if (lives.is_old(life, loader->closed, by_age.back()->generation)) {
+      old[loader.get()] = {static_cast<int>(index), loader->closed, life.generation, life.born};
     }
-    families.push_back(family);
   }
-  return families;
+
+  Family family{.type = kType, .name = std::string(kType) + " (plugin.jar)"};
+  std::set<int> suspects;
+  for (const Holder& holder : holders) {
+    Holding holding = holding_of(holder, old);
+    if (holding.loaders.empty()) continue;
+    if (holder.strength == Holder::Strength::kUnseen) {
+      family.pathless = holding.loaders;
+    } else if (holder.strength == Holder::Strength::kSoft) {
+      family.soft += holding.pin.loaders;
+      family.soft_holders.push_back(holding.pin);
+    } else {
+      for (const HeldLoader& loader : holding.loaders) suspects.insert(loader.index);
+      family.holdings.push_back(std::move(holding));
+    }
+  }
+  family.strong = family.suspects = family.freed_loaders = static_cast<int>(suspects.size());
+  return {family};
+}
+
+void FakeJvm::examined(const verdict::Evidence& known) {
+  if (first_finding < 0 && !verdict::judge(known, settings.policy).leaks.empty())
+    first_finding = iteration;
 }
 
 std::optional<verdict::Mishap> FakeJvm::diagnose(const std::string& /*log_tail*/) {
@@ -68,24 +165,18 @@ std::optional<verdict::Mishap> FakeJvm::diagnose(const std::string& /*log_tail*/
   return verdict::Mishap{"The target died.", dies_of_metaspace};
 }
 
-std::optional<std::vector<Family>> FakeJvm::post_mortem(int at,
-                                                        std::span<const std::string> types) {
-  if (!leaves_dump) return std::nullopt;
-  --iteration;  // The heap is as at the last sample.
-  return examine(at, types, nullptr);
-}
-
-void FakeJvm::describe(verdict::Evidence& known) {
-  known.max_metaspace = max_metaspace;
-  known.expires_at = expires_at;
-}
-
 std::string note_kinds(const verdict::Judgement& judgement) {
-  std::set<std::string> kinds;
-  for (const Note& note : judgement.notes) kinds.emplace(name_of(note.kind));
-  std::string text;
-  for (const std::string& kind : kinds) text += (text.empty() ? "" : " ") + kind;
-  return text;
+  std::set<std::string_view> kinds;
+  for (const Note& note : judgement.notes) kinds.insert(name_of(note.kind));
+  return fmt::to_string(fmt::join(kinds, " "));
+}
+
+std::string blamed_fields(const verdict::Judgement& judgement) {
+  std::set<std::string_view> fields;
+  for (const Leak& leak : judgement.leaks) {
+    for (const Pin& pin : leak.pins) fields.insert(pin.suspect);
+  }
+  return fmt::to_string(fmt::join(fields, " "));
 }
 
 }  // namespace leakloop::test

@@ -1,0 +1,35 @@
+#include "analyzers/verdict/evidence.h"
+
+#include <algorithm>
+
+namespace leakloop::verdict {
+
+void Evidence::add(Sample sample) {
+  seconds = std::max(seconds, sample.seconds);
+  paused_since_sample = 0;
+  totals.failed += sample.failed ? 1 : 0;
+  if (sample.iteration > lives.warmup_end() && !sample.failed) {
+    ++totals.judged;
+    if (sample.served || sample.loaded > 0 || sample.unloaded > 0) {
+      ++totals.busy;
+      totals.last_busy_iteration = sample.iteration;
+    }
+    totals.barren += sample.loaded > 0 && sample.unloaded == 0 && !sample.served ? 1 : 0;
+    totals.unloaded += std::clamp<int64_t>(sample.unloaded, 0, kLargestCount);
+  }
+  samples.add(std::move(sample));
+}
+
+void Evidence::add(DumpFindings dump) {
+  seconds = std::max(seconds, dump.seconds + dump.cost_seconds);
+  paused_seconds = std::max(paused_seconds, dump.paused_seconds);  // For a run that is resumed.
+  dumps.push_back(std::move(dump));
+}
+
+void Evidence::add_pause(double length, double until) {
+  seconds = until;
+  paused_seconds += length;
+  paused_since_sample += length;
+}
+
+}  // namespace leakloop::verdict

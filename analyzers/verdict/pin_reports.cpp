@@ -1,0 +1,201 @@
+#include "analyzers/verdict/pin_reports.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "analyzers/verdict/thresholds.h"
+#include "support/text.h"
+
+namespace leakloop::verdict {
+namespace {
+
+// The share of one pin in one family.
+struct Share {
+  const PinRecord* record;
+  const Family* family;
+  const Holding* holding;
+};
+
+// One route may hold a family that leaks and a single loader of another, which is no part of it.
+std::vector<Share> shares_of(const PinRecord& record) {
+  std::vector<Share> shares;
+  for (const Family& family : record.sightings[record.shown].dump->families) {
+    const auto holding = std::ranges::find(family.holdings, record.route, &Holding::route);
+    if (family.type == record.type && holding != family.holdings.end())
+      shares.push_back({&record, &family, &*holding});
+  }
+  const auto is_single = [](const Share& share) { return share.holding->loaders.size() < 2; };
+  if (record.state == PinState::kGrowing && !std::ranges::all_of(shares, is_single))
+    std::erase_if(shares, is_single);
+  return shares;
+}
+
+Pin pin_of(const Share& share, const Policy& policy) {
+  const PinRecord& record = *share.record;
+  Pin pin = share.holding->pin;
+  pin.state = record.state;
+  pin.generations = generations_of(share.holding->loaders);
+  if (record.shown > 0) {
+    pin.growth = static_cast<int>(std::ssize(record.sightings[record.shown].loaders) -
+                                  std::ssize(record.sightings.front().loaders));
+    pin.growth = std::min(*pin.growth, pin.loaders);
+  }
+  if (const auto known = policy.known.find(pin.fingerprint); known != policy.known.end())
+    pin.known = known->second;
+  return pin;
+}
+
+// From the oldest generation to the newest, so that a late start does not lower it.
+double loaders_per_iteration(const std::vector<HeldLoader>& loaders, const Evidence& evidence) {
+  const auto of_this_run = std::ranges::upper_bound(loaders, evidence.lives.first_iteration(), {},
+                                                    &HeldLoader::generation);
+  if (of_this_run == loaders.end() || of_this_run->generation == loaders.back().generation) {
+    return static_cast<double>(loaders.size()) / std::max(1, evidence.iterations());
+  }
+  const auto newer =
+      std::ranges::upper_bound(loaders, of_this_run->generation, {}, &HeldLoader::generation);
+  return static_cast<double>(loaders.end() - newer) /
+         (loaders.back().generation - of_this_run->generation);
+}
+
+int64_t metaspace_of_each(const std::string& type, int iteration, const Evidence& evidence) {
+  const auto count_after = [&](int after) {
+    const LoaderCounts& counts = evidence.samples.from(after).families;
+    return counts.contains(type) ? counts.at(type) : LoaderCount{};
+  };
+  const LoaderCount first = count_after(evidence.lives.warmup_end());
+  const LoaderCount last = count_after(iteration);
+  if (last.loaders <= first.loaders) return last.bytes / std::max(1, last.loaders);
+  return std::max<int64_t>(0, last.bytes - first.bytes) / (last.loaders - first.loaders);
+}
+
+// A dump measures what all old loaders of a family retain. Where a cache holds some of them, the
+// leak gets its proportion.
+Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence,
+                  const Policy& policy) {
+  const Family& family = *shares.front().family;
+  Leak leak = leak_of(family);
+  leak.pins.clear();
+  std::map<int, HeldLoader> by_index;
+  for (const Share& share : shares) {
+    leak.pins.push_back(pin_of(share, policy));
+    for (const HeldLoader& loader : share.holding->loaders) by_index[loader.index] = loader;
+  }
+  std::ranges::stable_sort(leak.pins, std::greater(), &Pin::loaders);
+  std::vector<HeldLoader> loaders;
+  loaders.reserve(by_index.size());
+  for (const auto& [index, loader] : by_index) loaders.push_back(loader);
+  std::ranges::stable_sort(loaders, {}, &HeldLoader::generation);
+
+  leak.target = evidence.target;
+  leak.loaders = static_cast<int>(loaders.size());
+  leak.stale = static_cast<int>(std::ranges::count(loaders, true, &HeldLoader::closed));
+  leak.per_iteration = loaders_per_iteration(loaders, evidence);
+  const PinRecord& record = *shares.front().record;
+  leak.metaspace_bytes =
+      leak.loaders *
+      metaspace_of_each(family.type, record.sightings[record.shown].dump->iteration, evidence);
+  const double share =
+      static_cast<double>(leak.loaders) / std::max(leak.loaders, std::max(1, family.suspects));
+  leak.freed_loaders = static_cast<int>(std::lround(share * leak.freed_loaders));
+  leak.freed_classes = std::llround(share * static_cast<double>(leak.freed_classes));
+  leak.retained_bytes = std::llround(share * static_cast<double>(leak.retained_bytes));
+  return leak;
+}
+
+int most_held(const PinRecord& record) {
+  size_t most = 0;
+  for (const Sighting& sighting : record.sightings) most = std::max(most, sighting.loaders.size());
+  return static_cast<int>(most);
+}
+
+// A loader of the last iteration may be closed and still be at work. One that a pin held in a
+// single dump, and not in the last, was too.
+bool is_worth_a_note(const PinRecord& record) {
+  const Sighting& last = record.last();
+  if (last.loaders.empty()) return most_held(record) >= kLeastGenerations;
+  return last.loaders.front().generation < last.dump->iteration;
+}
+
+NoteKind kind_of_note(const PinRecord& record) {
+  if (record.ruling == Ruling::kAccepted) return NoteKind::kKnownLeak;
+  if (record.state == PinState::kExpiring) return NoteKind::kSlowRelease;
+  return record.state == PinState::kGrowing ? NoteKind::kUnconfirmed : NoteKind::kBounded;
+}
+
+// `share` is of the pin that held most.
+std::string text_of(NoteKind kind, const Share& share) {
+  const PinRecord& record = *share.record;
+  const std::string& family = share.family->name;
+  const std::string most = count_of(most_held(record), "old loader");
+  switch (kind) {
+    case NoteKind::kKnownLeak:
+      return fmt::format("{} leaks {}, through an accepted pin.", family,
+                         count_of(share.holding->pin.loaders, "loader"));
+    case NoteKind::kSlowRelease:
+      return fmt::format(
+          "{}: up to {} piled up, but time frees them: the oldest went within {}. Held for good, "
+          "this would be a leak.",
+          family, most, format_duration(record.delay.value_or(0)));
+    case NoteKind::kUnconfirmed:
+      return fmt::format(
+          "{}: a pin that holds {} still grew when the run ended, too early to tell a leak from a "
+          "cache.",
+          family, most);
+    default:
+      return fmt::format("{}: a pin held at most {} in any dump, and {}.", family, most,
+                         record.has_let_go
+                             ? "lets old ones go"
+                             : fmt::format("has gained none in {}",
+                                           count_of(record.quiet_iterations(), "iteration")));
+  }
+}
+
+void add_soft_notes(const Evidence& evidence, std::vector<Note>& notes) {
+  if (evidence.dumps.empty()) return;
+  for (const Family& family : evidence.dumps.back().families) {
+    if (family.soft >= kLeastGenerations && !family.soft_holders.empty())
+      notes.push_back(soft_only_note(family));
+  }
+}
+
+}  // namespace
+
+std::vector<Leak> leaks_through(std::span<const PinRecord* const> pins, const Evidence& evidence,
+                                const Policy& policy) {
+  std::map<std::pair<std::string, size_t>, std::vector<Share>> by_family_and_dump;
+  for (const PinRecord* record : pins) {
+    for (const Share& share : shares_of(*record))
+      by_family_and_dump[{share.family->name, record->shown}].push_back(share);
+  }
+  std::vector<Leak> leaks;
+  leaks.reserve(by_family_and_dump.size());
+  for (const auto& [key, shares] : by_family_and_dump)
+    leaks.push_back(leak_through(shares, evidence, policy));
+  return leaks;
+}
+
+std::vector<Note> notes_on(std::span<const PinRecord* const> pins, const Evidence& evidence,
+                           const Policy& policy) {
+  std::map<std::pair<NoteKind, std::string>, std::vector<Share>> by_kind_and_family;
+  for (const PinRecord* record : pins) {
+    if (record->ruling != Ruling::kAccepted && !is_worth_a_note(*record)) continue;
+    for (const Share& share : shares_of(*record))
+      by_kind_and_family[{kind_of_note(*record), share.family->name}].push_back(share);
+  }
+  std::vector<Note> notes;
+  for (auto& [key, shares] : by_kind_and_family) {
+    std::ranges::stable_sort(shares, std::greater(),
+                             [](const Share& share) { return most_held(*share.record); });
+    Note& note = notes.emplace_back(Note{key.first, text_of(key.first, shares.front())});
+    for (const Share& share : shares) note.pins.push_back(pin_of(share, policy));
+  }
+  add_soft_notes(evidence, notes);
+  return notes;
+}
+
+}  // namespace leakloop::verdict

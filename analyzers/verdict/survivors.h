@@ -1,0 +1,24 @@
+#pragma once
+
+// What the lives alone suggest. It only schedules dumps: a survivor may well be held softly.
+
+#include <set>
+#include <string>
+
+#include "analyzers/verdict/evidence.h"
+#include "analyzers/verdict/policy.h"
+
+namespace leakloop::verdict {
+
+struct Survivors {
+  // Of the loaders made after the warm-up that have a successor, and did not go soon.
+  std::set<int> generations;
+  // Whether a loader from before the end of the warm-up has outlived a later one like it.
+  bool has_first_generation = false;
+  // A type with two generations that are older than any of its loaders that went; or empty.
+  std::string piling_type;
+};
+
+Survivors survivors_of(const Evidence& evidence, const Policy& policy);
+
+}  // namespace leakloop::verdict

@@ -1,0 +1,26 @@
+#pragma once
+
+// Random situations with a known truth, inside the limits that docs/verdict.md states.
+
+#include <string>
+#include <vector>
+
+namespace leakloop::test {
+
+struct Tally {
+  int healthy = 0;
+  int leaking = 0;
+  int healthy_inconclusive = 0;
+  int leaking_inconclusive = 0;
+  // Each describes a run that went wrong, and starts with its seed.
+  std::vector<std::string> healthy_convicted;
+  std::vector<std::string> leaks_passed;
+  std::vector<std::string> wrongly_blamed;
+
+  std::string summary() const;
+};
+
+// Runs the loop with its default settings on so many situations, from this seed on.
+Tally simulate(unsigned first_seed, int runs);
+
+}  // namespace leakloop::test
