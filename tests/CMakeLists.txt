@@ -48,7 +48,9 @@ target_link_libraries(seed_heaps PRIVATE leakloop_analyzers)
 file(GLOB unit_sources CONFIGURE_DEPENDS analyzers/*.cpp reports/*.cpp harness/*.cpp)
 add_executable(unit_tests ${unit_sources} fuzz/parsers.cpp fuzz/found_test.cpp)
 target_link_libraries(unit_tests PRIVATE test_support PkgConfig::isal)
-gtest_discover_tests(unit_tests NO_PRETTY_VALUES PROPERTIES LABELS unit TIMEOUT 300)
+gtest_discover_tests(unit_tests NO_PRETTY_VALUES TEST_FILTER "-Slow*" PROPERTIES LABELS unit TIMEOUT 300)
+gtest_discover_tests(unit_tests NO_PRETTY_VALUES TEST_FILTER "Slow*" TEST_LIST slow_unit_tests
+                     PROPERTIES LABELS slow TIMEOUT 5400)
 
 file(GLOB e2e_sources CONFIGURE_DEPENDS e2e/*.cpp)
 add_executable(e2e_tests ${e2e_sources})

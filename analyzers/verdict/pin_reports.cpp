@@ -113,12 +113,13 @@ int most_held(const PinRecord& record) {
   return static_cast<int>(most);
 }
 
-// A loader of the last iteration may be closed and still be at work. One that a pin held in a
-// single dump, and not in the last, was too.
+// A loader of the last iteration may be closed and still be at work, and so may one or two that
+// only an earlier dump saw.
 bool is_worth_a_note(const PinRecord& record) {
   const Sighting& last = record.last();
-  if (last.loaders.empty()) return most_held(record) >= kLeastGenerations;
-  return last.loaders.front().generation < last.dump->iteration;
+  const bool holds_older =
+      !last.loaders.empty() && last.loaders.front().generation < last.dump->iteration;
+  return holds_older || most_held(record) >= kLeastGenerations;
 }
 
 NoteKind kind_of_note(const PinRecord& record) {

@@ -54,7 +54,8 @@ class Judge {
     result_.leaks = leaks_through(blamed, evidence_, policy_);
     std::ranges::stable_sort(result_.leaks, std::greater(), weight_of);
     result_.notes = notes_on(others, evidence_, policy_);
-    if (blamed.empty()) note_the_series();
+    // Loaders that piled up for a while took threads, files and classes with them.
+    if (blamed.empty() && !has_note(NoteKind::kSlowRelease)) note_the_series();
     decide(blamed);
     for (Note& note : result_.notes) note.target = evidence_.target;
     return result_;

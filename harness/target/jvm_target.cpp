@@ -139,6 +139,12 @@ void JvmTarget::check_flags() const {
 
 // Returns whether the daemon has appeared.
 bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
+  if (log_mentions(context_.commands.last_log(), "single-use Daemon process will be forked") &&
+      context_.spec.value == "gradle") {
+    throw FutileLoop(
+        "The build runs in a Gradle daemon that ends with it, so nothing can leak from build to "
+        "build. Take --no-daemon or -Dorg.gradle.daemon=false off its command line.");
+  }
   const bool can_wait = ++looks_ <= std::max(1, context_.scenario.policy.warmup);
   // The first build may also use a daemon that only compiles the build's own logic.
   if (sighting.daemons_serving > 1 && can_wait) return false;

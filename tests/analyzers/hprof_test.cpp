@@ -70,7 +70,7 @@ TEST_F(Hprof, ReadsTheLastOfTwoDumps) {
   const std::string file = HeapBuilder().write() + leaking_heap().write();
   const Analysis analysis = leaks::analyze(LoadedHeap(file).graph, {});
   EXPECT_EQ(analysis.leaks.size(), 1U);
-  EXPECT_EQ(analysis.notes.back().kind, "several-dumps");
+  EXPECT_EQ(analysis.notes.back().kind, NoteKind::kSeveralDumps);
 }
 
 TEST_F(Hprof, TreatsIdsThatPointNowhereAsNull) {
@@ -130,7 +130,7 @@ TEST_F(Hprof, AnalyzesWhatIsWholeOfATruncatedDump) {
   const Analysis analysis = leaks::analyze(LoadedHeap(cut, true).graph, {});
   EXPECT_TRUE(analysis.partial);
   EXPECT_EQ(analysis.leaks.at(0).loaders, 2);
-  EXPECT_EQ(analysis.notes.back().kind, "partial");
+  EXPECT_EQ(analysis.notes.back().kind, NoteKind::kPartial);
 }
 
 TEST_F(Hprof, ReadsWhatAJvmLeftWhenItWasKilledWhileDumping) {

@@ -286,32 +286,72 @@ TEST_F(Leaks, AStoppedWebAppIsStale) {
   EXPECT_EQ(only_leak().loaders, 1);
 }
 
-TEST_F(Leaks, ALoaderPinnedOnceIsToldFromTheOneInUseByTheDumpBefore) {
-  const Strings types{"java.net.URLClassLoader"};
-  const Id first = heap_.plugin(false).instance;
-  heap_.chain({"com.acme.Host.current"}, first);
-  const std::vector<Family> before = leaks::examine(LoadedHeap(heap_.write()).graph, types, {});
-  heap_.chain({"com.acme.Host.first"}, first);
-  heap_.chain({"com.acme.Host.current"}, heap_.plugin(false).instance);
-  const std::vector<Family> after = leaks::examine(LoadedHeap(heap_.write()).graph, types, &before);
-  EXPECT_EQ(suspects_of(leak_of(after.at(0))), Strings{"static-field com.acme.Host.first"});
-}
-
 TEST_F(Leaks, OpenLoadersThatPileUpBesideClosedOnesAreNotInUse) {
   heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(10)));
   heap_.chain({"com.acme.Host.failed"}, heap_.list(generations(5, false)));
   EXPECT_EQ(only_leak().pins.size(), 2U);
 }
 
-TEST_F(Leaks, SeveralLoadersInUseAreNoPinOnceADumpBeforeShowsThemSteady) {
-  const Strings types{"java.net.URLClassLoader"};
-  heap_.chain({"com.acme.Host.active"}, heap_.list(generations(3, false)));
-  heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(5, false)));
-  const std::vector<Family> before =
-      leaks::examine(LoadedHeap(heap_.write()).graph, types, nullptr);
-  heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(9, false)));
-  const std::vector<Family> after = leaks::examine(LoadedHeap(heap_.write()).graph, types, &before);
-  EXPECT_EQ(suspects_of(leak_of(after.at(0))), Strings{"static-field com.acme.Host.listeners"});
+// A dump of a run, whose loaders have lives.
+class DatedLeaks : public Leaks {
+ protected:
+  DatedLeaks() { lives_.follow({}, {}); }
+
+  // One for each iteration from the first on.
+  std::vector<Id> made(int count, bool closed) {
+    for (int index = 0; index < count; ++index) {
+      census_.alive.push_back({std::to_string(census_.alive.size()), "java.net.URLClassLoader", 1});
+      lives_.follow(census_, {.iteration = static_cast<int>(census_.alive.size())});
+    }
+    return generations(count, closed);
+  }
+
+  // The generations that each field holds.
+  using Held = std::map<std::string, std::vector<int>>;
+  Held held(const Strings& ignored = {}) const {
+    Held found;
+    for (const Family& family : leaks::examine(LoadedHeap(heap_.write()).graph, lives_, ignored)) {
+      for (const Holding& holding : family.holdings) {
+        for (const HeldLoader& loader : holding.loaders)
+          found[holding.pin.suspect].push_back(loader.generation);
+      }
+    }
+    return found;
+  }
+
+  Census census_;
+  Lives lives_;
+};
+
+TEST_F(DatedLeaks, EachPinHoldsItsOwnGenerationsAndTheNewestIsInUse) {
+  const std::vector<Id> all = made(5, false);
+  heap_.chain({"com.acme.Host.first"}, all[0]);
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list({all[3], all[1], all[4]}));
+  heap_.chain({"com.acme.Host.pool"}, heap_.list({all[2]}));
+  heap_.chain({"com.acme.Host.current"}, all[4]);
+  EXPECT_EQ(held(), (Held{{"com.acme.Host.first", {1}},
+                          {"com.acme.Host.listeners", {2, 4}},
+                          {"com.acme.Host.pool", {3}}}));
+  EXPECT_EQ(held({"*(plugin.jar)"}), Held());
+}
+
+TEST_F(DatedLeaks, AClosedLoaderIsOldEvenIfItIsTheNewestButOneThatWasNeverListedIsNot) {
+  std::vector<Id> all = made(2, true);
+  all.push_back(generations(1)[0]);
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list(all));
+  EXPECT_EQ(held(), (Held{{"com.acme.Host.listeners", {1, 2}}}));
+}
+
+TEST_F(DatedLeaks, TheLivesOfLoadersThatWentBeforeTheDumpAreSkippedByTheirSize) {
+  for (int iteration = 1; iteration <= 3; ++iteration) {
+    for (const int classes : {40, 1}) {
+      census_.alive.push_back(
+          {std::to_string(census_.alive.size()), "java.net.URLClassLoader", classes});
+    }
+    lives_.follow(census_, {.iteration = iteration});
+  }
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list(generations(3)));
+  EXPECT_EQ(held(), (Held{{"com.acme.Host.listeners", {1, 2, 3}}}));
 }
 
 // Users commit fingerprints: this value must never change.

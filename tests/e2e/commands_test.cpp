@@ -30,15 +30,15 @@ TEST_F(Commands, TheDemoLeaksAndItsTwinPasses) {
 
 TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
   REQUIRE_TOOL(fs::exists("/usr/share/tomcat10-admin"), "Tomcat 10");
-  const Ran leak = run(box_, ready_scenario("tomcat/leak.yaml"), "leak");
+  const Ran leak = run(box_, ready_scenario("tomcat/leak.yaml") + " --set loop.confirm=0", "leak");
   ASSERT_EQ(leak.code, 1) << leak.log();
   EXPECT_EQ(leak.result.leaks.at(0).family,
             "org.apache.catalina.loader.ParallelWebappClassLoader (shop)");
   ASSERT_EQ(leak.result.leaks.at(0).pins.size(), 1U) << leak.out;
   EXPECT_EQ(leak.result.leaks.at(0).pins[0].cause, "running-thread");
   EXPECT_CONTAINS(leak.result.leaks.at(0).pins[0].root, "price-refresher");
-  EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*39.hprof").out,
-                  "38 old loaders strongly held (all closed or stopped)");
+  EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*30.hprof").out,
+                  "30 old loaders strongly held (all closed or stopped)");
 
   const Ran fixed = run(box_, ready_scenario("tomcat/fixed.yaml"), "fixed");
   EXPECT_EQ(fixed.code, 0) << fixed.log();

@@ -1,6 +1,8 @@
 // Each fault is injected into a real run.
 
 #include <csignal>
+#include <cstdlib>
+#include <sstream>
 #include <utility>
 
 #include <fmt/core.h>
@@ -15,17 +17,19 @@ namespace {
 
 class Faults : public testing::Test {
  protected:
-  // A run of the host in which `command` follows the reload of iteration 5.
-  static std::string at_iteration_five(const std::string& command, const Host& host = {}) {
-    return launching(host) + "  after: |\n    [ $LEAKLOOP_ITERATION != 5 ] || { " + command +
-           "; }\n";
+  // A run of the host in which `command` follows the reload of that iteration.
+  static std::string at_iteration(int iteration, const std::string& command,
+                                  const Host& host = {}) {
+    return launching(host) +
+           fmt::format("  after: |\n    [ $LEAKLOOP_ITERATION != {} ] || {{ {}; }}\n", iteration,
+                       command);
   }
 
-  // Returns once that run is in its fifth iteration, where it stays.
-  Child start_stuck_run(const Host& host = {}) {
+  // Returns once that run is in that iteration, where it stays.
+  Child start_stuck_run(const Host& host = {}, int iteration = 5) {
     box_.write("A.java", "class A {}");
     box_.write("scenario.yaml",
-               at_iteration_five("test -e stuck || { echo yes >stuck; sleep 600; }", host) +
+               at_iteration(iteration, "test -e stuck || { echo yes >stuck; sleep 600; }", host) +
                    "  before: {edit: A.java}\nteardown: echo yes >torn-down\n");
     const Child child = box_.start("exec leakloop run scenario.yaml --out out", "leakloop.log");
     box_.await_text("stuck", "yes");
@@ -54,7 +58,7 @@ class Faults : public testing::Test {
 };
 
 TEST_F(Faults, AFailedCommandFailsTheRunWithTheEndOfItsLog) {
-  const Ran ran = run_scenario(box_, at_iteration_five("echo it broke; exit 9"));
+  const Ran ran = run_scenario(box_, at_iteration(5, "echo it broke; exit 9"));
   expect_failed(ran, "In iteration 5, loop.after exited with status 9");
   EXPECT_CONTAINS(ran.out, "it broke");
 }
@@ -77,20 +81,20 @@ TEST_F(Faults, AFailedSetupStillRunsTeardown) {
 
 TEST_F(Faults, ACommandThatIgnoresSigtermTimesOut) {
   const Ran ran =
-      run_scenario(box_, at_iteration_five("trap '' TERM; sleep 600 & echo $! >child; wait"),
+      run_scenario(box_, at_iteration(5, "trap '' TERM; sleep 600 & echo $! >child; wait"),
                    "--set loop.timeout=2s");
   expect_failed(ran, "timed out after 2 s");
   EXPECT_FALSE(status_of(std::stoi(box_.read("child"))));
 }
 
 TEST_F(Faults, ATargetThatDiesFailsTheRun) {
-  expect_failed(run_scenario(box_, at_iteration_five("kill -9 $LEAKLOOP_PID")), "died");
-  expect_failed(run_scenario(box_, at_iteration_five("kill -9 $LEAKLOOP_PID; sleep 600")),
+  expect_failed(run_scenario(box_, at_iteration(5, "kill -9 $LEAKLOOP_PID")), "died");
+  expect_failed(run_scenario(box_, at_iteration(5, "kill -9 $LEAKLOOP_PID; sleep 600")),
                 "outlived its target");
 }
 
 TEST_F(Faults, AFrozenTargetTimesOut) {
-  expect_failed(run_scenario(box_, at_iteration_five("kill -STOP $LEAKLOOP_PID")), "SIGSTOP");
+  expect_failed(run_scenario(box_, at_iteration(5, "kill -STOP $LEAKLOOP_PID")), "SIGSTOP");
 }
 
 TEST_F(Faults, AReplacedTargetFailsTheRun) {
@@ -154,9 +158,35 @@ TEST_F(Faults, AKilledRunIsReportedAndResumedWithTheSameJvm) {
   const Ran resumed = run(box_, "scenario.yaml --resume");
   EXPECT_EQ(resumed.code, 1) << resumed.log();
   EXPECT_EQ(resumed.result.targets.at(0).process.pid, jvm);
-  EXPECT_EQ(resumed.result.targets.at(0).samples.size(), 40U);
+  EXPECT_EQ(resumed.result.targets.at(0).samples.size(), 31U);
   EXPECT_FALSE(resumed.has_note("new-series"));
   EXPECT_TRUE(box_.jvms().empty());
+}
+
+TEST_F(Faults, TheFirstFindingShowsAtEightAndOutlastsCtrlC) {
+  Child child = start_stuck_run({"static-field"}, 9);
+  EXPECT_CONTAINS(box_.read("leakloop.log"), "finding after iteration 8, not yet confirmed");
+  for (const char* file : {"leakloop.log", "out/report.html"})
+    EXPECT_CONTAINS(box_.read(file), "fixture.Holders.listeners");
+  kill(child.pid(), SIGINT);
+  EXPECT_EQ(Sandbox::await_exit(child), 130);
+  const RunResult result = read_run(box_ / "out");
+  EXPECT_CONTAINS(result.reason, "Not confirmed: ");
+  EXPECT_EQ(result.leaks.at(0).pins.at(0).generations, (std::vector{1, 2, 3, 4, 5, 6, 7}));
+}
+
+TEST_F(Faults, AResumedRunGoesOnFromItsLivesAndFindings) {
+  Child child = start_stuck_run({"every-fourth"}, 20);
+  kill(child.pid(), SIGKILL);
+  Sandbox::await_exit(child);
+  const std::string findings = box_.read("out/findings.jsonl");
+  ASSERT_NE(findings, "");
+  box_.shell(R"(printf '{"itera' | tee -a out/findings.jsonl >>out/lives.jsonl)");
+  const Ran resumed = run(box_, "scenario.yaml --resume");
+  ASSERT_EQ(resumed.code, 1) << resumed.log();
+  EXPECT_TRUE(box_.read("out/findings.jsonl").starts_with(findings));
+  const std::vector<int>& generations = resumed.result.leaks.at(0).pins.at(0).generations;
+  EXPECT_EQ(std::vector(generations.begin(), generations.begin() + 4), (std::vector{4, 8, 12, 16}));
 }
 
 TEST_F(Faults, AResumedRunLeavesTheJvmsLoggingAsItWas) {
@@ -193,12 +223,12 @@ TEST_F(Faults, NoRoomForADumpIsInconclusive) {
   const Ran ran = run_on_small_disk("4m", launching({"static-field"}));
   EXPECT_EQ(ran.code, 3) << ran.log();
   EXPECT_CONTAINS(ran.result.reason, "disk is too full");
-  EXPECT_EQ(ran.result.targets.at(0).samples.size(), 31U);
+  EXPECT_EQ(ran.result.targets.at(0).samples.size(), 9U);
 }
 
 TEST_F(Faults, ADiskThatFillsUpIsInconclusive) {
   REQUIRE_TOOL(box_.shell("unshare --mount true").code == 0, "the right to unshare");
-  const Ran ran = run_on_small_disk("4m", at_iteration_five("cat /dev/zero >disk/filler || true"));
+  const Ran ran = run_on_small_disk("4m", at_iteration(5, "cat /dev/zero >disk/filler || true"));
   EXPECT_EQ(ran.code, 3) << ran.log();
   EXPECT_CONTAINS(ran.result.reason, "No space left");
   EXPECT_GE(ran.result.targets.at(0).samples.size(), 5U);
@@ -216,8 +246,8 @@ TEST_F(Faults, TheSideFilesOfAnInterruptedDumpDoNotStopTheNext) {
   REQUIRE_TOOL(!jdk_home(25).empty(), "JDK 25");
   const Ran ran =
       run_scenario(box_,
-                   at_iteration_five("touch $LEAKLOOP_OUT/dumps/writing-$LEAKLOOP_PID.part.p0",
-                                     {"static-field", 25}),
+                   at_iteration(5, "touch $LEAKLOOP_OUT/dumps/writing-$LEAKLOOP_PID.part.p0",
+                                {"static-field", 25}),
                    "--set loop.iterations=6");
   EXPECT_EQ(ran.code, 1) << ran.log();
   EXPECT_LACKS(box_.shell("ls out/dumps").out, "writing");
@@ -252,25 +282,27 @@ TEST_F(Faults, AClassLogOverItsBudgetStartsAfreshAndGoesOn) {
   EXPECT_GE(restarts, 2) << sizes;
 }
 
-TEST(SlowSoak, TenThousandIterationsStayFlat) {
+TEST(SlowSoak, MemoryAndOpenFilesStayFlat) {
+  const char* wanted = std::getenv("LEAKLOOP_SOAK_ITERATIONS");
+  const int iterations = wanted == nullptr ? 10'000 : std::stoi(wanted);
   const Sandbox box;
   box.write(
       "scenario.yaml",
-      launching({.flags = "-XX:+UseSerialGC"}) +
-          "  iterations: 10000\n"
-          "  after: echo $(ls /proc/$PPID/fd | wc -l) $(grep VmHWM /proc/$PPID/status) >>use");
+      launching({.flags = "-XX:+UseSerialGC"}) + fmt::format("  iterations: {}\n", iterations) +
+          "  after: test $((LEAKLOOP_ITERATION % 1000)) != 0 || echo $(ls /proc/$PPID/fd | wc -l) "
+          "$(grep VmHWM /proc/$PPID/status | tr -cd 0-9) >>use\nlogs: {max_size: 8m}");
   const Ran ran = run(box, "scenario.yaml");
   ASSERT_EQ(ran.code, 0) << ran.out;
-  const std::string use = box.read("use");
-  const std::string early(lines_of(use).at(100));
-  const std::string late(lines_of(use).back());
-  EXPECT_NEAR(std::stoi(late), std::stoi(early), 2);
-  const std::vector<Sample>& samples = ran.result.targets.at(0).samples;
-  fmt::print(
-      "open files and peak memory: {} at first, {} at last; {:.1f} ms an iteration over the "
-      "second thousand, {:.1f} ms over the last\n",
-      early, late, samples[2000].seconds - samples[1000].seconds,
-      samples[10000].seconds - samples[9000].seconds);
+  std::vector<std::pair<int, int>> files_and_kibibytes;
+  std::istringstream use(box.read("use"));
+  for (std::pair<int, int> each; use >> each.first >> each.second;)
+    files_and_kibibytes.push_back(each);
+  const auto [early_files, early_peak] = files_and_kibibytes.at(3);
+  const auto [late_files, late_peak] = files_and_kibibytes.back();
+  EXPECT_NEAR(late_files, early_files, 2);
+  EXPECT_LT(late_peak - early_peak, 3000);
+  EXPECT_EQ(std::stoi(box.shell("wc -l <out/samples.csv").out), iterations + 2);
+  fmt::print("open files and peak KiB after each thousand:\n{}", box.read("use"));
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ TEST_F(Gate, AHealthyRunCostsOneCollectionAnIterationAndNoDump) {
   ASSERT_EQ(ran.code, 0) << ran.log();
   EXPECT_TRUE(ran.result.notes.empty()) << ran.out;
   EXPECT_TRUE(fs::is_empty(box_ / "out/dumps"));
+  EXPECT_CONTAINS(lines_of(box_.read("out/lives.jsonl")).at(20), R"("generation":19,)");
   const Sample& sample = ran.result.targets.at(0).samples.at(20);
   EXPECT_EQ(sample.collections, 1);
   EXPECT_GT(sample.unloaded, 0);
@@ -50,21 +51,34 @@ TEST_F(Gate, TargetsWhoseNamesDifferOnlyInOddCharactersKeepTheirOwnLogs) {
             "out/logs/a-b-0-launch.log\nout/logs/a-b-launch.log\n");
 }
 
-TEST_F(Gate, ACapMakesALeakFailFastAtTheForecastIteration) {
+TEST_F(Gate, ALeakEndsItsRunJustBeforeTheForecastCap) {
   const std::string yaml = launching({"static-field", kSystemJdk, "", "WEIGHT=600"});
-  const Ran early =
-      run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=9");
+  const std::string cap = "--set target.max_metaspace=24m --set loop.iterations=";
+  const Ran early = run_scenario(box_, yaml, cap + "18");
   ASSERT_EQ(early.code, 1) << early.log();
   const int forecast = early.result.targets.at(0).forecast.value_or(0);
 
-  const Ran full =
-      run_scenario(box_, yaml, "--set target.max_metaspace=24m --set loop.iterations=1000");
+  const Ran full = run_scenario(box_, yaml, cap + "1000");
   ASSERT_EQ(full.code, 1) << full.log();
-  EXPECT_CONTAINS(full.result.reason, "ran out of metaspace");
-  EXPECT_CONTAINS(full.result.targets.at(0).dumps.at(0).file, "-oom.hprof");
-  EXPECT_EQ(full.result.leaks.at(0).pins.at(0).suspect, "fixture.Holders.listeners");
-  EXPECT_NEAR(forecast, full.result.iterations + 1, 0.2 * full.result.iterations);
-  fmt::print("forecast {}, failed in {}\n", forecast, full.result.iterations + 1);
+  EXPECT_TRUE(full.result.targets.at(0).cut_short);
+  EXPECT_LACKS(box_.read("out/logs/host-launch.log"), "OutOfMemoryError");
+  EXPECT_NEAR(forecast, full.result.iterations, 0.25 * full.result.iterations);
+
+  box_.shell("leakloop report out --accept --known known.yaml");
+  const Ran accepted = run_scenario(box_, yaml + "assert: {known: known.yaml}", cap + "1000");
+  EXPECT_EQ(accepted.code, 0) << accepted.log();
+  EXPECT_TRUE(accepted.has_note("known-leak"));
+}
+
+// With all loaders in the warm-up, nothing warns of the cap.
+TEST_F(Gate, ADumpThatIsWrittenOnOutOfMemoryErrorConvicts) {
+  const Ran ran = run_scenario(
+      box_, launching({"static-field", kSystemJdk, "", "WEIGHT=2000"}),
+      "--set target.max_metaspace=24m --set loop.warmup=500 --set loop.iterations=1000");
+  ASSERT_EQ(ran.code, 1) << ran.log();
+  EXPECT_CONTAINS(ran.result.reason, "ran out of metaspace");
+  EXPECT_CONTAINS(ran.result.targets.at(0).dumps.at(0).file, "-oom.hprof");
+  EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).suspect, "fixture.Holders.listeners");
   EXPECT_EQ(box_.shell("leakloop analyze out/dumps/*.hprof").code, 1);
 }
 
@@ -99,6 +113,20 @@ TEST_F(Gate, HeapGrowthIsALeakOnlyPastItsBudget) {
   EXPECT_EQ(run_scenario(box_, launching({}), budget).code, 0);
 }
 
+TEST_F(Gate, ThreadsAndDescriptorsThatPileUpAreANoteAndALeakOnlyPastTheirBudget) {
+  const std::string budgets =
+      "--set assert.threads.per_iteration=0.5 --set assert.descriptors.per_iteration=0.5";
+  for (const auto& [kind, rate] :
+       {std::pair("thread-growth", "5"), std::pair("descriptor-growth", "1")}) {
+    const std::string yaml = launching({.name = kind, .env = "CLOSE=1"});
+    const Ran ran = run_scenario(box_, yaml);
+    EXPECT_EQ(ran.code, 0) << ran.log();
+    EXPECT_CONTAINS(ran.note(kind), fmt::format("rises by {} an iteration", rate));
+    EXPECT_EQ(run_scenario(box_, yaml, budgets).code, 1) << kind;
+  }
+  EXPECT_EQ(run_scenario(box_, launching({}), budgets).code, 0);
+}
+
 TEST_F(Gate, TheStrictModeNamesALoaderPinnedOnce) {
   const std::string strict = "--set assert.loaders.mode=strict --set loop.iterations=8";
   const Ran ran = run_scenario(box_, launching({"pinned-once"}), strict);
@@ -121,7 +149,8 @@ TEST_F(Gate, AnAcceptedLeakPassesANewPinFailsAndAFixIsReported) {
   EXPECT_TRUE(known.has_note("known-leak"));
   const Ran more = run_case("three-pins");
   EXPECT_EQ(more.code, 1);
-  EXPECT_EQ(more.result.leaks.at(0).pins.size(), 3U) << more.out;
+  EXPECT_EQ(more.result.leaks.at(0).pins.size(), 2U) << more.out;
+  EXPECT_TRUE(more.has_note("known-leak"));
   EXPECT_CONTAINS(run_case("healthy").note("known-leak-gone"), "ticket 7");
 }
 
@@ -132,7 +161,7 @@ TEST_F(Gate, ADurationEndsByTheClockOrWithTheProof) {
   const Ran leak = run_scenario(box_, launching({"static-field"}),
                                 "--set loop.duration=8h --set loop.stop_on_leak=yes");
   EXPECT_EQ(leak.code, 1) << leak.log();
-  EXPECT_EQ(leak.result.iterations, 30);
+  EXPECT_EQ(leak.result.iterations, 16);
 }
 
 TEST_F(Gate, ASuiteHasOneExitCodeAndOneJunitFile) {

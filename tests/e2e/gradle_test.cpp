@@ -1,59 +1,19 @@
 // Real Gradle and Kotlin daemons.
 
+#include "tests/support/gradle.h"
+
 #include <fmt/core.h>
 
 #include "harness/os/linux.h"
 #include "support/text.h"
-#include "tests/support/java.h"
 
 namespace leakloop::test {
 namespace {
 
-// A copy of a ready project, with daemons that only this test sees.
-class Gradle : public testing::Test {
- protected:
-  void SetUp() override {
-    REQUIRE_TOOL(fs::exists(tools_dir() / "gradle8/bin") && fs::exists(tools_dir() / "gradle9/bin"),
-                 "Gradle 8 and 9");
-    fs::copy(source_dir() / "scenarios" / project(), box_ / "project", fs::copy_options::recursive);
-    // On two cores, the optimizing compiler would take most of the time.
-    if (project() == "gradle")
-      box_.write("project/gradle.properties",
-                 "org.gradle.jvmargs=-Xmx400m -XX:TieredStopAtLevel=1");
-  }
-
-  virtual std::string project() const { return "gradle"; }
-
-  Finished in_project(const std::string& command) const {
-    return box_.shell(fmt::format(
-        "export PATH={}/gradle{}/bin:$PATH JAVA_HOME={} "
-        ""
-        "GRADLE_OPTS=\"-XX:TieredStopAtLevel=1 -Dorg.gradle.daemon.registry.base=$PWD/daemons\"\n"
-        "cd project\n{}",
-        tools_dir().string(), version_, jdk_home(kSystemJdk).string(), command));
-  }
-
-  Ran run(const std::string& arguments, const std::string& out = "out") const {
-    const Finished finished =
-        in_project(fmt::format("leakloop run --out ../{} {}", out, arguments));
-    return {finished, read_run(box_ / out)};
-  }
-
-  // Its flags keep it from serving the project. Returns its pid.
-  int start_unrelated_daemon() const {
-    box_.write("other/settings.gradle", "");
-    in_project("cd ../other && gradle -Dorg.gradle.jvmargs=-Xmx200m help");
-    return box_.jvms().at(0);
-  }
-
-  Sandbox box_;
-  int version_ = 8;
-};
-
 TEST_F(Gradle, ALeakingPluginIsFoundWithNoScenarioBesideAnotherDaemon) {
   const int unrelated = start_unrelated_daemon();
   const Ran ran =
-      run("--set loop.iterations=9 --set loop.settle=0 -- gradle assemble --offline -Ptool=leaky");
+      run("--set loop.iterations=9 --set loop.confirm=0 -- gradle assemble --offline -Ptool=leaky");
   ASSERT_EQ(ran.code, 1) << ran.log();
   ASSERT_EQ(ran.result.targets.size(), 1U);
   ASSERT_EQ(ran.result.leaks.size(), 1U) << ran.out;
@@ -66,16 +26,17 @@ TEST_F(Gradle, TheFixedPluginPassesInAWarmDaemonThatIsLeftRunning) {
   version_ = 9;
   in_project("gradle help --offline");
   const std::vector<int> warm = box_.jvms();
-  const Ran ran = run("fixed.yaml --set loop.iterations=18");
+  const Ran ran = run("fixed.yaml --set loop.iterations=10");
   ASSERT_EQ(ran.code, 0) << ran.log();
   EXPECT_EQ(ran.result.targets.at(0).process.pid, warm.at(0));
+  EXPECT_TRUE(ran.result.targets.at(0).dumps.empty());
   EXPECT_EQ(box_.jvms(), warm);
 }
 
 TEST_F(Gradle, APlainBuildPassesWithItsOwnFlagsAndOurs) {
   const std::string source = box_.read("project/src/main/java/com/acme/App.java");
   const Ran ran =
-      run("plain.yaml --set loop.iterations=18 --set target.max_metaspace=300m --set "
+      run("plain.yaml --set loop.iterations=10 --set target.max_metaspace=300m --set "
           "target.jvm_args=-XX:+UseSerialGC "
           "--set 'teardown=cat $LEAKLOOP_OUT/daemons/gradle/*/*.log'");
   ASSERT_EQ(ran.code, 0) << ran.log();
@@ -100,12 +61,81 @@ TEST_F(Gradle, ACommandThatUsesNoDaemonIsInconclusive) {
   EXPECT_CONTAINS(ran.result.reason, "No gradle daemon served");
 }
 
-class SlowGradle : public Gradle {
+// A project without the plugin, whose builds are quick.
+class PlainGradle : public Gradle {
+ protected:
+  void SetUp() override {
+    Gradle::SetUp();
+    fs::remove_all(box_ / "project/buildSrc");
+    box_.write("project/build.gradle", "plugins { id 'java' }\n");
+  }
+
+  // javac runs in a worker, with a processor that adds a shutdown hook.
+  Ran run_with_processor(const std::string& option, const std::string& out) const {
+    add_fixture("gradle/HookProcessor.java", out + "/src/main/java/com/acme");
+    append(out + "/src/main/resources/META-INF/services/javax.annotation.processing.Processor",
+           "com.acme.HookProcessor");
+    append(out + "/build.gradle", "plugins { id 'java' }");
+    append("settings.gradle", fmt::format("include '{}'", out));
+    append("build.gradle", fmt::format("dependencies {{ annotationProcessor project(':{}') }}\n"
+                                       "compileJava.options.fork = true\n"
+                                       "compileJava.options.compilerArgs << '-Ahook={}'",
+                                       out, option));
+    return run(
+        "--set loop.iterations=9 --set loop.confirm=0 -- gradle :compileJava --rerun --offline",
+        out);
+  }
+};
+
+TEST_F(PlainGradle, AProcessorThatLeaksInACompilerWorkerIsFoundWithNoScenario) {
+  const Ran ran = run_with_processor("kept", "leaky");
+  ASSERT_EQ(ran.code, 1) << ran.log();
+  ASSERT_EQ(ran.result.leaks.size(), 1U) << ran.out;
+  EXPECT_EQ(ran.result.leaks[0].target, "gradle-worker");
+  EXPECT_EQ(ran.result.leaks[0].pins.at(0).cause, "shutdown-hook");
+  EXPECT_TRUE(box_.jvms().empty());
+}
+
+TEST_F(PlainGradle, AForkedCompilerKeepsItsOneWorkerAndPasses) {
+  version_ = 9;
+  const Ran ran = run_with_processor("removed", "fixed");
+  ASSERT_EQ(ran.code, 0) << ran.log();
+  ASSERT_EQ(ran.result.targets.size(), 2U);
+  EXPECT_EQ(ran.result.targets[1].name, "gradle-worker");
+  EXPECT_LACKS(ran.out, "compiler worker");
+}
+
+TEST_F(PlainGradle, AScriptThatMakesWorkersMultiplyIsToldWhy) {
+  append("build.gradle", "compileJava.options.fork = true");
+  append("build.sh", "gradle compileJava --rerun --offline");
+  const Ran ran = run("--set loop.confirm=0 -- sh build.sh");
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_EQ(ran.result.iterations, 3);
+  EXPECT_CONTAINS(ran.result.reason, "unset LEAKLOOP_ITERATION LEAKLOOP_PID");
+  EXPECT_TRUE(box_.jvms().empty());
+}
+
+// That this is seen at all shows that the daemon was turned on.
+TEST_F(PlainGradle, TasksThatAreUpToDateEndTheRunInThreeBuildsEvenWithTheDaemonTurnedOff) {
+  append("gradle.properties", "org.gradle.daemon=false");
+  const Ran ran = run("-- gradle assemble --offline");
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_EQ(ran.result.iterations, 3);
+  EXPECT_CONTAINS(ran.result.reason, "Every task was up to date");
+  EXPECT_TRUE(box_.jvms().empty());
+}
+
+TEST_F(PlainGradle, ACommandLineThatTurnsTheDaemonOffIsNamed) {
+  const Ran ran = run("-- gradle help --offline -Dorg.gradle.daemon=false");
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_EQ(ran.result.iterations, 1);
+  EXPECT_CONTAINS(ran.result.reason, "-Dorg.gradle.daemon=false");
+}
+
+class SlowGradle : public PlainGradle {
  protected:
   // Five runs against a daemon of Gradle 8, and five against one of Gradle 9.
   void expect_ten_passes(const std::string& arguments, bool recompiles_script) {
-    fs::remove_all(box_ / "project/buildSrc");
-    box_.write("project/build.gradle", "plugins { id 'java' }");
     const int unrelated = start_unrelated_daemon();
     for (int round = 0; round < 10; ++round) {
       version_ = 8 + round / 5;

@@ -95,8 +95,14 @@ TEST_F(Observing, WatchOnlyReadsCountersAndSoGivesNoVerdict) {
 }
 
 TEST_F(Observing, WatchConvictsWithTwoDumps) {
-  const Ran ran = watch({"static-field"}, "--count 40 --dump-at metaspace:1k --gc");
+  const Ran ran = watch({"static-field"}, "--count 40 --dump-at metaspace:1k --gc --confirm 2s");
   ASSERT_EQ(ran.code, 1) << ran.log();
+  EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).suspect, "fixture.Holders.listeners");
+}
+
+TEST_F(Observing, AWatchThatIsTooShortToConfirmShowsItsFinding) {
+  const Ran ran = watch({"static-field"}, "--count 30 --dump-at heap:1k");
+  ASSERT_EQ(ran.code, 3) << ran.log();
   EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).suspect, "fixture.Holders.listeners");
 }
 

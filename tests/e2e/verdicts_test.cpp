@@ -132,8 +132,9 @@ TEST_P(RealJvm, GetsTheRightVerdict) {
   const auto& [host, verdict, sign] = GetParam();
   REQUIRE_TOOL(!jdk_home(host.jdk).empty(), fmt::format("JDK {}", host.jdk));
   const Sandbox box;
+  const bool needs_time = host.name == "released-late" || host.name == "passing-threads";
   const Ran ran = run_scenario(box, launching(host),
-                               host.name == "released-late" ? "--set loop.settle=5s" : "");
+                               needs_time ? "--set loop.confirm=90s --set loop.settle=5s" : "");
   ASSERT_EQ(name_of(ran.result.verdict), name_of(verdict)) << ran.log();
   EXPECT_TRUE(box.jvms().empty());
   EXPECT_CONTAINS(ran.result.targets.at(0).java_version, std::to_string(host.jdk) + ".");

@@ -4,7 +4,7 @@
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
 corpus="$source/build/fuzz/corpus"
-all=(hprof journal hsperfdata attach-replies histograms loader-tables logs)
+all=(hprof journal evidence hsperfdata attach-replies histograms loader-tables logs)
 
 ask() { jcmd "$pid" "$@" | tail -n +2; }
 
@@ -14,7 +14,7 @@ make_seeds() {
   (cd "$corpus/hprof" && ../../seed_heaps)
   (cd "$source/scenarios/plugin-host" && LEAKLOOP_OUT="$corpus" ./compile.sh)
   cd "$corpus/work"
-  java -Xlog:class+load,class+unload:classes.log -cp host com.acme.Host plugin.jar port &
+  java -Xlog:class+load,class+unload,class+loader+data=trace:classes.log -cp host com.acme.Host plugin.jar port &
   pid=$!
   trap 'kill "$pid"' EXIT
   until [ -s port ]; do sleep 0.1; done
@@ -34,6 +34,8 @@ make_seeds() {
     { tr -d ' \n' <"$run/result.json" && echo && head -n 5 "$run/samples.jsonl"; } \
       >"../journal/$(basename "$run")"
   done
+  tar -xJOf "$source/tests/data/recorded/tomcat-leak.tar.xz" --wildcards '*.jsonl' |
+    awk '/^{"iteration":[0-8],/' >../evidence/tomcat
 }
 
 seconds=$1

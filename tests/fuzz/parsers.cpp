@@ -4,6 +4,8 @@
 #include "analyzers/leaks/examine.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
+#include "analyzers/verdict/planner.h"
+#include "analyzers/verdict/verdict.h"
 #include "analyzers/views/views.h"
 #include "harness/jvm/attach.h"
 #include "harness/jvm/class_log.h"
@@ -38,13 +40,27 @@ void view(const heap::Graph& graph) {
   }
 }
 
+// One generation for each loader of the dump.
+Lives lives_in(const heap::Graph& graph) {
+  Lives lives;
+  Turnover turnover;
+  for (const heap::Loader& loader : graph.loaders()) {
+    if (loader.node == heap::kNull) continue;
+    const int number = static_cast<int>(turnover.born.size()) + 1;
+    turnover.born.push_back({number, std::to_string(number), graph.type_of(loader.node).name,
+                             number, 0, std::ssize(loader.classes)});
+  }
+  lives.replay(turnover);
+  return lives;
+}
+
 void hprof(std::string_view bytes) {
   unless_refused<InputError>([&] {
     unless_refused<leakloop::hprof::Damage>([&] {
       const heap::Dump dump("fuzz", bytes, /*partial=*/true);
       const heap::Graph graph(dump);
       reports::json(leaks::analyze(graph, {}));
-      leaks::examine(graph, {{"*"}}, nullptr);
+      leaks::examine(graph, lives_in(graph), {});
       view(graph);
     });
   });
@@ -59,7 +75,9 @@ void hsperfdata(std::string_view bytes) {
 void attach_replies(std::string_view bytes) {
   unless_refused<AttachError>([&] {
     const std::string text = parse_attach_reply(bytes).text;
-    total_loaders(parse_loader_stats(text).value_or(LoaderCounts()));
+    const LoaderTable table = parse_loader_stats(text).value_or(LoaderTable());
+    total_loaders(table.counts);
+    Lives().follow({.alive = table.loaders}, {});
     parse_metaspace(text);
     parse_heap_used(text);
   });
@@ -87,7 +105,9 @@ void journal(std::string_view bytes) {
     std::variant<RunResult, Batch> stored = reports::parse_result(take_line(bytes), "fuzz");
     auto* run = std::get_if<RunResult>(&stored);
     while (run != nullptr && !run->targets.empty() && !bytes.empty()) {
-      run->targets.front().samples.push_back(reports::parse_sample(take_line(bytes), "fuzz"));
+      run->targets.front().samples.push_back(
+          reports::parse_journal_line<Sample>(take_line(bytes), "fuzz"));
+      reports::csv_row(run->targets.front().samples.back(), {"fuzz"});
     }
     const auto render = [](const auto& result) {
       reports::json(result);
@@ -97,9 +117,30 @@ void journal(std::string_view bytes) {
     };
     std::visit(render, stored);
     if (run == nullptr) return;
-    reports::csv(*run);
     reports::junit({"fuzz", {{"", *run}}});
     reports::html(compare(*run, *run));
+  });
+}
+
+// Lines of the three journals, in any order, as a run that is resumed judges them.
+void evidence(std::string_view bytes) {
+  unless_refused<InputError>([&] {
+    verdict::Evidence known("fuzz", 0, 3);
+    for (const std::string_view line : lines_of(bytes)) {
+      if (contains(line, "post_mortem")) {
+        known.add(reports::parse_journal_line<DumpFindings>(line, "fuzz"));
+      } else if (contains(line, "in_pause")) {
+        known.lives.replay(reports::parse_journal_line<Turnover>(line, "fuzz"));
+      } else {
+        known.add(reports::parse_journal_line<Sample>(line, "fuzz"));
+      }
+    }
+    for (const verdict::Mode mode : {verdict::Mode::kTrend, verdict::Mode::kStrict}) {
+      const verdict::Policy policy{.mode = mode, .budgets = {{"heap", 0}}};
+      verdict::next_step(known, policy);
+      verdict::judge(known, policy);
+      known.is_cut_short = true;
+    }
   });
 }
 
@@ -110,7 +151,7 @@ const std::map<std::string_view, Parser>& fuzzed_parsers() {
   static const std::map<std::string_view, Parser> kParsers{
       {"hprof", hprof},       {"hsperfdata", hsperfdata}, {"attach-replies", attach_replies},
       {"histograms", tables}, {"loader-tables", tables},  {"logs", logs},
-      {"journal", journal},
+      {"journal", journal},   {"evidence", evidence},
   };
   return kParsers;
 }

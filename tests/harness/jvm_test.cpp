@@ -23,8 +23,11 @@ TEST(Replies, LoaderStatsAreSummedByTypeWithTheirHiddenClasses) {
       "0x0000000000000000  0x0000000000000000  0x00007f61f40c3520     811   4456448    385128  "
       "<boot class loader>\n";
   EXPECT_FALSE(parse_loader_stats(rows));
-  const LoaderCounts counts =
-      parse_loader_stats(rows + "Total = 3  818  1  1\n").value_or(LoaderCounts());
+  const auto [counts, loaders] =
+      parse_loader_stats(rows + "Total = 3  818  1  1\n").value_or(LoaderTable());
+  ASSERT_EQ(loaders.size(), 2U);
+  EXPECT_EQ(loaders[0].address, "0x00007f61f41108e0");
+  EXPECT_EQ(loaders[0].classes, 2);
   EXPECT_EQ(counts.at("a.Loader").loaders, 2);
   EXPECT_EQ(counts.at("a.Loader").classes, 7);
   EXPECT_EQ(counts.at("a.Loader").bytes, 3500);
@@ -84,6 +87,18 @@ TEST(ClassLog, CountsLoadsAndUnloadsAndNamesWhatMultiplies) {
   EXPECT_EQ(tally.multiplying()[0].pattern, "a.Gen#");
   EXPECT_EQ(tally.multiplying()[0].count, 11);
   EXPECT_EQ(tally.multiplying()[0].source, "gen.jar");
+}
+
+TEST(ClassLog, ListsTheLoadersThatAreMadeAndNoHiddenClass) {
+  ClassTally tally;
+  const std::string made = "[85ms] create loader data: 0x00007f71a012adf0 for instance a ";
+  tally.add_line(made + "'java/net/URLClassLoader'{0x0000000689000000}");
+  tally.add_line(made + "'java/net/URLClassLoader'{0x0000000689000000} has a class holder");
+  tally.add_line(made + "'jdk/internal/reflect/DelegatingClassLoader'{0x0000000689000000}");
+  const std::vector<ListedLoader> loaders = tally.take_loaders();
+  ASSERT_EQ(loaders.size(), 1U);
+  EXPECT_EQ(loaders[0].address, "0x00007f71a012adf0");
+  EXPECT_EQ(loaders[0].type, "java.net.URLClassLoader");
 }
 
 TEST(PerfData, IsReadWholeOrNotAtAll) {

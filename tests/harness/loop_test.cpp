@@ -1,70 +1,86 @@
-// The loop and the verdict rule, on made-up JVMs.
+// The loop and the rule for loaders, on made-up JVMs.
 
+#include <algorithm>
 #include <climits>
-#include <random>
 
-#include "analyzers/verdict/series.h"
-#include "tests/support/fake_jvm.h"
-#include "tests/support/sandbox.h"
+#include "analyzers/verdict/room.h"
+#include "support/text.h"
+#include "tests/support/holders.h"
+#include "tests/support/looping.h"
 
 namespace leakloop::test {
 namespace {
 
-class Looping : public testing::Test {
- protected:
-  void leak() {
-    jvm_.count = [](int i) { return i; };
-  }
-  void hold_strongly(int count) {
-    jvm_.strong = [count](const std::string&, int) { return count; };
-  }
-  void hang_on_threads(const std::function<int64_t(int)>& thread_of_loader) {
-    jvm_.adjust_family = [this, thread_of_loader](Family& family) {
-      for (int index = 0; index < family.suspects; ++index) {
-        ++family.pins[0].threads[thread_of_loader(jvm_.iteration - index)];
-      }
-      family.pins[0].threads_may_end = true;
-    };
-  }
-  std::string_view verdict() {
-    result_ = jvm_.run();
-    return name_of(result_.verdict);
-  }
+using namespace holders;
 
-  FakeJvm jvm_;
-  verdict::Policy& policy_ = jvm_.settings.policy;
-  verdict::Judgement result_;
-};
+constexpr double kCheap = 0.05;
+constexpr double kSlow = 20;
 
 TEST_F(Looping, AHealthyRunTakesNoDumpAndNoWait) {
-  EXPECT_EQ(verdict(), "pass");
-  EXPECT_EQ(jvm_.iteration, 30);
-  EXPECT_EQ(jvm_.dumps + jvm_.recounts, 0);
-  EXPECT_EQ(note_kinds(result_), "");
+  for (const bool keeps_current : {true, false}) {
+    jvm_ = {};
+    jvm_.keeps_current = keeps_current;
+    EXPECT_EQ(verdict_on({}), "pass");
+    EXPECT_EQ(jvm_.iteration, 30);
+    EXPECT_EQ(std::ssize(jvm_.dumps) + jvm_.recounts, 0);
+    EXPECT_EQ(note_kinds(result_), "");
+    EXPECT_CONTAINS(result_.reason, "made 30 generations of PluginLoader, 27 after the warm-up");
+    EXPECT_CONTAINS(result_.reason, "rarer than one generation in 9");
+  }
 }
 
-TEST_F(Looping, ASteadyLeakIsConvictedByTwoDumps) {
-  leak();
-  ASSERT_EQ(verdict(), "leak");
-  EXPECT_EQ(jvm_.iteration, 39);
-  EXPECT_EQ(jvm_.dumps, 2);
-  EXPECT_EQ(result_.leaks.at(0).per_iteration, 1.0);
-  EXPECT_EQ(result_.leaks.at(0).pins.at(0).growth, 9);
-  EXPECT_EQ(result_.leaks.at(0).metaspace_bytes, 38 * 1000);
+TEST_F(Looping, AHostThatKeepsTheGenerationBeforeTakesNoDump) {
+  EXPECT_EQ(verdict_on({last_few(2)}), "pass");
+  EXPECT_TRUE(jvm_.dumps.empty());
 }
 
-TEST(Conviction, NamesTheFamilyThatHoldsTheOthers) {
+TEST_F(Looping, ASteadyLeakIsShownAtEightAndConvictedAtTheEndOfThePlan) {
+  jvm_.seconds_an_iteration = kSlow;
+  ASSERT_EQ(verdict_on({leak_of_one_in(1)}), "leak");
+  EXPECT_EQ(jvm_.first_finding, 8);
+  EXPECT_EQ(jvm_.dumps, (std::vector{8, 15, 30}));
+  EXPECT_EQ(jvm_.recounts, 0);
+  EXPECT_CONTAINS(result_.reason, "no bound up to 29");
+  const Leak& leak = result_.leaks.at(0);
+  EXPECT_EQ(leak.per_iteration, 1.0);
+  EXPECT_EQ(leak.metaspace_bytes, 29 * FakeJvm::kLoaderBytes);
+  EXPECT_EQ(leak.pins.at(0).state, PinState::kGrowing);
+  EXPECT_EQ(leak.pins.at(0).growth, 22);
+  EXPECT_EQ(leak.pins.at(0).generations.size(), 29U);
+}
+
+TEST(Headline, NamesTheFamilyThatHoldsTheOthers) {
   const Leak parents{.family = "parents", .loaders = 30, .freed_loaders = 30};
   const Leak children{.family = "children", .loaders = 30, .freed_loaders = 60};
-  EXPECT_TRUE(verdict::conviction({parents, children}).starts_with("children leaks"));
+  EXPECT_TRUE(verdict::headline_of({parents, children}, "leaks").starts_with("children leaks"));
+}
+
+TEST_F(Looping, OpenLoadersAreLoopedAndClosedOnesAgeAtASlowPace) {
+  for (const bool closed : {false, true}) {
+    jvm_ = {};
+    jvm_.seconds_an_iteration = kCheap;
+    jvm_.closes_loaders = closed;
+    EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak");
+    EXPECT_EQ(jvm_.iteration, closed ? 35 : 245);
+    EXPECT_NEAR(jvm_.clock, 90, 1);
+    EXPECT_LE(jvm_.longest_idle, 20);
+  }
+}
+
+TEST_F(Looping, AConfirmOfZeroConvictsAtOnce) {
+  jvm_.seconds_an_iteration = kCheap;
+  policy_.confirm = 0;
+  EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak");
+  EXPECT_EQ(jvm_.iteration, 30);
+  EXPECT_EQ(jvm_.recounts, 0);
 }
 
 TEST_F(Looping, RareLeaksAreConvicted) {
-  for (int period = 2; period <= 9; ++period) {
+  for (int period = 2; period <= 12; ++period) {
     for (int phase = 0; phase < period; ++phase) {
       jvm_ = {};
-      jvm_.count = [=](int i) { return 1 + (i + phase) / period; };
-      EXPECT_EQ(verdict(), "leak") << period << " " << phase;
+      ASSERT_EQ(verdict_on({leak_of_one_in(period, phase)}), "leak") << period << " " << phase;
+      EXPECT_NEAR(result_.leaks.at(0).per_iteration.value_or(0), 1.0 / period, 1e-9);
     }
   }
 }
@@ -73,316 +89,372 @@ TEST_F(Looping, LeaksThatStartLateAreConvicted) {
   for (int start = 5; start < 30; ++start) {
     for (const int period : {1, 4}) {
       jvm_ = {};
-      jvm_.count = [=](int i) { return i < start ? 1 : 2 + (i - start) / period; };
-      EXPECT_EQ(verdict(), "leak") << start << " " << period;
+      EXPECT_EQ(verdict_on({leak_from(start, period)}), "leak") << start << " " << period;
     }
   }
 }
 
-TEST_F(Looping, CachesThatFillUpPass) {
-  for (int size = 2; size <= 38; ++size) {
+TEST_F(Looping, SlowBuildsShowBurstsThatAre25Apart) {
+  for (int phase = 0; phase < 25; ++phase) {
     jvm_ = {};
-    jvm_.count = [=](int i) { return std::min(i, size); };
-    EXPECT_EQ(verdict(), "pass") << size;
-    EXPECT_EQ(note_kinds(result_), "bounded") << size;
+    jvm_.seconds_an_iteration = kSlow;
+    EXPECT_EQ(verdict_on({leak_in_bursts(5, 25, phase)}), "leak") << phase;
   }
 }
 
-TEST_F(Looping, OneStepUpAtAnyTimePasses) {
-  for (int step = 2; step <= 30; ++step) {
+TEST_F(Looping, LoadersThatComeAndGoHideNoLeakAndTakeNoBlame) {
+  for (int beside = 0; beside < 5; ++beside) {
     jvm_ = {};
-    jvm_.count = [=](int i) { return i < step ? 1 : 2; };
-    EXPECT_EQ(verdict(), "pass") << step;
-    EXPECT_LE(jvm_.iteration, 60);
+    jvm_.seconds_an_iteration = kCheap;
+    const std::vector<Holder> others{
+        cache_flushed_at(30), expiring_start_up_loaders(jvm_, beside == 1 ? 100 : 0),
+        wandering_pool(20, Eviction::kNewest), concurrent_requests(5), soft_cache()};
+    EXPECT_EQ(
+        verdict_on({leak_of_one_in(beside < 2 ? 1 : 3), others.at(static_cast<size_t>(beside))}),
+        "leak")
+        << beside;
+    EXPECT_EQ(blamed_fields(result_), "leak") << beside;
   }
+}
+
+TEST_F(Looping, ALeakIsChargedOnlyWithItsOwnLoaders) {
+  jvm_.seconds_an_iteration = kSlow;
+  ASSERT_EQ(verdict_on({leak_of_one_in(2), last_few(10)}), "leak");
+  EXPECT_EQ(result_.leaks.at(0).loaders, result_.leaks.at(0).pins.at(0).loaders);
+  EXPECT_EQ(note_kinds(result_), "bounded");
+}
+
+TEST_F(Looping, ALeakThatLosesLoadersNeedsAnotherDoubling) {
+  jvm_.seconds_an_iteration = kSlow;
+  Holder loses_one = leak_of_one_in(1);
+  loses_one.step = [](FakeJvm& jvm, std::deque<LoaderRef>& loaders) {
+    loaders.push_back(jvm.plugin);
+    if (jvm.iteration == 20) loaders.erase(loaders.begin() + 5);
+  };
+  EXPECT_EQ(verdict_on({loses_one}), "leak");
+  EXPECT_GE(jvm_.iteration, 45);
+}
+
+TEST_F(Looping, ALeakThatLosesAllItsLoadersOnceIsStillConvicted) {
+  for (int drop = 5; drop <= 28; ++drop) {
+    jvm_ = {};
+    Holder starts_over{"leak", [=](FakeJvm& jvm, std::deque<LoaderRef>& loaders) {
+                         if (jvm.iteration == drop) loaders.clear();
+                         loaders.push_back(jvm.plugin);
+                       }};
+    EXPECT_EQ(verdict_on({starts_over}), "leak") << drop;
+  }
+}
+
+TEST_F(Looping, CachesOfOpenLoadersPassWithTheirPinShown) {
+  for (int size = 4; size <= 100; size += 8) {
+    for (const Holder& cache :
+         {last_few(size), first_few(size), cache_flushed_at(size), slots(size, false)}) {
+      jvm_ = {};
+      jvm_.seconds_an_iteration = kCheap;
+      ASSERT_EQ(verdict_on({cache}), "pass") << cache.field << size;
+      if (cache.field == "flushed_cache" && size == 4)
+        continue;  // Its loaders go too soon to matter.
+      ASSERT_EQ(note_kinds(result_), "bounded") << cache.field << size;
+      EXPECT_EQ(result_.notes.at(0).pins.at(0).suspect, cache.field);
+    }
+  }
+}
+
+TEST_F(Looping, MoreClosedLoadersThanMaxHeldAreALeakEvenWithABound) {
+  for (const int iterations : {30, 50, 100}) {
+    for (const int max_held : {25, 50}) {
+      jvm_ = {};
+      jvm_.seconds_an_iteration = kCheap;
+      jvm_.closes_loaders = true;
+      policy_ = {.iterations = iterations, .max_held = max_held};
+      EXPECT_EQ(verdict_on({cache_flushed_at(48)}), max_held == 25 ? "leak" : "pass") << iterations;
+      EXPECT_EQ(contains(result_.reason, "max_held allows 25"), max_held == 25);
+    }
+  }
+}
+
+TEST_F(Looping, ManyClosedLoadersThatEachIterationReplacesEndTheWait) {
+  jvm_.closes_loaders = true;
+  const Holder batch{"batch", [](FakeJvm& jvm, std::deque<LoaderRef>& loaders) {
+                       for (int count = 0; count < 10; ++count)
+                         loaders.push_back(jvm.make_loader());
+                       while (loaders.size() > 40) loaders.pop_front();
+                     }};
+  EXPECT_EQ(verdict_on({batch}), "pass");
+  EXPECT_LE(jvm_.iteration, 60);
+}
+
+TEST_F(Looping, LoadersThatTimeFreesPassWithTheirDelay) {
+  for (const bool closed : {false, true}) {
+    for (const Holder& holder : {time_to_live(30), lazy_time_to_live(30)}) {
+      jvm_ = {};
+      jvm_.seconds_an_iteration = kCheap;
+      jvm_.closes_loaders = closed;
+      EXPECT_EQ(verdict_on({holder}), "pass");
+      ASSERT_EQ(note_kinds(result_), "slow-release") << holder.field << closed;
+      EXPECT_CONTAINS(result_.notes.at(0).text, "went within ");
+      EXPECT_EQ(result_.notes.at(0).pins.at(0).state, PinState::kExpiring);
+      EXPECT_LT(jvm_.clock, 70);
+    }
+  }
+}
+
+TEST_F(Looping, OneLoaderPinnedAtAnyTimeIsANoteAndALeakIfStrict) {
+  for (int iteration = 1; iteration < 30; ++iteration) {
+    for (const verdict::Mode mode : {verdict::Mode::kTrend, verdict::Mode::kStrict}) {
+      jvm_ = {};
+      policy_.mode = mode;
+      const bool is_strict = mode == verdict::Mode::kStrict;
+      EXPECT_EQ(verdict_on({pinned_once(iteration)}), is_strict ? "leak" : "pass") << iteration;
+      EXPECT_EQ(note_kinds(result_), is_strict ? "" : "bounded") << iteration;
+      EXPECT_LE(jvm_.iteration, iteration <= 3 && !is_strict ? 30 : 60);
+    }
+  }
+}
+
+TEST_F(Looping, TheStrictModeAllowsItsToleranceAndWhatTimeFrees) {
+  const auto strictly = [&](const Holder& holder, int tolerance) {
+    jvm_ = {};
+    policy_ = {
+        .iterations = 6, .warmup = 0, .mode = verdict::Mode::kStrict, .tolerance = tolerance};
+    return verdict_on({holder});
+  };
+  EXPECT_EQ(strictly(last_few(1), 0), "pass");
+  EXPECT_EQ(strictly(last_few(2), 0), "leak");
+  EXPECT_EQ(strictly(last_few(2), 1), "pass");
+  EXPECT_EQ(strictly(pinned_once(1), 1), "pass");
+  EXPECT_EQ(strictly(time_to_live(30), 0), "pass");
 }
 
 TEST_F(Looping, SoftGrowthPassesWithAWarning) {
-  leak();
-  hold_strongly(3);
-  EXPECT_EQ(verdict(), "pass");
+  EXPECT_EQ(verdict_on({soft_cache()}), "pass");
   EXPECT_EQ(note_kinds(result_), "soft-only");
-}
-
-TEST_F(Looping, ARareLeakIsFoundAmongSoftGrowth) {
-  jvm_.count = [](int i) { return 2 * i; };
-  jvm_.strong = [](const std::string&, int i) { return 3 + i / 7; };
-  EXPECT_EQ(verdict(), "leak");
-}
-
-TEST_F(Looping, ALeakRarerThanARoundIsFoundAmongSoftGrowth) {
-  leak();
-  jvm_.strong = [](const std::string&, int i) { return 1 + i / 12; };
-  EXPECT_EQ(verdict(), "leak");
-}
-
-TEST_F(Looping, OldLoadersThatGoAtAnyTimeHideNoLeak) {
-  for (int drop = 1; drop <= 29; ++drop) {
-    jvm_ = {};
-    jvm_.count = [=](int i) { return i < drop ? 40 + i : i; };
-    EXPECT_EQ(verdict(), "leak") << drop;
-  }
-}
-
-TEST_F(Looping, CachesThatAreFlushedNowAndThenPass) {
-  for (int period = 2; period <= 24; ++period) {
-    jvm_ = {};
-    jvm_.count = [=](int i) { return 1 + i % period; };
-    EXPECT_EQ(verdict(), "pass") << period;
-  }
-}
-
-TEST_F(Looping, AnySeriesEndsInAVerdict) {
-  for (unsigned seed = 0; seed < 300; ++seed) {
-    std::mt19937 random(seed);
-    std::vector<int> counts{20};
-    while (counts.size() < 300) {
-      const int step = random() % (1 + seed % 12) == 0 ? static_cast<int>(random() % 4) - 1 : 0;
-      counts.push_back(std::max(1, counts.back() + (counts.size() < seed % 100 ? step : 0)));
-    }
-    jvm_ = {};
-    jvm_.count = [&](int i) { return counts.at(static_cast<size_t>(i)); };
-    EXPECT_NE(verdict(), "inconclusive") << seed << result_.reason;
-  }
-}
-
-TEST_F(Looping, ALeakThatAFullCapStopsDoesNotPass) {
-  jvm_.count = [](int i) { return std::min(i, 10); };
-  jvm_.max_metaspace = 10'500;
-  jvm_.adjust_sample = [](Sample& sample) {
-    sample.metaspace_committed = int64_t{1000} * total_loaders(sample.families);
-  };
-  EXPECT_EQ(verdict(), "inconclusive");
-}
-
-TEST_F(Looping, OneThreadThatStaysIsNotOutvotedByManyThatEnd) {
-  leak();
-  jvm_.adjust_family = [this](Family& family) {
-    for (int age = 0; age < 10; ++age) family.pins[0].threads[jvm_.iteration - age] = 1;
-    family.pins[0].threads[-1] = family.suspects;
-    family.pins[0].threads_may_end = true;
-  };
-  EXPECT_EQ(verdict(), "leak");
-}
-
-TEST_F(Looping, TheStrictModeAllowsTheFirstGenerationWithNoWarmUp) {
-  policy_ = {.iterations = 6, .warmup = 0, .mode = verdict::Mode::kStrict};
-  jvm_.count = [](int i) { return std::min(i, 1); };
-  EXPECT_EQ(verdict(), "pass");
-}
-
-TEST_F(Looping, LoadersThatFallBackNeedNoDump) {
-  leak();
-  jvm_.count_after_waiting = 1;
-  EXPECT_EQ(verdict(), "pass");
-  EXPECT_EQ(note_kinds(result_), "slow-release");
-  EXPECT_EQ(jvm_.dumps, 0);
-  EXPECT_EQ(jvm_.recounts, 1);
+  EXPECT_EQ(jvm_.iteration, 30);
 }
 
 TEST_F(Looping, GrowthThatNoPathExplainsIsInconclusive) {
-  leak();
-  jvm_.adjust_family = [](Family& family) {
-    family = {
-        .type = family.type, .name = family.name, .strong = 1, .unexplained = family.suspects};
-  };
-  EXPECT_EQ(verdict(), "inconclusive");
+  Holder unseen = leak_of_one_in(1);
+  unseen.strength = Holder::Strength::kUnseen;
+  EXPECT_EQ(verdict_on({unseen}), "inconclusive");
+  EXPECT_CONTAINS(result_.reason, "no strong or soft path");
 }
 
-TEST_F(Looping, ThreadsThatEndAreNoLeak) {
-  jvm_.seconds_an_iteration = 0.5;
-  jvm_.count = [](int i) { return std::min(i, 100); };
-  hang_on_threads([](int loader) { return loader; });
-  EXPECT_EQ(verdict(), "pass");
-  EXPECT_EQ(note_kinds(result_), "slow-release");
-  EXPECT_GT(jvm_.clock, 135);
+TEST_F(Looping, TenIterationsGiveAVerdictThatSaysWhatItCouldHaveMissed) {
+  for (const bool leaks : {false, true}) {
+    jvm_ = {};
+    jvm_.seconds_an_iteration = kSlow;
+    policy_.iterations = 10;
+    EXPECT_EQ(verdict_on({leaks ? leak_of_one_in(1) : last_few(1)}), leaks ? "leak" : "pass");
+    EXPECT_EQ(jvm_.iteration, 10);
+    EXPECT_CONTAINS(result_.reason, leaks ? "no bound up to 9" : "rarer than one generation in 2");
+  }
 }
 
-TEST_F(Looping, ThreadsThatStayAreALeakAfterTwoMinutes) {
-  leak();
-  hang_on_threads([](int loader) { return loader; });
-  EXPECT_EQ(verdict(), "leak");
-  EXPECT_NEAR(jvm_.clock, 60 + 120, 5);
+TEST_F(Looping, APassCountsGenerationsNotIterations) {
+  jvm_.reloads_every = 4;
+  EXPECT_EQ(verdict_on({}), "pass");
+  EXPECT_CONTAINS(result_.reason, "30 iterations in 1 min 00 s made 7 generations");
+  jvm_ = {};
+  jvm_.reloads_every = 4;
+  EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak");
+  jvm_ = {};
+  jvm_.reloads_every = 14;
+  EXPECT_EQ(verdict_on({}), "inconclusive");
+  EXPECT_CONTAINS(result_.reason, "made 2 generations");
 }
 
 TEST_F(Looping, NoEvidenceNoPass) {
-  policy_.iterations = 17;
-  EXPECT_EQ(verdict(), "inconclusive");
-  EXPECT_CONTAINS(result_.reason, "at least 18");
+  policy_.warmup = 26;
+  EXPECT_EQ(verdict_on({}), "inconclusive");
+  EXPECT_CONTAINS(result_.reason, "at least 5");
 
   jvm_ = {};
-  policy_.warmup = 28;
-  EXPECT_EQ(verdict(), "inconclusive");
-
-  jvm_ = {};
-  leak();
   policy_.dump_when = verdict::DumpWhen::kNever;
-  EXPECT_EQ(verdict(), "inconclusive");
-  EXPECT_EQ(jvm_.dumps, 0);
+  EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "inconclusive");
+  EXPECT_TRUE(jvm_.dumps.empty());
 
   jvm_ = {};
-  leak();
   jvm_.can_dump = false;
-  EXPECT_EQ(verdict(), "inconclusive");
+  EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "inconclusive");
   EXPECT_EQ(result_.reason, "The disk is full.");
 }
 
-TEST_F(Looping, DumpsConvictEvenAShortRun) {
-  leak();
-  policy_.iterations = 6;
-  EXPECT_EQ(verdict(), "leak");
+TEST_F(Looping, WithoutDumpsOnlyWhatHasShownItsBoundPasses) {
+  for (const Holder& holder : {last_few(5), time_to_live(3)}) {
+    jvm_ = {};
+    jvm_.seconds_an_iteration = kCheap;
+    policy_.dump_when = verdict::DumpWhen::kNever;
+    EXPECT_EQ(verdict_on({holder}), "pass") << holder.field;
+  }
 }
 
 TEST_F(Looping, ALoopThatDoesNothingIsInconclusive) {
-  for (const int last_active : {0, 3, 15}) {
-    jvm_ = {};
-    jvm_.adjust_sample = [=](Sample& sample) {
-      if (sample.iteration > last_active) sample.loaded = sample.unloaded = 0;
-    };
-    EXPECT_EQ(verdict(), "inconclusive") << last_active;
+  for (const bool allow_idle : {false, true}) {
+    for (const int last_active : {0, 3, 15}) {
+      jvm_ = {};
+      policy_.allow_idle = allow_idle;
+      jvm_.adjust_sample = [&](const Sample& sample) {
+        if (sample.iteration == last_active) jvm_.reloads_every = 1000;
+      };
+      EXPECT_EQ(verdict_on({}), allow_idle ? "pass" : "inconclusive") << last_active;
+    }
   }
-  policy_.allow_idle = true;
-  EXPECT_EQ(verdict(), "pass");
 }
 
 TEST_F(Looping, FailuresNeverPass) {
   jvm_.failing_commands = {29};
-  EXPECT_EQ(verdict(), "failed");
-  EXPECT_EQ(jvm_.evidence.samples.size(), 29U);
+  EXPECT_EQ(verdict_on({}), "failed");
+  EXPECT_EQ(evidence().samples.kept().size(), 29U);
   jvm_ = {};
-  jvm_.dies_at = 30;
-  EXPECT_EQ(verdict(), "failed");
+  jvm_.dies_at = 12;
+  EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "failed");
+  EXPECT_EQ(blamed_fields(result_), "leak");  // The finding so far is kept.
 }
 
 TEST_F(Looping, ToleratedFailuresAreLeftOutOfTheSlope) {
-  jvm_.settings.max_failures = 2;
-  jvm_.failing_commands = {10, 28};
-  jvm_.count = [](int i) { return i == 28 ? 500 : 1; };
-  EXPECT_EQ(verdict(), "pass");
-  TargetResult target;
-  verdict::describe_series(jvm_.evidence, policy_, target);
-  EXPECT_EQ(target.loaders_per_iteration, 0);
-  jvm_.failing_commands.insert(20);
-  EXPECT_EQ(verdict(), "failed");
+  for (const int max_failures : {2, 1}) {
+    jvm_ = {};
+    jvm_.settings.max_failures = max_failures;
+    jvm_.failing_commands = {10, 28};
+    jvm_.adjust_sample = [](Sample& sample) {
+      sample.heap_used = sample.iteration == 28 ? 500 : 1;
+    };
+    EXPECT_EQ(verdict_on({}), max_failures == 2 ? "pass" : "failed");
+    TargetResult target;
+    verdict::describe_series(evidence(), target);
+    EXPECT_EQ(target.heap_per_iteration, 0);
+  }
 }
 
 TEST_F(Looping, FailuresBeforeAResumeCountTowardTheTolerance) {
   jvm_.settings.max_failures = 1;
-  jvm_.failing_commands = {10};
-  ASSERT_EQ(verdict(), "pass");
-  jvm_.resumed.assign(jvm_.evidence.samples.begin(), jvm_.evidence.samples.begin() + 15);
-  EXPECT_EQ(verdict(), "pass");
-  jvm_.failing_commands = {20};
-  EXPECT_EQ(verdict(), "failed");
+  jvm_.failing_commands = {10, 20};
+  policy_.iterations = 15;
+  ASSERT_EQ(verdict_on({}), "pass");
+  policy_.iterations = 30;
+  EXPECT_EQ(verdict_on({}), "failed");
 }
 
 TEST_F(Looping, RunningOutOfMetaspaceIsALeakOnlyWithADump) {
-  leak();
-  jvm_.dies_at = 12;
-  jvm_.dies_of_metaspace = true;
-  EXPECT_EQ(verdict(), "inconclusive");
-  jvm_.iteration = 0;
-  jvm_.leaves_dump = true;
-  EXPECT_EQ(verdict(), "leak");
-  jvm_.iteration = 0;
-  jvm_.count = [](int) { return 1; };
-  EXPECT_EQ(verdict(), "inconclusive");
+  const auto dying = [&](const Holder& holder, bool leaves_dump) {
+    jvm_ = {};
+    jvm_.dies_at = 7;
+    jvm_.dies_of_metaspace = true;
+    jvm_.leaves_dump = leaves_dump;
+    return verdict_on({holder});
+  };
+  EXPECT_EQ(dying(leak_of_one_in(1), false), "inconclusive");
+  EXPECT_EQ(dying(leak_of_one_in(1), true), "leak");
+  EXPECT_EQ(dying(last_few(4), true), "inconclusive");
+  EXPECT_EQ(dying(last_few(1), true), "inconclusive");
   EXPECT_EQ(note_kinds(result_), "cap-too-small");
 }
 
-TEST_F(Looping, ADaemonIsDumpedBeforeItExpires) {
-  leak();
-  jvm_.max_metaspace = 100 << 20;
-  jvm_.expires_at = 0.8;
-  jvm_.adjust_sample = [](Sample& sample) {
-    sample.metaspace_used = int64_t{56 + 2 * sample.iteration} << 20;
-  };
-  jvm_.dies_at = 12;
-  EXPECT_EQ(verdict(), "leak");
-  EXPECT_LT(jvm_.iteration, 12);
-  EXPECT_EQ(verdict::forecast(jvm_.evidence, policy_), 12);
+TEST_F(Looping, ConfirmingNeverUsesUpTheMetaspaceOrTheHeap) {
+  for (const bool is_heap : {false, true}) {
+    for (int most_loaders = 12; most_loaders < 200; most_loaders += 7) {
+      jvm_ = {};
+      jvm_.seconds_an_iteration = kCheap;
+      (is_heap ? jvm_.caps.heap : jvm_.caps.metaspace) = most_loaders * FakeJvm::kLoaderBytes;
+      jvm_.adjust_sample = [](Sample& sample) { sample.heap_used = sample.metaspace_used; };
+      EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak")
+          << is_heap << most_loaders << result_.reason;
+      EXPECT_LT(jvm_.iteration, most_loaders);
+      EXPECT_GE(jvm_.clock, 90);
+    }
+  }
 }
 
-TEST_F(Looping, TheStrictModeCatchesALoaderPinnedOnce) {
-  for (const int tolerance : {0, 1}) {
+TEST_F(Looping, LoadersThatGoWhileAFullTargetIdlesDoNotPass) {
+  jvm_.seconds_an_iteration = kCheap;
+  jvm_.caps.metaspace = 11 * FakeJvm::kLoaderBytes;
+  EXPECT_EQ(verdict_on({time_to_live(85)}), "inconclusive");
+  EXPECT_CONTAINS(result_.reason, "stood idle");
+}
+
+TEST_F(Looping, ADaemonIsJudgedBeforeItExpires) {
+  for (const bool is_known : {false, true}) {
     jvm_ = {};
-    policy_ = {.iterations = 6, .mode = verdict::Mode::kStrict, .tolerance = tolerance};
-    jvm_.count = [](int i) { return i < 5 ? 1 : 2; };
-    EXPECT_EQ(verdict(), tolerance == 0 ? "leak" : "pass");
-    EXPECT_EQ(jvm_.dumps, 2);
-    EXPECT_EQ(jvm_.iteration, 6);
+    jvm_.seconds_an_iteration = kSlow;
+    jvm_.caps = {.metaspace = 1000 << 20, .expires_at = 0.8};
+    jvm_.adjust_sample = [](Sample& sample) {
+      sample.metaspace_used = int64_t{58} * sample.iteration << 20;
+    };
+    jvm_.dies_at = 14;
+    if (is_known) policy_.known = {{"v1:leak", "accepted"}};
+    EXPECT_EQ(verdict_on({leak_of_one_in(1)}), is_known ? "pass" : "leak") << result_.reason;
+    EXPECT_LT(jvm_.iteration, 14);
+    EXPECT_EQ(verdict::forecast(evidence()), 14);
   }
+}
+
+TEST_F(Looping, ALeakThatAFullCapStopsDoesNotPass) {
+  jvm_.caps.metaspace = 5'500;
+  EXPECT_EQ(verdict_on({first_few(4)}), "inconclusive");
 }
 
 TEST_F(Looping, IgnoredTypesAndFamiliesPass) {
   for (const char* glob : {"Plugin*", "*(plugin.jar)"}) {
     jvm_ = {};
-    leak();
     policy_.ignore = {glob};
-    EXPECT_EQ(verdict(), "pass") << glob;
+    EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "pass") << glob;
   }
 }
 
-TEST_F(Looping, KnownLeaksPassAndNewPinsDoNot) {
-  leak();
-  policy_.known = {{"v1:list", "ticket 7"}, {"v1:gone", "old"}};
-  EXPECT_EQ(verdict(), "pass");
+TEST_F(Looping, KnownLeaksPassWithNoConfirmingAndNewPinsDoNot) {
+  const std::map<std::string, std::string> known{{"v1:leak", "ticket 7"}, {"v1:gone", "old"}};
+  policy_.known = known;
+  EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "pass");
   EXPECT_EQ(note_kinds(result_), "known-leak known-leak-gone");
-  jvm_.iteration = 0;
-  jvm_.adjust_family = [](Family& family) {
-    family.pins.push_back({.suspect = "Host.other",
-                           .loaders = family.suspects,
-                           .fingerprint = "v1:new",
-                           .route = "new"});
-  };
-  EXPECT_EQ(verdict(), "leak");
-  EXPECT_CONTAINS(result_.reason, "Host.other");
+  EXPECT_EQ(jvm_.iteration, 30);
+  jvm_ = {};
+  policy_.known = known;
+  Holder other = leak_of_one_in(3);
+  other.field = "Host.other";
+  EXPECT_EQ(verdict_on({leak_of_one_in(1), other}), "leak");
+  EXPECT_EQ(blamed_fields(result_), "Host.other");
 }
 
-TEST_F(Looping, BudgetsTurnOtherGrowthIntoALeak) {
-  jvm_.adjust_sample = [](Sample& sample) {
-    sample.families[FakeJvm::kType].classes = int64_t{50} * sample.iteration;
-    sample.metaspace_used = sample.heap_used = int64_t{300'000} * sample.iteration;
-  };
-  EXPECT_EQ(verdict(), "pass");
-  EXPECT_EQ(note_kinds(result_), "class-growth heap-growth");
-  policy_.metaspace_budget = 300'001;
-  EXPECT_EQ(verdict(), "pass");
-  policy_.heap_budget = 299'999;
-  EXPECT_EQ(verdict(), "leak");
-  EXPECT_CONTAINS(result_.reason, "assert.heap");
-}
-
-TEST_F(Looping, ADurationHoldsTheWholeInquiry) {
-  for (const bool leaks : {false, true}) {
-    jvm_ = {};
-    if (leaks) leak();
-    policy_ = {.iterations = INT_MAX, .duration = 3600};
-    EXPECT_EQ(verdict(), leaks ? "leak" : "pass");
-    EXPECT_NEAR(jvm_.clock, 3598, 2);
+TEST_F(Looping, ConfirmingFitsInsideTheDuration) {
+  for (const double duration : {60.0, 100.0, 3600.0}) {
+    for (const bool closed : {false, true}) {
+      jvm_ = {};
+      jvm_.closes_loaders = closed;
+      policy_ = {.iterations = INT_MAX, .duration = duration};
+      EXPECT_EQ(verdict_on({leak_of_one_in(1)}), duration < 90 ? "inconclusive" : "leak");
+      EXPECT_EQ(contains(result_.reason, "lower loop.confirm"), duration < 90);
+      EXPECT_EQ(blamed_fields(result_), "leak");
+      EXPECT_LE(jvm_.clock, duration);
+      EXPECT_GE(jvm_.clock, duration - 4);
+    }
   }
 }
 
-TEST_F(Looping, StopOnLeakEndsAsSoonAsItIsProven) {
-  policy_ = {.iterations = INT_MAX, .duration = 8 * 3600, .stop_on_leak = true};
-  jvm_.count = [](int i) { return std::max(1, i - 500); };
-  EXPECT_EQ(verdict(), "leak");
-  EXPECT_LT(jvm_.iteration, 550);
+TEST_F(Looping, StopOnLeakEndsAsSoonAsItIsConfirmed) {
+  const auto last_iteration = [&](double pace, int start) {
+    jvm_ = {};
+    jvm_.seconds_an_iteration = pace;
+    policy_ = {.iterations = INT_MAX, .duration = 8 * 3600, .stop_on_leak = true};
+    EXPECT_EQ(verdict_on({leak_from(start)}), "leak");
+    return jvm_.iteration;
+  };
+  EXPECT_EQ(last_iteration(kSlow, 1), 16);
+  EXPECT_EQ(last_iteration(2, 1), 49);
+  EXPECT_LT(last_iteration(kSlow, 500), 540);
 }
 
-TEST_F(Looping, StopOnLeakDumpsSoftGrowthEverMoreRarely) {
-  policy_ = {.iterations = 2000, .stop_on_leak = true};
-  leak();
-  hold_strongly(3);
-  EXPECT_EQ(verdict(), "pass");
-  EXPECT_LE(jvm_.dumps, 16);
+TEST_F(Looping, SoftGrowthIsDumpedEverMoreRarely) {
+  policy_ = {.iterations = 1000, .stop_on_leak = true};
+  EXPECT_EQ(verdict_on({soft_cache()}), "pass");
+  EXPECT_EQ(jvm_.dumps, (std::vector{8, 16, 32, 64, 128, 256, 500, 1000}));
 }
 
 TEST_F(Looping, DumpsCanBeAskedFor) {
   policy_.dump_when = verdict::DumpWhen::kAlways;
   jvm_.settings.dump_every = 8;
-  EXPECT_EQ(verdict(), "pass");
-  EXPECT_EQ(jvm_.dumps, 3 + 1);
+  EXPECT_EQ(verdict_on({}), "pass");
+  EXPECT_EQ(jvm_.dumps, (std::vector{8, 16, 24, 30}));
 }
 
 }  // namespace

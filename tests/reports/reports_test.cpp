@@ -11,9 +11,16 @@ namespace {
 
 RunResult passing_run(int iterations = 30) {
   RunResult run = sample_run("host", iterations);
-  run.verdict = Verdict::kPass;
+  run.verdict = run.targets.at(0).verdict = Verdict::kPass;
   run.leaks.clear();
   return run;
+}
+
+std::string csv_of(const RunResult& run) {
+  const std::set<std::string> types{run.targets.at(0).samples.at(0).families.begin()->first};
+  std::string text = reports::csv_header(types);
+  for (const Sample& sample : run.targets.at(0).samples) text += reports::csv_row(sample, types);
+  return text;
 }
 
 void expect_printable(const std::string& text) {
@@ -36,12 +43,12 @@ TEST(HostileText, StaysTextInEveryReport) {
   EXPECT_LACKS(reports::markdown(run), ";|");
   for (const std::string& text : {reports::terminal(batch, reports::Colour::kOff),
                                   reports::terminal(comparison, reports::Colour::kOff),
-                                  reports::json(run), reports::csv(run), reports::junit(batch)}) {
+                                  reports::json(run), csv_of(run), reports::junit(batch)}) {
     expect_printable(text);
   }
-  EXPECT_LACKS(reports::csv(run), ",=");
-  EXPECT_LACKS(reports::csv(run), "\"=");
-  EXPECT_EQ(lines_of(reports::csv(run)).size(), 41U);
+  EXPECT_LACKS(csv_of(run), ",=");
+  EXPECT_LACKS(csv_of(run), "\"=");
+  EXPECT_EQ(lines_of(csv_of(run)).size(), 41U);
 
   pugi::xml_document xml;
   ASSERT_TRUE(xml.load_string(reports::junit(batch).c_str()));
@@ -70,8 +77,8 @@ TEST(Junit, OnlyAGoodOutcomeIsGreen) {
 TEST(Json, ReadsBackWhatItWrote) {
   const std::string text = reports::json(sample_run());
   EXPECT_EQ(reports::json(std::get<RunResult>(reports::parse_result(text, "r"))), text);
-  const std::string line = reports::sample_line(sample_run().targets[0].samples[7]);
-  EXPECT_EQ(reports::sample_line(reports::parse_sample(line, "s")), line);
+  const std::string line = reports::journal_line(sample_run().targets[0].samples[7]);
+  EXPECT_EQ(reports::journal_line(reports::parse_journal_line<Sample>(line, "s")), line);
 }
 
 TEST(Json, RefusesANewerFormatAndNamesABadKey) {
@@ -118,10 +125,42 @@ TEST(Compare, AKnownLeakNeedsAsLongARunAsAnyOther) {
   before.notes = {{NoteKind::kKnownLeak, "", "host", {{.known = "accepted"}}}};
   before.leaks.clear();
   before.targets.at(0).loaders_per_iteration = 1;
-  EXPECT_EQ(name_of(compare(before, {.verdict = Verdict::kPass, .iterations = 2}).outcome),
-            "inconclusive");
-  EXPECT_EQ(name_of(compare(before, {.verdict = Verdict::kPass, .iterations = 9}).outcome),
-            "fixed");
+  EXPECT_EQ(name_of(compare(before, passing_run(2)).outcome), "inconclusive");
+  EXPECT_EQ(name_of(compare(before, passing_run(9)).outcome), "fixed");
+}
+
+TEST(Compare, APinThatStillHoldsLoadersIsOnlyPartlyFixed) {
+  RunResult after = passing_run();
+  after.notes.at(0).kind = NoteKind::kBounded;
+  const Comparison comparison = compare(sample_run(), after);
+  EXPECT_EQ(name_of(comparison.outcome), "partly-fixed");
+  EXPECT_EQ(comparison.stayed.size(), 1U);
+  EXPECT_TRUE(comparison.went.empty());
+  after.notes.at(0).pins.at(0).fingerprint = "v1:another";
+  EXPECT_EQ(name_of(compare(sample_run(), after).outcome), "fixed");
+}
+
+TEST(Compare, RunsOfDifferentThingsAreInconclusive) {
+  const auto reason = [](const RunResult& before,
+                         const std::function<void(TargetResult&)>& change) {
+    RunResult after = passing_run();
+    change(after.targets.at(0));
+    const Comparison comparison = compare(before, after);
+    EXPECT_EQ(name_of(comparison.outcome), "inconclusive");
+    EXPECT_TRUE(comparison.went.empty());
+    return comparison.reason;
+  };
+  const auto rename = [](TargetResult& target) { target.name = "other"; };
+  const auto retype = [](TargetResult& target) { target.generations = {{"OtherLoader", 30}}; };
+  EXPECT_CONTAINS(reason(sample_run(), rename), "lacks the target \"host\"");
+  EXPECT_CONTAINS(reason(sample_run(), [](TargetResult& target) { target.main_class = "Other"; }),
+                  "that runs host");
+  EXPECT_CONTAINS(reason(sample_run(), retype), "never had a loader of host");
+  EXPECT_CONTAINS(reason(passing_run(), rename), "no target in common");
+  EXPECT_CONTAINS(reason(passing_run(), retype), "different types of loader");
+  EXPECT_CONTAINS(
+      reason(sample_run(), [](TargetResult& target) { target.generations = {{"host", 3}}; }),
+      "fewer than five");
 }
 
 TEST(Compare, SortsPinsIntoWentStayedAndCame) {

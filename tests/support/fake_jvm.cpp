@@ -31,10 +31,10 @@ Holding holding_of(const Holder& holder, const std::map<const FakeLoader*, HeldL
 
 verdict::Judgement FakeJvm::run() {
   std::array subjects{
-      Subject{this, evidence.value_or(verdict::Evidence("fake", 0, settings.policy.warmup))}};
+      Subject{this, evidence ? *evidence : verdict::Evidence("fake", 0, settings.policy.warmup)}};
   Loop(subjects, *this, *this, settings, iteration).run();
-  const std::array<const verdict::Evidence*, 1> all{
-      &evidence.emplace(std::move(subjects[0].evidence))};
+  evidence = std::make_shared<verdict::Evidence>(std::move(subjects[0].evidence));
+  const std::array<const verdict::Evidence*, 1> all{evidence.get()};
   return verdict::judge_all(all, settings.policy);
 }
 

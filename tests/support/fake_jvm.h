@@ -67,7 +67,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   std::vector<int> dumps;  // Their iterations.
   int first_finding = -1;  // The iteration after which a dump first showed one.
   LoaderRef plugin;        // Null in an iteration without a reload.
-  std::optional<verdict::Evidence> evidence;
+  std::shared_ptr<verdict::Evidence> evidence;
 
   // Goes on from `evidence`, if there is any.
   verdict::Judgement run();

@@ -9,6 +9,13 @@ namespace leakloop::test {
 using hprof::Tag;
 using hprof::Type;
 
+namespace {
+
+// HotSpot numbers the classes of the newest loader first.
+uint32_t serial_of(Id type) { return UINT32_MAX - static_cast<uint32_t>(type); }
+
+}  // namespace
+
 HeapBuilder::HeapBuilder(size_t id_size, Id first_id, Id id_step)
     : id_size_(id_size), next_(first_id), step_(id_step) {
   type("java.lang.Object", "");
@@ -136,8 +143,8 @@ Id HeapBuilder::thread(const std::string& name, const References& fields, Id run
   set(address, "name", string(name));
   const uint32_t serial = ++threads_;
   const Id frame_class = running_class == 0 ? type("com.acme.Host") : running_class;
-  stack_records_ += record(
-      0x04, id(serial) + id(symbol("run")) + id(0) + id(0) + number(frame_class, 4) + number(1, 4));
+  stack_records_ += record(0x04, id(serial) + id(symbol("run")) + id(0) + id(0) +
+                                     number(serial_of(frame_class), 4) + number(1, 4));
   stack_records_ += record(0x05, number(serial, 4) + number(serial, 4) + number(1, 4) + id(serial));
   finished_records_.push_back(number(0x08, 1) + id(address) + number(serial, 4) +
                               number(serial, 4));
@@ -190,7 +197,8 @@ std::string HeapBuilder::write(size_t records_per_segment) const {
   std::vector<std::string> records;
   std::string names;
   for (const auto& [address, type] : classes_) {
-    names += record(0x02, number(address, 4) + id(address) + number(0, 4) + id(symbol(type.name)));
+    names += record(
+        0x02, number(serial_of(address), 4) + id(address) + number(0, 4) + id(symbol(type.name)));
     records.push_back(class_record(address, type));
   }
   for (const auto& [address, each] : instances_) records.push_back(instance_record(address, each));

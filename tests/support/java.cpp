@@ -20,12 +20,12 @@ fs::path jdk_home(int version) {
 
 std::string Host::command() const {
   const std::string fixtures = binary_dir() / "tests/fixtures";
-  std::string class_path = fixtures + "/host.jar";
+  std::string class_path = fixtures + "/host.jar" + shared_jars;
   for (const char* part : {"databind", "core", "annotations"}) {
     if (name == "library-cache") class_path += fmt::format(":/usr/share/java/jackson-{}.jar", part);
   }
   // In so small a heap, soft references would expire within seconds.
-  const bool is_soft = contains(name, "soft") || name == "resource-bundle";
+  const bool is_soft = contains(name + env, "soft") || name == "resource-bundle";
   const std::string all_flags = flags + (is_soft ? " -XX:SoftRefLRUPolicyMSPerMB=1000000" : "");
   return fmt::format(
       "env CASE={0} {1} JNI_LIBRARY={2} "
@@ -42,8 +42,9 @@ std::string request(const std::string& path) {
 }
 
 std::string scenario_for(const std::string& target) {
-  return fmt::format("target:\n  {}\nloop:\n  run: {}\n  settle: 100ms\n  timeout: 1m\n", target,
-                     request("/reload"));
+  return fmt::format(
+      "target:\n  {}\nloop:\n  run: {}\n  settle: 100ms\n  confirm: 0\n  timeout: 1m\n", target,
+      request("/reload"));
 }
 
 std::string launching(const Host& host) {

@@ -18,7 +18,8 @@ struct Host {
   std::string name = "healthy";
   int jdk = kSystemJdk;
   std::string flags;
-  std::string env;  // Such as "FIXED=1".
+  std::string env;          // Such as "FIXED=1".
+  std::string shared_jars;  // Each after a colon.
 
   // Run in the sandbox, it writes the file `port` there.
   std::string command() const;
@@ -27,7 +28,7 @@ struct Host {
 // Asks the host for "/reload", for instance.
 std::string request(const std::string& path);
 
-// A scenario that reloads the plugin, with no patience for loaders unless --set gives it some.
+// A scenario that reloads the plugin, and convicts at once unless --set gives it patience.
 std::string scenario_for(const std::string& target);
 std::string launching(const Host& host);
 

@@ -16,9 +16,12 @@ inline RunResult sample_run(const std::string& name = "host", int iterations = 3
                 .fingerprint = "v1:0123456789abcdef",
                 .advice = name,
                 .root = name,
-                .path = {{name, name, 2}}};
+                .path = {{name, name, 2}},
+                .state = PinState::kGrowing,
+                .generations = {1, 38}};
   TargetResult target{.name = name,
                       .process = {42, "1"},
+                      .main_class = name,
                       .java_version = name,
                       .collector = "G1",
                       .unload_source = "log",
@@ -26,6 +29,7 @@ inline RunResult sample_run(const std::string& name = "host", int iterations = 3
                       .verdict = Verdict::kLeak,
                       .metaspace_per_iteration = 1 << 20,
                       .forecast = 60,
+                      .generations = {{{name, iterations}}},
                       .dumps = {{30, name}}};
   for (int i = 0; i <= iterations; ++i) {
     target.samples.push_back({.target = name,

@@ -1,0 +1,89 @@
+#include "analyzers/model/lives.h"
+
+#include "analyzers/model/sample_series.h"
+#include "tests/support/sandbox.h"
+
+namespace leakloop::test {
+namespace {
+
+class Following : public testing::Test {
+ protected:
+  const Turnover& after_iteration(const Census& census) {
+    const int iteration = static_cast<int>(journal_.size());
+    return journal_.emplace_back(
+        lives_.follow(census, {.iteration = iteration, .seconds = 2.0 * iteration}));
+  }
+
+  int generation_at(const std::string& address) const {
+    return lives_.alive().at(address).generation;
+  }
+
+  Lives lives_;
+  std::vector<Turnover> journal_;
+};
+
+TEST_F(Following, ALoaderKeepsItsGenerationUntilItIsGone) {
+  EXPECT_EQ(after_iteration({.alive = {{"a", "T", 5}}}).loaders_made(), 0);
+  EXPECT_EQ(after_iteration({.alive = {{"a", "T", 7}, {"b", "T", 5}}}).loaders_made(), 1);
+  EXPECT_EQ(generation_at("a"), 0);
+  EXPECT_EQ(after_iteration({.alive = {{"a", "T", 6}}}).gone.at(0).generation, 1);
+  EXPECT_FALSE(after_iteration({.alive = {{"a", "T", 6}}}).is_news());
+}
+
+TEST_F(Following, AnAddressThatIsUsedAgainStartsAnotherLife) {
+  after_iteration({.alive = {{"logged", "T", 50}, {"retyped", "T", 50}, {"shrunk", "T", 50}}});
+  const Turnover& turnover =
+      after_iteration({.logged = {{"logged", "T"}},
+                       .alive = {{"logged", "T", 50}, {"retyped", "U", 50}, {"shrunk", "T", 5}}});
+  EXPECT_EQ(turnover.gone.size(), 3U);
+  for (const char* address : {"logged", "retyped", "shrunk"})
+    EXPECT_EQ(generation_at(address), 1) << address;
+}
+
+TEST_F(Following, ALoaderThatGoesInItsOwnIterationIsAGeneration) {
+  after_iteration({});
+  after_iteration({.logged = {{"a", "T"}}});
+  after_iteration({.uncollected = {{"a", "T", 5}}});
+  EXPECT_TRUE(lives_.alive().empty());
+  EXPECT_EQ(lives_.types().at("T").generations, 2);
+}
+
+TEST_F(Following, OnlyALoaderOfItsOwnSizeIsASuccessor) {
+  after_iteration({});
+  after_iteration({.alive = {{"first", "T", 100}, {"library", "T", 900}}});
+  after_iteration({.uncollected = {{"second", "T", 95}},
+                   .alive = {{"first", "T", 100}, {"library", "T", 900}}});
+  EXPECT_TRUE(lives_.is_old(lives_.alive().at("first"), false, 1));
+  EXPECT_FALSE(lives_.is_old(lives_.alive().at("library"), false, 1));
+}
+
+TEST_F(Following, AReplayedJournalGoesOnLikeTheRunThatWroteIt) {
+  after_iteration({.alive = {{"a", "T", 5}}});
+  after_iteration(
+      {.logged = {{"a", "T"}, {"b", "T"}, {"b", "T"}}, .alive = {{"a", "T", 5}, {"b", "T", 5}}});
+  Lives replayed;
+  for (const Turnover& turnover : journal_) replayed.replay(turnover);
+  const Census next{.alive = {{"b", "T", 5}, {"c", "T", 5}}};
+  const Turnover resumed = replayed.follow(next, {.iteration = 2});
+  const Turnover& original = after_iteration(next);
+  EXPECT_EQ(resumed.born.at(0).id, original.born.at(0).id);
+  EXPECT_EQ(resumed.gone.at(0).id, original.gone.at(0).id);
+  EXPECT_EQ(replayed.alive().at("b").id, lives_.alive().at("b").id);
+  EXPECT_EQ(replayed.types().at("T").generations, 2);
+}
+
+TEST(SampleSeries, KeepsTheFirstTheLatestAndAnEvenSelection) {
+  SampleSeries series;
+  for (int iteration = 0; iteration <= 10'001; ++iteration) {
+    series.add({.iteration = iteration});
+    ASSERT_EQ(series.kept().back().iteration, iteration);
+    ASSERT_LE(series.kept().size(), SampleSeries::kMostKept + 1);
+  }
+  EXPECT_EQ(series.stride(), 16);
+  for (size_t index = 0; index + 1 < series.kept().size(); ++index) {
+    EXPECT_EQ(series.kept()[index].iteration, 16 * static_cast<int>(index));
+  }
+}
+
+}  // namespace
+}  // namespace leakloop::test
