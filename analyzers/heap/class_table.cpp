@@ -143,7 +143,9 @@ void ClassTable::lay_out(ClassId id) {
   for (hprof::Cursor fields = type.record.fields; !fields.done();) {
     const hprof::Address name = fields.id();
     const Type field_type = read_type(fields);
-    if (field_type == Type::kObject) {
+    // The collector threads its own work lists through this field. They keep nothing alive.
+    const bool is_collectors_own = is_reference && catalog_.name(name) == "discovered";
+    if (field_type == Type::kObject && !is_collectors_own) {
       if (is_reference && catalog_.name(name) == "referent") {
         type.referent_slot = type.slots.size();
         type.referent_strength = Strength::kWeak;

@@ -97,6 +97,7 @@ void Lives::remember(const Turnover& turnover) {
     if (life.generation > warmup_end_) {
       type.longest_life = std::max(type.longest_life, turnover.iteration - life.generation - 1);
     }
+    if (life.generation == first_iteration()) type.lost_first_generation = true;
     type.recently_gone.push_back(life);
     if (type.recently_gone.size() > kRecentlyGoneKept) type.recently_gone.pop_front();
     if (turnover.in_pause) releases_.try_emplace({life.type, life.generation}, turnover.seconds);
@@ -104,7 +105,10 @@ void Lives::remember(const Turnover& turnover) {
 }
 
 bool Lives::outlives_successor(const Life& life) const {
-  return std::ranges::any_of(types_.at(life.type).recently_gone, [&](const Life& gone) {
+  const TypeHistory& type = types_.at(life.type);
+  // Then the first generation was that other one, and this is something that the host keeps.
+  if (life.generation == first_iteration() && type.lost_first_generation) return false;
+  return std::ranges::any_of(type.recently_gone, [&](const Life& gone) {
     return gone.generation > life.generation && look_alike(life, gone);
   });
 }

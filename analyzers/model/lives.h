@@ -58,6 +58,7 @@ struct TypeHistory {
   int newest_generation = 0;
   int64_t judged_classes = 0;  // That its loaders defined after the warm-up.
   int longest_life = 0;        // The most iterations that a judged loader, now gone, outlived.
+  bool lost_first_generation = false;  // A loader of the first census has gone.
   std::deque<Life> recently_gone;
 };
 

@@ -37,7 +37,7 @@ struct Sample {
   int64_t metaspace_used = 0;
   int64_t metaspace_committed = 0;
   int64_t heap_used = 0;
-  int64_t threads = 0;
+  int64_t threads = 0;       // Without the idle ones that their pool will end.
   int64_t descriptors = 0;   // Open files, sockets and pipes.
   int64_t loaders_made = 0;  // Since the sample before, whether or not they are still there.
   int collections = 0;       // That leakloop asked for.

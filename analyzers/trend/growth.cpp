@@ -15,6 +15,8 @@ namespace {
 
 constexpr size_t kMostCounts = 500'000'000;
 
+constexpr int64_t kLargeGain = 1 << 20;  // In bytes.
+
 // The chance that a series with no growth in it yields any finding.
 constexpr double kFalseAlarms = 0.01;
 
@@ -74,7 +76,6 @@ bool rises_beyond_chance(const Growth& growth, const std::vector<int64_t>& wobbl
 bool matters(const Growth& growth) {
   const verdict::Floors floors(growth.counts);
   const int64_t gain = growth.counts.back() - growth.counts.front();
-  constexpr double kLargeGain = 1 << 20;
   const bool is_drift = leaks::has_jdk_name(growth.name) &&
                         gain < std::max<int64_t>(50, growth.counts.front() / 20) &&
                         growth.bytes_slope * static_cast<double>(growth.counts.size()) < kLargeGain;
@@ -84,6 +85,16 @@ bool matters(const Growth& growth) {
   const bool still_rises = late_slope > growth.slope / 10 || growth.counts.size() < 12;
   return floors.rise_twice() && still_rises && !is_drift &&
          floors.lowest[2] - floors.lowest[0] >= 2;
+}
+
+// A few large arrays can leak megabytes, while their number is lost among the thousands of small
+// ones that strings bring and take.
+bool gains_bytes(const Growth& growth, size_t tested) {
+  if (growth.sizes.size() <= 3) return false;
+  const verdict::Floors floors(growth.sizes);
+  return floors.least_rise() >= kLargeGain / 2 &&
+         chance_of_slope(growth.sizes, growth.bytes_slope) <
+             kFalseAlarms / static_cast<double>(tested);
 }
 
 }  // namespace
@@ -104,6 +115,10 @@ std::vector<Growth> find_growth(const Readings& readings) {
       Growth& growth = all[amount.name];
       growth.counts.resize(size);
       growth.counts[index] += amount.count;
+      if (readings.names()[amount.name].ends_with("[]")) {
+        growth.sizes.resize(size);
+        growth.sizes[index] += amount.bytes;
+      }
       growth.bytes_slope += weight * static_cast<double>(amount.bytes);
     }
   }
@@ -122,9 +137,10 @@ std::vector<Growth> find_growth(const Readings& readings) {
   }
   std::ranges::sort(wobbles);
   for (Growth& growth : all) {
+    const bool gains_instances = matters(growth) && (rises_beyond_chance(growth, wobbles) ||
+                                                     has_proven_slope(growth, wobbles, all.size()));
     growth.is_significant =
-        growth.slope > 0 && matters(growth) &&
-        (rises_beyond_chance(growth, wobbles) || has_proven_slope(growth, wobbles, all.size()));
+        growth.slope > 0 && (gains_instances || gains_bytes(growth, all.size()));
   }
   std::erase_if(
       all, [](const Growth& growth) { return !growth.is_significant && !growth.always_rising; });

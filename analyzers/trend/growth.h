@@ -15,10 +15,11 @@ struct Growth {
   bool always_rising = false;
   bool is_significant = false;
   std::vector<int64_t> counts;
+  std::vector<int64_t> sizes;  // In bytes. Only for an array, whose instances differ in size.
 };
 
-// The names whose counts rise by more than chance explains among so many, and those that rise at
-// every step. The likeliest cause comes first: an application's class before the JDK's.
+// The names whose counts or sizes rise by more than chance explains among so many, and those that
+// rise at every step. The likeliest cause comes first: an application's class before the JDK's.
 std::vector<Growth> find_growth(const Readings& readings);
 
 }  // namespace leakloop::trend

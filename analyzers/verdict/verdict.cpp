@@ -80,10 +80,11 @@ class Judge {
 
   // Says what a conviction rests on, and for mere growth what it cannot rule out.
   std::string grounds(const std::vector<const PinRecord*>& blamed) const {
-    const auto held = [](const PinRecord* pin) {
-      return pin->sightings[pin->shown].loaders.size();
+    const auto is_in_headline = [&](const PinRecord* pin) {
+      return pin->sightings[pin->shown].fingerprint ==
+             result_.leaks.front().pins.front().fingerprint;
     };
-    const PinRecord& pin = *std::ranges::max(blamed, {}, held);
+    const PinRecord& pin = *std::ranges::max(blamed, {}, is_in_headline);
     const Sighting& sighting = pin.sightings[pin.shown];
     const std::string age = format_duration(sighting.dump->seconds - sighting.loaders.front().born);
     if (pin.ruling == Ruling::kBreaksStrictMode)

@@ -24,8 +24,11 @@ Judgement judge(const Evidence& evidence, const Policy& policy);
 // One sentence on the leak that matters most. `verb` is "leaks" or "may leak".
 std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb);
 
-// For `watch`, where nobody chose when to dump. Without forced collections, nothing passes.
-Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected);
+// What `watch` has the JVM do before each sample. A histogram counts only the live heap.
+enum class Forced : uint8_t { kNothing, kHistogram, kUnloading };
+
+// For `watch`, where nobody chose when to dump. Without forced unloading, nothing passes.
+Judgement judge_watch(const Evidence& evidence, const Policy& policy, Forced forced);
 
 // The worst verdict over the targets, with all their notes and leaks.
 Judgement judge_all(std::span<const Evidence* const> targets, const Policy& policy);

@@ -7,14 +7,16 @@
 
 namespace leakloop::verdict {
 
-Judgement judge_watch(const Evidence& evidence, const Policy& policy, bool was_collected) {
+Judgement judge_watch(const Evidence& evidence, const Policy& policy, Forced forced) {
+  const bool was_collected = forced == Forced::kUnloading;
   Judgement judgement = judge(evidence, policy);
   if (!was_collected) {
     // Garbage counts too, then. Only dumps and histograms have collected before they measured.
     if (judgement.verdict == Verdict::kPass) judgement.verdict = Verdict::kInconclusive;
     std::erase_if(judgement.notes, [&](const Note& note) {
-      if (note.kind == NoteKind::kHeapGrowth) return evidence.growing_classes.empty();
-      return note.kind != NoteKind::kThreadGrowth && note.pins.empty();
+      if (note.kind == NoteKind::kHeapGrowth) return forced == Forced::kNothing;
+      return note.kind != NoteKind::kThreadGrowth && note.kind != NoteKind::kDescriptorGrowth &&
+             note.pins.empty();
     });
   }
   const bool has_own_words = !judgement.leaks.empty() || !evidence.obstacle.empty() ||

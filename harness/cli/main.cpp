@@ -242,11 +242,11 @@ class CommandLine {
   }
 
   void add_folder_commands() {
-    CLI::App& comparer =
-        add("compare", "Say whether a leak is fixed, from two run folders",
-            "runs/old runs/new\n"
-            "Exit codes: 0 fixed or clean, 1 AFTER leaks, 2 bad input, 3 inconclusive.",
-            [this] { return compare(compare_); });
+    CLI::App& comparer = add(
+        "compare", "Say whether a leak is fixed, from two run folders",
+        "runs/old runs/new\n"
+        "Exit codes: 0 fixed, partly-fixed or clean, 1 AFTER leaks, 2 bad input, 3 inconclusive.",
+        [this] { return compare(compare_); });
     comparer.add_option("BEFORE", compare_.before, "A run folder")->required();
     comparer.add_option("AFTER", compare_.after, "A run folder")->required();
     comparer.add_flag("--json", compare_.json, "Print JSON");

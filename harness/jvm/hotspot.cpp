@@ -182,10 +182,21 @@ Census HotSpot::recount() { return census_of(unload({}).loaders); }
 
 Census HotSpot::census() { return census_of(list_loaders().loaders); }
 
-void HotSpot::count_classes(Sample& sample, int64_t classes_before_unloading) {
+// A healthy Gradle daemon leaves an idle thread behind in each build, which ends a minute later.
+// Telling those apart takes a thread dump, so that is done only when the number has changed.
+int64_t HotSpot::lasting_threads(int64_t live) {
+  if (std::exchange(live_threads_, live) != live) {
+    expiring_threads_ = count_expiring_threads(attach_.try_command("Thread.print").text);
+  }
+  return live - expiring_threads_;
+}
+
+void HotSpot::count_classes_and_threads(Sample& sample, int64_t classes_before_unloading) {
   sample.classes = classes_in(sample.families);
   const PerfData counters = attach_.process().counters();
   const Sample counted = counters_.next(counters);
+  sample.threads = lasting_threads(counters.empty() ? std::ssize(thread_names_of(identity().pid))
+                                                    : counted.threads);
   const int64_t classes_before = std::exchange(classes_, sample.classes).value_or(sample.classes);
   const int64_t logged_loads = tally_.take_loaded();
   const int64_t logged_unloads = tally_.take_unloaded();
@@ -193,9 +204,7 @@ void HotSpot::count_classes(Sample& sample, int64_t classes_before_unloading) {
   if (!counters.empty()) {
     sample.loaded = counted.loaded;
     sample.unloaded = counted.unloaded;
-    sample.threads = counted.threads;
   } else {
-    sample.threads = std::ssize(thread_names_of(identity().pid));
     sample.unloaded = std::max(logged_unloads, classes_before_unloading - sample.classes);
     sample.loaded = std::max(logged_loads, sample.classes - classes_before + sample.unloaded);
   }
@@ -219,7 +228,7 @@ Reading HotSpot::sample(const LoaderCounts& expected) {
   sample.metaspace_used = use.used;
   sample.metaspace_committed = use.committed;
   sample.heap_used = parse_heap_used(heap).value_or(0);
-  count_classes(sample, classes_in(uncollected.counts));
+  count_classes_and_threads(sample, classes_in(uncollected.counts));
 
   // Some releases, such as 17, print the loaders' sizes in words.
   int64_t printed = 0;

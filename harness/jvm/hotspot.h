@@ -69,7 +69,8 @@ class HotSpot {
   LoaderTable unload(const LoaderCounts& expected);
   LoaderTable list_loaders() const;
   Census census_of(std::vector<ListedLoader> alive);
-  void count_classes(Sample& sample, int64_t classes_before_unloading);
+  int64_t lasting_threads(int64_t live);
+  void count_classes_and_threads(Sample& sample, int64_t classes_before_unloading);
   void check_room(const fs::path& destination) const;
 
   Attach attach_;
@@ -86,6 +87,8 @@ class HotSpot {
   std::optional<LogFollower> class_log_;
   ClassTally tally_;
   int collections_ = 0;
+  int64_t live_threads_ = 0;
+  int64_t expiring_threads_ = 0;
   CounterSampler counters_;
   std::optional<int64_t> classes_;  // At the last sample.
 };

@@ -55,6 +55,16 @@ std::optional<MetaspaceUse> parse_metaspace(std::string_view text) {
   return MetaspaceUse{use.used * 1024, use.committed * 1024};
 }
 
+// A thread that stays in its pool calls take() instead.
+int64_t count_expiring_threads(std::string_view text) {
+  static const RE2 kTimedWait(
+      R"(\.poll\(.*\n\tat java\.util\.concurrent\.ThreadPoolExecutor\.getTask\()", RE2::Latin1);
+  int64_t count = 0;
+  for (re2::StringPiece rest(text.data(), text.size()); RE2::FindAndConsume(&rest, kTimedWait);)
+    ++count;
+  return count;
+}
+
 std::optional<int64_t> parse_heap_used(std::string_view text) {
   // Each generation has a line; Shenandoah puts the number first.
   static const RE2 kUsed(R"((?:used (\d{1,9})([BKMG])|committed, (\d{1,9})([BKMG]) used))");

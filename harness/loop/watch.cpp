@@ -155,7 +155,10 @@ class Watch {
 
   void write(bool is_final) {
     if (is_final) evidence_.growing_classes = histograms_.growing();
-    verdict::Judgement judgement = verdict::judge_watch(evidence_, policy_, request_.collects);
+    using enum verdict::Forced;
+    const verdict::Forced least = request_.takes_histograms ? kHistogram : kNothing;
+    verdict::Judgement judgement =
+        verdict::judge_watch(evidence_, policy_, request_.collects ? kUnloading : least);
     result_.verdict = target_.verdict = is_final ? judgement.verdict : Verdict::kRunning;
     result_.reason = is_final ? judgement.reason : "Still watching.";
     result_.notes = std::move(judgement.notes);

@@ -139,8 +139,13 @@ void JvmTarget::check_flags() const {
 
 // Returns whether the daemon has appeared.
 bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
-  if (log_mentions(context_.commands.last_log(), "single-use Daemon process will be forked") &&
-      context_.spec.value == "gradle") {
+  // Such a daemon takes a moment to go. Another build of the same iteration may have one that
+  // stays.
+  constexpr double kSecondsToEnd = 5;
+  const bool is_single_use =
+      context_.spec.value == "gradle" &&
+      log_mentions(context_.commands.last_log(), "single-use Daemon process will be forked");
+  if (is_single_use && wait_until([&] { return !status_of(sighting.pid); }, kSecondsToEnd)) {
     throw FutileLoop(
         "The build runs in a Gradle daemon that ends with it, so nothing can leak from build to "
         "build. Take --no-daemon or -Dorg.gradle.daemon=false off its command line.");

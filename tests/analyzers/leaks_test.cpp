@@ -204,6 +204,15 @@ TEST_F(Leaks, SoftAndWeakHoldersAreNoLeak) {
   EXPECT_EQ(analysis.notes[0].pins.at(0).suspect, "com.acme.Host.cache");
 }
 
+TEST_F(Leaks, TheCollectorsListOfReferencesIsNoPin) {
+  const Id reference =
+      heap_.object("java.lang.ref.Reference", {{"discovered", heap_.plugin().instance}});
+  heap_.chain({"com.acme.Host.cache"}, reference);
+  EXPECT_TRUE(analyze(heap_).leaks.empty());
+  heap_.set(reference, "next", heap_.plugin().instance);
+  EXPECT_EQ(only_leak().loaders, 1);
+}
+
 TEST_F(Leaks, FiveThousandPredecessorsReadAsOneLine) {
   Id previous = 0;
   for (const Id instance : generations(5000, false))

@@ -57,6 +57,13 @@ TEST_F(Following, OnlyALoaderOfItsOwnSizeIsASuccessor) {
   EXPECT_FALSE(lives_.is_old(lives_.alive().at("library"), false, 1));
 }
 
+TEST_F(Following, ALoaderThatWasFoundBesideTheFirstGenerationHasNoSuccessor) {
+  after_iteration({.alive = {{"settings", "T", 1}, {"first", "T", 1}}});
+  after_iteration({.alive = {{"settings", "T", 1}, {"second", "T", 1}}});
+  after_iteration({.alive = {{"settings", "T", 1}, {"third", "T", 1}}});
+  EXPECT_FALSE(lives_.outlives_successor(lives_.alive().at("settings")));
+}
+
 TEST_F(Following, AReplayedJournalGoesOnLikeTheRunThatWroteIt) {
   after_iteration({.alive = {{"a", "T", 5}}});
   after_iteration(

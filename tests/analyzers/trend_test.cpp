@@ -58,6 +58,20 @@ TEST_F(Trends, TheApplicationsClassRanksAboveWhatItDragsAlong) {
   EXPECT_CONTAINS(reports::html(result), "<polyline");
 }
 
+// The counts are shaped like a real host's: a step at its start, and strings of requests in flight.
+TEST_F(Trends, AFewLargeArraysAreFoundAmongManySmallOnes) {
+  for (const int leaked_bytes : {300'000, 0}) {
+    for (int index = 0; index < 60; ++index) {
+      const int small = index == 0 ? 7780 : 7860 + (index / 8 == 4 ? 25 : 0);
+      const int large = 3 * index / 4;
+      box_.write(fmt::format("in/h{}", index),
+                 fmt::format("1: {} {} [B\nTotal 1 1\n", small + (leaked_bytes > 0 ? large : 0),
+                             40 * small + leaked_bytes * large));
+    }
+    EXPECT_EQ(examine().grows, leaked_bytes > 0);
+  }
+}
+
 TEST_F(Trends, HistogramsReadTheSameAsPeopleSaveThem) {
   using boost::replace_all_copy;
   const std::string clean = result_with([](const std::string& text) { return text; });

@@ -80,6 +80,7 @@ void attach_replies(std::string_view bytes) {
     Lives().follow({.alive = table.loaders}, {});
     parse_metaspace(text);
     parse_heap_used(text);
+    count_expiring_threads(text);
   });
 }
 

@@ -66,6 +66,19 @@ TEST(Replies, HeapUseIsReadForEachCollector) {
   }
 }
 
+TEST(Replies, OnlyIdleThreadsThatTheirPoolWillEndAreExpiring) {
+  const auto waiting_in = [](const std::string& call, const std::string& caller) {
+    return fmt::format(
+        "\"t\" #7\n\tat java.util.concurrent.SynchronousQueue.{}(java.base@17/S.java:903)\n"
+        "\tat java.util.concurrent.{}(java.base@17/T.java:1061)\n\n",
+        call, caller);
+  };
+  const std::string pool = "ThreadPoolExecutor.getTask";
+  EXPECT_EQ(count_expiring_threads(waiting_in("poll", pool) + waiting_in("take", pool) +
+                                   waiting_in("poll", "Own.run") + waiting_in("poll", pool)),
+            2);
+}
+
 TEST(Replies, AnAttachReplyStartsWithItsStatus) {
   EXPECT_EQ(parse_attach_reply("-1\nUnknown\n").status, -1);
   EXPECT_EQ(parse_attach_reply("0\ntext").text, "text");

@@ -32,8 +32,15 @@ TEST_F(Scenarios, HaveTheDocumentedDefaults) {
   EXPECT_EQ(scenario.policy.iterations, 30);
   EXPECT_EQ(scenario.policy.warmup, 3);
   EXPECT_EQ(scenario.policy.settle, 5);
+  EXPECT_EQ(scenario.policy.confirm, 90);
+  EXPECT_EQ(scenario.policy.max_held, 25);
   EXPECT_EQ(scenario.timeout, 1800);
   EXPECT_EQ(scenario.dumps_kept, 2);
+}
+
+TEST_F(Scenarios, ALongSettleStillKeepsSlowLoadersFromAConviction) {
+  EXPECT_EQ(load(kMinimal + "  settle: 5m").policy.confirm, 300);
+  EXPECT_EQ(load(kMinimal + "  settle: 5m\n  confirm: 0").policy.confirm, 0);
 }
 
 TEST_F(Scenarios, KeepValuesAsTheyAreTyped) {
@@ -59,6 +66,8 @@ TEST_F(Scenarios, ErrorsNameTheFileTheLineAndTheCause) {
       {"  iterations: 0", "must be at least 1"},
       {"  iterations: [1]", "expected one value, but found a list"},
       {"  settle: 5 parsecs", "s.yaml:5: loop.settle: \"5 parsecs\" is no duration"},
+      {"assert: {threads: {per_iteration: '0,5'}}",
+       "s.yaml:5: assert.threads.per_iteration: expected a number such as 1 or 0.5"},
       {"  run: again", "s.yaml:5: loop.run: this key is given twice"},
       {"  stop_on_leak: maybe", "expected true or false"},
       {"  max_failures: 2", "needs \"on_failure: continue\""},
@@ -123,11 +132,12 @@ TEST_F(Scenarios, DaemonFlagsAreAddedToTheProjectsOwn) {
              "# org.gradle.jvmargs=no \\\norg.gradle.jvmargs = -Xmx2g \\\r\n  -XX\\:+X\r\n");
   Environment env{{"GRADLE_USER_HOME", box_ / "home"}, {"GRADLE_OPTS", "-Xmx64m"}};
   add_daemon_options(load("target: {daemon: gradle}\nloop: {run: x}"), "/out", env);
-  EXPECT_EQ(env["GRADLE_OPTS"], "-Xmx64m");
+  EXPECT_EQ(std::exchange(env["GRADLE_OPTS"], "-Xmx64m"), "-Xmx64m -Dorg.gradle.daemon=true");
   add_daemon_options(load("target: {daemon: gradle, max_metaspace: 1m}\nloop: {run: x}"), "/out",
                      env);
-  EXPECT_CONTAINS(env["GRADLE_OPTS"],
-                  "-Xmx64m -Dorg.gradle.daemon.registry.base=/out/daemons/gradle");
+  EXPECT_CONTAINS(
+      env["GRADLE_OPTS"],
+      "-Xmx64m -Dorg.gradle.daemon=true -Dorg.gradle.daemon.registry.base=/out/daemons/gradle");
   EXPECT_CONTAINS(env["GRADLE_OPTS"],
                   "'-Dorg.gradle.jvmargs=-Xmx2g -XX:+X -XX:MaxMetaspaceSize=1024k'");
 }
