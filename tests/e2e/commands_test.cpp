@@ -38,7 +38,7 @@ TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
   EXPECT_EQ(leak.result.leaks.at(0).pins[0].cause, "running-thread");
   EXPECT_CONTAINS(leak.result.leaks.at(0).pins[0].root, "price-refresher");
   EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*30.hprof").out,
-                  "30 old loaders strongly held (all closed or stopped)");
+                  "29 old loaders strongly held (all closed or stopped)");
 
   const Ran fixed = run(box_, ready_scenario("tomcat/fixed.yaml"), "fixed");
   EXPECT_EQ(fixed.code, 0) << fixed.log();

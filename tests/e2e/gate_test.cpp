@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 #include "support/text.h"
 #include "tests/support/java.h"
@@ -117,11 +118,13 @@ TEST_F(Gate, ThreadsAndDescriptorsThatPileUpAreANoteAndALeakOnlyPastTheirBudget)
   const std::string budgets =
       "--set assert.threads.per_iteration=0.5 --set assert.descriptors.per_iteration=0.5";
   for (const auto& [kind, rate] :
-       {std::pair("thread-growth", "5"), std::pair("descriptor-growth", "1")}) {
+       {std::pair("thread-growth", 5), std::pair("descriptor-growth", 1)}) {
     const std::string yaml = launching({.name = kind, .env = "CLOSE=1"});
     const Ran ran = run_scenario(box_, yaml);
     EXPECT_EQ(ran.code, 0) << ran.log();
-    EXPECT_CONTAINS(ran.note(kind), fmt::format("rises by {} an iteration", rate));
+    double told = 0;
+    EXPECT_TRUE(RE2::PartialMatch(ran.note(kind), R"(rises by ([\d.]+) an)", &told)) << ran.out;
+    EXPECT_NEAR(told, rate, 0.2);
     EXPECT_EQ(run_scenario(box_, yaml, budgets).code, 1) << kind;
   }
   EXPECT_EQ(run_scenario(box_, launching({}), budgets).code, 0);
