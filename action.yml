@@ -32,6 +32,7 @@ runs:
         "$GITHUB_ACTION_PATH/build/release/leakloop" run "$SCENARIO" --out "$OUT" \
           ${ONLY:+--only "$ONLY"} || status=$?
         if [ -f "$OUT/result.json" ]; then
+          "$GITHUB_ACTION_PATH/build/release/leakloop" report "$OUT" --annotations
           cat "$OUT/summary.md" >>"$GITHUB_STEP_SUMMARY"
           sed -n 's/^  "verdict": "\(.*\)",$/verdict=\1/p' "$OUT/result.json" >>"$GITHUB_OUTPUT"
         fi
@@ -47,6 +48,7 @@ runs:
           ${{ runner.temp }}/${{ inputs.artifact }}/**/result.json
           ${{ runner.temp }}/${{ inputs.artifact }}/**/junit.xml
           ${{ runner.temp }}/${{ inputs.artifact }}/**/summary.md
+          ${{ runner.temp }}/${{ inputs.artifact }}/**/findings.sarif
           ${{ runner.temp }}/${{ inputs.artifact }}/**/samples.*
           ${{ runner.temp }}/${{ inputs.artifact }}/**/scenario.yaml
           ${{ runner.temp }}/${{ inputs.artifact }}/**/logs/

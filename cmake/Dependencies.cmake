@@ -13,6 +13,7 @@ pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(event REQUIRED IMPORTED_TARGET libevent_extra libevent_core)
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip zlib)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 set(CMAKE_FIND_LIBRARY_SUFFIXES ${usual_suffixes})
 

@@ -33,7 +33,8 @@ endforeach()
 
 # The notices of the libraries that are compiled in or bundled. Boost's license asks for none.
 foreach(package libcli11-dev libevent-dev libfmt-dev libisal-dev libkainjow-mustache-dev
-                libpugixml-dev libre2-dev libyaml-cpp-dev nlohmann-json3-dev)
+                libminizip-dev libpugixml-dev libre2-dev libyaml-cpp-dev nlohmann-json3-dev
+                zlib1g-dev)
   if(NOT EXISTS /usr/share/doc/${package}/copyright)
     message(WARNING "No notice of ${package} is found: add it before you pass a package on.")
     continue()

@@ -20,13 +20,37 @@ Views views_of(const std::vector<Chart>& charts) {
   return views;
 }
 
+Views views_of(const std::vector<Site>& sites) {
+  Views views;
+  for (const Site& site : sites) {
+    views.emplace_back(Fields{{"place", shown(site_line(site))},
+                              {"source", unless_empty(site.text.value_or(""))}});
+  }
+  return views;
+}
+
+Views views_of(const std::vector<Finding>& findings) {
+  Views views;
+  for (const Finding& finding : findings) {
+    const Pin& pin = finding.pin();
+    views.emplace_back(Fields{{"headline", shown(headline_of(pin))},
+                              {"sites", views_of(pin.sites)},
+                              {"sites_missing", unless_empty(pin.sites_missing)},
+                              {"advice", shown(pin.advice)},
+                              {"cost", cost_line(finding)},
+                              {"pin_count", count_of(std::ssize(finding.members), "pin")},
+                              {"fingerprint", shown(finding_of(pin))}});
+  }
+  return views;
+}
+
 Views views_of(const std::vector<Pin>& pins) {
   Views views;
   for (const Pin& pin : pins) {
     Views steps;
     for (const PathStep& step : pin.path) {
       steps.emplace_back(
-          Fields{{"via", shown(step.via)},
+          Fields{{"via", shown(step.alias.empty() ? step.via : step.via + ": " + step.alias)},
                  {"to", shown(step.to)},
                  {"repeats", unless_empty(step.repeats > 1 ? std::to_string(step.repeats) : "")},
                  {"is_suspect", steps.size() == suspect_step(pin)}});
@@ -34,6 +58,9 @@ Views views_of(const std::vector<Pin>& pins) {
     views.emplace_back(Fields{{"cause", shown(pin.cause)},
                               {"suspect", shown(pin.suspect)},
                               {"jar", unless_empty(pin.jar)},
+                              {"headline", shown(headline_of(pin))},
+                              {"culprit", unless_empty(pin.culprit)},
+                              {"sites", views_of(pin.sites)},
                               {"holds", shown(hold_line(pin))},
                               {"fingerprint", shown(pin.fingerprint)},
                               {"advice", shown(pin.advice)},
@@ -43,7 +70,7 @@ Views views_of(const std::vector<Pin>& pins) {
   return views;
 }
 
-Fields findings_of(const std::vector<Leak>& leaks, const std::vector<Note>& notes) {
+Fields leak_fields(const std::vector<Leak>& leaks, const std::vector<Note>& notes) {
   Views leak_views;
   Table duplicates{.columns = {{"loaders", Column::Kind::kCount}, {"class"}}};
   for (const Leak& leak : leaks) {
@@ -63,7 +90,9 @@ Fields findings_of(const std::vector<Leak>& leaks, const std::vector<Note>& note
                                    {"target", unless_empty(note.target)},
                                    {"pins", views_of(note.pins)}});
   }
-  return {{"leaks", leak_views},
+  return {{"has_findings", !leaks.empty()},
+          {"findings", views_of(findings_of(leaks))},
+          {"leaks", leak_views},
           {"duplicates", duplicates.rows.empty() ? View(false) : view_of(duplicates)},
           {"has_notes", !notes.empty()},
           {"notes", note_views}};
@@ -78,7 +107,7 @@ void add_verdict(Fields& fields, std::string_view word, Verdict tone, std::strin
 }
 
 View view_of(const RunResult& run) {
-  Fields fields = findings_of(run.leaks, run.notes);
+  Fields fields = leak_fields(run.leaks, run.notes);
   add_verdict(fields, name_of(run.verdict), outcome_of(run), title_of(run),
               run.reason + (run.expect == Verdict::kLeak ? " A leak is expected." : ""));
   std::vector<std::reference_wrapper<const TargetResult>> worst_first(run.targets.begin(),
@@ -128,7 +157,7 @@ std::string html(const Batch& batch) {
 }
 
 std::string html(const Analysis& analysis) {
-  Fields fields = findings_of(analysis.leaks, analysis.notes);
+  Fields fields = leak_fields(analysis.leaks, analysis.notes);
   add_verdict(fields, word_for(analysis), outcome_of(analysis), analysis.file, headline(analysis));
   fields.emplace("command", shown("leakloop analyze " + shell_quoted(analysis.file)));
   return render_page("analysis", analysis.file, fields);

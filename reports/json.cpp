@@ -5,6 +5,7 @@
 
 #include "reports/json_fields.h"
 #include "reports/reports.h"
+#include "reports/wording.h"
 #include "support/error.h"
 
 namespace leakloop::reports {
@@ -97,6 +98,37 @@ Json with_format(const Json& body) {
   return json;
 }
 
+// Findings are derived from the leaks, so they are written and never read.
+Json encode_findings(std::span<const Leak> leaks) {
+  Json findings = Json::array();
+  for (const Finding& finding : findings_of(leaks)) {
+    const Pin& pin = finding.pin();
+    Json pins = Json::array();
+    for (const auto& [leak, member] : finding.members)
+      pins.push_back({{"fingerprint", member->fingerprint}, {"family", leak->family}});
+    findings.push_back({{"fingerprint", finding_of(pin)},
+                        {"target", finding.leak().target},
+                        {"headline", headline_of(pin)},
+                        {"advice", pin.advice},
+                        {"cause", pin.cause},
+                        {"suspect", pin.suspect},
+                        {"culprit", pin.culprit},
+                        {"sites", encode(pin.sites)},
+                        {"loaders", finding.loaders},
+                        {"metaspace_bytes", encode(finding.metaspace_bytes)},
+                        {"heap_bytes", finding.heap_bytes},
+                        {"minor", finding.is_minor},
+                        {"pins", pins}});
+  }
+  return findings;
+}
+
+Json with_findings(const RunResult& run) {
+  Json json = with_format(encode(run));
+  json["findings"] = encode_findings(run.leaks);
+  return json;
+}
+
 Json side_of(const RunResult& run) {
   Json side = encode(run);
   side["loaders_per_iteration"] = side["metaspace_per_iteration"] = 0.0;
@@ -110,7 +142,7 @@ Json side_of(const RunResult& run) {
 
 }  // namespace
 
-std::string json(const RunResult& run) { return text_of(with_format(encode(run))); }
+std::string json(const RunResult& run) { return text_of(with_findings(run)); }
 
 std::string json(const Batch& batch) {
   RunResult all{.name = batch.name, .verdict = outcome_of(batch), .reason = reason_of(batch)};
@@ -120,7 +152,7 @@ std::string json(const Batch& batch) {
     all.notes.insert(all.notes.end(), cell.run.notes.begin(), cell.run.notes.end());
     all.leaks.insert(all.leaks.end(), cell.run.leaks.begin(), cell.run.leaks.end());
   }
-  Json json = with_format(encode(all));
+  Json json = with_findings(all);
   json["cells"] = encode(batch.cells);
   return text_of(json);
 }
@@ -129,6 +161,7 @@ std::string json(const Analysis& analysis) {
   return text_of(with_format({{"file", analysis.file},
                               {"dump", encode(analysis.counts)},
                               {"partial", analysis.partial},
+                              {"findings", encode_findings(analysis.leaks)},
                               {"leaks", encode(analysis.leaks)},
                               {"notes", encode(analysis.notes)}}));
 }

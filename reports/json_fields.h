@@ -26,6 +26,17 @@ void fields(Is<PathStep> auto& step, auto&& field) {
   field("via", step.via);
   field("to", step.to);
   field("repeats", step.repeats);
+  field("alias", step.alias);
+}
+
+void fields(Is<Site> auto& site, auto&& field) {
+  field("method", site.method);
+  field("file", site.file);
+  field("line", site.line);
+  field("role", site.role);
+  field("verb", site.verb);
+  field("path", site.path);
+  field("text", site.text);
 }
 
 void fields(Is<Pin> auto& pin, auto&& field) {
@@ -41,6 +52,14 @@ void fields(Is<Pin> auto& pin, auto&& field) {
   field("path", pin.path);
   field("state", pin.state);
   field("generations", pin.generations);
+  field("culprit", pin.culprit);
+  field("headline", pin.headline);
+  field("finding", pin.finding);
+  field("carried", pin.carried);
+  field("sites", pin.sites);
+  field("sites_missing", pin.sites_missing);
+  field("loader_type", pin.loader_type);
+  field("v1_suspects", pin.v1_suspects);
 }
 
 void fields(Is<HeldLoader> auto& loader, auto&& field) {
@@ -75,6 +94,7 @@ void fields(Is<Family> auto& family, auto&& field) {
   field("soft", family.soft);
   field("finalizing", family.finalizing);
   field("unexplained", family.unexplained);
+  field("in_gradle", family.in_gradle);
   field("old", family.suspects);
   field("stale", family.stale);
   field("freed_loaders", family.freed_loaders);

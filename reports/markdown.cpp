@@ -12,6 +12,10 @@ namespace {
 // GitHub refuses a comment of over 65,536 characters.
 constexpr size_t kMostBytes = 60000;
 
+// These make a run about as long as it is in the terminal.
+constexpr size_t kMostFindings = 8;
+constexpr size_t kMostNotes = 6;
+
 std::string escaped(std::string_view raw) {
   std::string text;
   for (const char c : printable(raw)) {
@@ -63,13 +67,24 @@ std::string table_of(const Table& table) {
   return text + "\n";
 }
 
-std::string pin_of(const Pin& pin) {
-  std::string path = printable(pin.root) + "\n";
+// The path stands on one line of the file, so that a finding takes few of them.
+std::string block_of(const Finding& finding) {
+  const Pin& pin = finding.pin();
+  std::string text = fmt::format("- **{}**\n", escaped(headline_of(pin)));
+  if (!pin.sites.empty()) {
+    const Site& site = pin.sites.front();
+    text += fmt::format("  {}{}\n", escaped(site_line(site)),
+                        site.text ? ": <code>" + escaped(*site.text) + "</code>" : ".");
+  }
+  if (!pin.sites_missing.empty())
+    text += fmt::format("  No line: {}\n", escaped(pin.sites_missing));
+  std::string path = escaped(pin.root);
   for (const PathStep& step : pin.path)
-    path += printable(fmt::format("  {}  ({})", step.via, step.to)) + "\n";
-  return fmt::format("**{}** ({}) {}. {}\n\n<details><summary>Path</summary>\n\n{}</details>\n\n",
-                     escaped(pin.suspect), escaped(pin.cause + ", " + pin.fingerprint),
-                     escaped(hold_line(pin)), escaped(pin.advice), preformatted(path));
+    path += "<br>" + escaped(fmt::format("{} ({})", step.via, step.to));
+  return text + fmt::format("  Fix: {} {} <details><summary>{}</summary>{}<br>{}</details>\n\n",
+                            escaped(pin.advice), cost_line(finding),
+                            escaped(pin.cause + ", " + finding_of(pin)),
+                            escaped(finding.leak().family + ": it " + hold_line(pin)), path);
 }
 
 // Takes whole blocks while they fit.
@@ -85,14 +100,18 @@ class Comment {
     for (const TargetResult& target : run.targets) {
       if (target.forecast) add(forecast_line(target) + "\n\n");
     }
-    for (const Leak& leak : run.leaks) {
-      add(fmt::format("#### {}\n\n{}. {}\n\n", escaped(leak.family), count_line(leak),
-                      cost_line(leak)));
-      for (const Pin& pin : leak.pins) add(pin_of(pin));
-    }
-    for (const Note& note : run.notes) {
+    std::vector<Finding> findings = findings_of(run.leaks);
+    const size_t minor = std::erase_if(findings, [](const Finding& each) { return each.is_minor; });
+    const size_t shown = std::min(findings.size(), kMostFindings);
+    for (const Finding& finding : std::span(findings).first(shown)) add(block_of(finding));
+    const size_t notes = std::min(run.notes.size(), kMostNotes);
+    for (const Note& note : std::span(run.notes).first(notes)) {
       add(fmt::format("> **{}:** {}\n\n", name_of(note.kind), escaped(note.text)));
     }
+    if (shown < findings.size() || minor > 0 || notes < run.notes.size())
+      add(left_out_line(findings.size() - shown, minor, run.notes.size() - notes,
+                        kWhereRunsHaveAll) +
+          "\n\n");
   }
 
   std::string text() const { return text_ + (is_cut_ ? "The rest is in report.html.\n" : ""); }

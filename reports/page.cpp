@@ -49,7 +49,8 @@ std::string render_page(std::string_view body, std::string_view title, View view
     view.set(name,
              kainjow::mustache::partial([file] { return std::string(embedded::templates(file)); }));
   };
-  for (const std::string name : {"chart", "findings", "pin", "table", "run", "verdict"}) {
+  for (const std::string name :
+       {"chart", "findings", "fixes", "sites", "pin", "table", "run", "verdict"}) {
     add_partial(name + "_part", name + ".html");
   }
   add_partial("style_part", "style.css");

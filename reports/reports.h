@@ -66,6 +66,20 @@ std::string markdown(const Batch& batch);
 
 std::string junit(const Batch& batch);
 
+// The leaks to show on a pull request, and the file that takes those without a line.
+struct Annotated {
+  std::vector<Leak> leaks;
+  std::string file;
+};
+
+// Only the leaks that fail the gate: neither unconfirmed ones, nor those of a positive control.
+Annotated annotated(const Batch& batch);
+
+std::string sarif(const Annotated& subject);
+std::string code_quality(const Annotated& subject);  // GitLab's report.
+std::string workflow_commands(
+    const Annotated& subject);  // GitHub Actions makes annotations of these.
+
 // The samples have a column for each of these types of loader.
 std::string csv_header(const std::set<std::string>& types);
 std::string csv_row(const Sample& sample, const std::set<std::string>& types);

@@ -19,6 +19,13 @@ fmt::text_style style_of(Verdict verdict) {
   return kBold | fg(is_bad ? fmt::terminal_color::red : fmt::terminal_color::yellow);
 }
 
+// A result should fit on one screen, with the last two lines saying where the rest is.
+constexpr ptrdiff_t kMostLines = 58;
+constexpr size_t kMostSteps = 8;
+constexpr size_t kMostPathsOfANote = 2;
+
+ptrdiff_t height_of(std::string_view text) { return std::ranges::count(text, '\n'); }
+
 // All text passes through printable() here, and nowhere else.
 class Screen {
  public:
@@ -41,51 +48,113 @@ class Screen {
         .line(reason);
   }
 
+  // A long path is cut down to its root, the steps around the suspect, and the last one.
   void path(const Pin& pin) {
-    put("      ").line(pin.root);
+    const size_t suspect = suspect_step(pin);
+    put("      ").line(pin.root, kFaint);
+    bool is_skipping = false;
     for (size_t index = 0; index < pin.path.size(); ++index) {
       const PathStep& step = pin.path[index];
-      const bool is_suspect = index == suspect_step(pin);
-      put(is_suspect ? "   => " : "   -> ").put(step.via, is_suspect ? kBold : fmt::text_style());
+      const bool is_near = index + 2 >= suspect && index <= suspect + 2;
+      const bool is_shown =
+          pin.path.size() <= kMostSteps || is_near || index + 1 == pin.path.size();
+      if (!is_shown && !is_skipping) line("      ...", kFaint);
+      is_skipping = !is_shown;
+      if (!is_shown) continue;
+      put(index == suspect ? "   => " : "   -> ").put(step.via, index == suspect ? kBold : kFaint);
+      if (!step.alias.empty()) put(": " + step.alias, kBold);
       if (step.repeats > 1) put(fmt::format(" x{}", step.repeats));
       line(fmt::format("  ({})", step.to), kFaint);
     }
   }
 
-  void pin(const Pin& pin, std::string_view label) {
+  void site(const Pin& pin) {
+    if (!pin.sites.empty()) {
+      const Site& first = pin.sites.front();
+      line(fmt::format("  {}{}", site_line(first), first.text ? ":" : "."));
+      if (first.text) line("      " + *first.text, kBold);
+    }
+    if (!pin.sites_missing.empty()) line("  No line: " + pin.sites_missing, kFaint);
+  }
+
+  // What to change, and where.
+  void explanation(const Pin& pin, std::string_view label) {
     line();
-    put(fmt::format("  {}{}: ", label, pin.cause)).put(pin.suspect, kBold);
-    line(pin.jar.empty() ? "" : fmt::format(" ({})", pin.jar));
-    line(fmt::format("  {}; fingerprint {}", hold_line(pin), pin.fingerprint));
-    path(pin);
+    put("  ").put(label).line(headline_of(pin), kBold);
+    site(pin);
     line("  Fix: " + pin.advice);
   }
 
-  void findings(const std::vector<Leak>& leaks, const std::vector<Note>& notes, bool names_target) {
-    for (const Leak& leak : leaks) {
-      line();
-      put(leak.family, kBold).line(names_target ? " in " + leak.target : "");
-      line(fmt::format("  {}.", count_line(leak)));
-      line("  " + cost_line(leak));
-      for (size_t index = 0; index < leak.pins.size(); ++index) {
-        pin(leak.pins[index], fmt::format("Pin {} of {}, ", index + 1, leak.pins.size()));
-      }
+  void pin(const Pin& pin, std::string_view label) {
+    explanation(pin, label);
+    line(fmt::format("  It {}; {}, {}", hold_line(pin), pin.cause, pin.fingerprint), kFaint);
+    path(pin);
+  }
+
+  void finding(const Finding& finding, std::string_view label, bool with_path, bool names_target) {
+    const Pin& pin = finding.pin();
+    explanation(pin, label);
+    line("  " + cost_line(finding));
+    line(fmt::format("  {}{}: it {}; {}, {}", abridged(finding.leak().family),
+                     names_target ? " in " + finding.leak().target : "", hold_line(pin), pin.cause,
+                     finding_of(pin)),
+         kFaint);
+    if (with_path) path(pin);
+  }
+
+  void note(const Note& note, size_t most_paths, bool names_target) {
+    line();
+    const bool has_target = names_target && !note.target.empty();
+    put(fmt::format("Note ({}{}): ", name_of(note.kind), has_target ? ", " + note.target : ""),
+        kBold);
+    line(note.text);
+    const std::vector<const Pin*> pins = speakers_among(note.pins);
+    for (const Pin* each : std::span(pins).first(std::min(pins.size(), most_paths))) {
+      line(fmt::format("  Through {}:", each->suspect));
+      path(*each);
+      if (note.kind == NoteKind::kBounded && !each->sites.empty()) site(*each);
     }
-    for (const Note& note : notes) {
-      line();
-      const bool has_target = names_target && !note.target.empty();
-      put(fmt::format("Note ({}{}): ", name_of(note.kind), has_target ? ", " + note.target : ""),
-          kBold);
-      line(note.text);
-      constexpr size_t kMostPaths = 2;
-      const size_t shown = std::min(note.pins.size(), kMostPaths);
-      for (const Pin& each : std::span(note.pins).first(shown)) {
-        line(fmt::format("  Through {}:", each.suspect));
-        path(each);
+    if (most_paths > 0 && pins.size() > most_paths)
+      line(fmt::format("  The report has {} more.", pins.size() - most_paths));
+  }
+
+  // Paths are left out from the last block upwards, and then whole blocks, until the rest fits.
+  void findings(const std::vector<Leak>& leaks, const std::vector<Note>& notes, bool names_target,
+                std::string_view where_all_is) {
+    std::vector<Finding> all = findings_of(leaks);
+    const size_t minor = std::erase_if(all, [](const Finding& each) { return each.is_minor; });
+    const auto block = [&](size_t index, bool is_whole) {
+      Screen part(colour_);
+      if (index < all.size()) {
+        part.finding(all[index], all.size() > 1 ? fmt::format("{}. ", index + 1) : "", is_whole,
+                     names_target);
+      } else {
+        part.note(notes[index - all.size()], is_whole ? kMostPathsOfANote : 0, names_target);
       }
-      if (shown < note.pins.size())
-        line(fmt::format("  The report has {} more.", note.pins.size() - shown));
+      return part.text();
+    };
+    const size_t count = all.size() + notes.size();
+    std::vector<std::string> blocks;
+    ptrdiff_t room = kMostLines - height_of(text_);
+    while (blocks.size() < count) {
+      std::string brief = block(blocks.size(), false);
+      if (height_of(brief) > room && !blocks.empty()) break;
+      room -= height_of(blocks.emplace_back(std::move(brief)));
     }
+    bool is_abridged = blocks.size() < count || minor > 0;
+    for (size_t index = 0; index < blocks.size(); ++index) {
+      std::string whole = block(index, true);
+      const ptrdiff_t more = height_of(whole) - height_of(blocks[index]);
+      const bool fits = more <= room || more == 0;
+      if (fits) room -= more;
+      is_abridged = is_abridged || !fits;
+      text_ += fits ? whole : blocks[index];
+    }
+    if (!is_abridged) return;
+    const size_t shown = std::min(blocks.size(), all.size());
+    line();
+    line(left_out_line(all.size() - shown, minor, notes.size() - (blocks.size() - shown),
+                       where_all_is));
   }
 
   void run(const RunResult& run) {
@@ -101,7 +170,7 @@ class Screen {
     }
     if (!run.log_tail.empty()) line("The end of the log:");
     for (const std::string_view each : lines_of(run.log_tail)) put("  | ").line(each);
-    findings(run.leaks, run.notes, run.targets.size() > 1);
+    findings(run.leaks, run.notes, run.targets.size() > 1, kWhereRunsHaveAll);
   }
 
   void table(const Table& table) {
@@ -179,7 +248,7 @@ std::string terminal(const Batch& batch, Colour colour) {
 std::string terminal(const Analysis& analysis, Colour colour) {
   Screen screen(colour);
   screen.verdict(word_for(analysis), outcome_of(analysis), headline(analysis));
-  screen.findings(analysis.leaks, analysis.notes, false);
+  screen.findings(analysis.leaks, analysis.notes, false, "--html FILE and --json");
   return screen.text();
 }
 
@@ -189,11 +258,11 @@ std::string terminal(const Comparison& comparison, Colour colour) {
   screen.line();
   screen.table(slope_table(comparison));
   if (!comparison.went.empty()) screen.line();
-  for (const Pin& pin : comparison.went) {
-    screen.line(fmt::format("  Went, {}: {} ({})", pin.cause, pin.suspect, pin.fingerprint));
+  for (const Pin* pin : speakers_among(comparison.went)) {
+    screen.line(fmt::format("  Went, {}: {} ({})", pin->cause, title_of(*pin), pin->fingerprint));
   }
-  for (const Pin& pin : comparison.stayed) screen.pin(pin, "Stayed, ");
-  for (const Pin& pin : comparison.came) screen.pin(pin, "Came, ");
+  for (const Pin* pin : speakers_among(comparison.stayed)) screen.pin(*pin, "Stayed: ");
+  for (const Pin* pin : speakers_among(comparison.came)) screen.pin(*pin, "Came: ");
   return screen.text();
 }
 

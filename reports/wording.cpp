@@ -33,7 +33,7 @@ void add_slopes(Table& table, const std::string& label, const RunResult& run) {
     std::set<std::string> fingerprints;
     for (const Leak& leak : run.leaks) {
       for (const Pin& pin : leak.pins) {
-        if (leak.target == target.name) fingerprints.insert(pin.fingerprint);
+        if (leak.target == target.name) fingerprints.insert(finding_of(pin));
       }
     }
     if (run.targets.size() > 1) row[1] = std::string(name_of(target.verdict));
@@ -97,6 +97,67 @@ std::string hold_line(const Pin& pin) {
   return pin.known.empty() ? line : fmt::format("{}; known: {}", line, pin.known);
 }
 
+std::string headline_of(const Pin& pin) {
+  return pin.headline.empty() ? pin.suspect + " keeps old class loaders." : pin.headline;
+}
+
+std::string place_of(const Site& site) {
+  const std::string file = site.path.value_or(site.file);
+  return site.line > 0 ? fmt::format("{}:{}", file, site.line) : file;
+}
+
+std::string site_line(const Site& site) {
+  std::string method = site.method.substr(site.method.rfind('.') + 1);
+  if (method == "<init>") method = "a constructor";
+  if (method == "<clinit>") method = "a static initializer";
+  return fmt::format("Likely {} at {}, in {}", site.verb, place_of(site), method);
+}
+
+std::string cost_line(const Finding& finding) {
+  const std::string metaspace =
+      finding.metaspace_bytes
+          ? fmt::format(", about {} of metaspace",
+                        format_bytes(static_cast<double>(*finding.metaspace_bytes)))
+          : "";
+  return fmt::format("{} {}{} and {} of heap.",
+                     finding.shares_loaders
+                         ? "Fixed with the other findings on the same loaders, it frees"
+                         : "Fixing it frees",
+                     count_of(finding.loaders, "loader"), metaspace,
+                     format_bytes(static_cast<double>(finding.heap_bytes)));
+}
+
+std::string abridged(std::string_view name) {
+  constexpr size_t kEachEnd = 55;
+  if (name.size() <= 2 * kEachEnd + 3) return std::string(name);
+  return fmt::format("{}...{}", name.substr(0, kEachEnd), name.substr(name.size() - kEachEnd));
+}
+
+std::string left_out_line(size_t findings, size_t minor_findings, size_t notes,
+                          std::string_view where_all_is) {
+  std::vector<std::string> parts;
+  if (findings > 0) parts.push_back(count_of(static_cast<int64_t>(findings), "finding"));
+  if (minor_findings > 0)
+    parts.push_back(count_of(static_cast<int64_t>(minor_findings), "minor holder"));
+  if (notes > 0) parts.push_back(count_of(static_cast<int64_t>(notes), "note"));
+  if (parts.empty()) parts.emplace_back("some paths");
+  return fmt::format("Left out: {}. {} have everything.", fmt::join(parts, ", "), where_all_is);
+}
+
+std::vector<const Pin*> speakers_among(std::span<const Pin> pins) {
+  std::set<std::string_view> named;
+  for (const Pin& pin : pins) {
+    if (pin.fingerprint == finding_of(pin)) named.insert(pin.fingerprint);
+  }
+  std::vector<const Pin*> speakers;
+  std::set<std::string_view> spoken;
+  for (const Pin& pin : pins) {
+    const bool may_speak = pin.fingerprint == finding_of(pin) || !named.contains(finding_of(pin));
+    if (may_speak && spoken.insert(finding_of(pin)).second) speakers.push_back(&pin);
+  }
+  return speakers;
+}
+
 std::string jvm_line(const TargetResult& target) {
   if (target.java_version.empty()) return "no JVM measured";
   const std::string collector = target.collector.empty() ? "" : target.collector + ", ";
@@ -129,9 +190,9 @@ std::string headline(const Analysis& analysis) {
 }
 
 size_t suspect_step(const Pin& pin) {
-  // The field that holds a ThreadLocal is not on the path; the entry for it is.
+  // Release 0.1.0 gave the entry of a ThreadLocal no alias.
   const auto last = std::find_if(pin.path.rbegin(), pin.path.rend(), [&](const PathStep& step) {
-    return step.via == pin.suspect ||
+    return step.via == pin.suspect || step.alias == pin.suspect ||
            (pin.cause == "thread-local" && step.via.ends_with("ThreadLocalMap$Entry.value"));
   });
   return last == pin.path.rend() ? pin.path.size()

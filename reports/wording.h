@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analyzers/model/comparison.h"
+#include "analyzers/model/finding.h"
 #include "analyzers/model/table.h"
 
 namespace leakloop::reports {
@@ -18,6 +19,30 @@ std::string cost_line(const Leak& leak);
 
 // "holds 29 loaders from iterations 1 to 29, 22 more than in the first dump (growing)"
 std::string hold_line(const Pin& pin);
+
+// A pin of release 0.1.0 has no headline of its own.
+std::string headline_of(const Pin& pin);
+
+// "Likely started at app/com/acme/Shop.java:31, in init"
+std::string site_line(const Site& site);
+
+// "app/com/acme/Shop.java:31"
+std::string place_of(const Site& site);
+
+// "Fixing it frees 38 loaders, about 1.2 MiB of metaspace and 2.0 MiB of heap."
+std::string cost_line(const Finding& finding);
+
+// Cuts the middle out of a name that would take more than a line, as Gradle's for its loaders do.
+std::string abridged(std::string_view name);
+
+constexpr std::string_view kWhereRunsHaveAll = "report.html and result.json";
+
+// "Left out: 2 findings and 1 note. report.html and result.json have everything."
+std::string left_out_line(size_t findings, size_t minor_findings, size_t notes,
+                          std::string_view where_all_is);
+
+// Each pin that names a finding, and each other one whose finding is not among these.
+std::vector<const Pin*> speakers_among(std::span<const Pin> pins);
 
 // "JDK 21.0.10, G1, pid 4242"
 std::string jvm_line(const TargetResult& target);

@@ -21,6 +21,11 @@ class Bitmap {
   }
   void clear() { std::ranges::fill(words_, 0); }
 
+  void set_first(size_t count) {
+    std::fill_n(words_.begin(), count / 64, ~uint64_t{0});
+    for (size_t index = count / 64 * 64; index < count; ++index) set(index);
+  }
+
   size_t count() const {
     size_t count = 0;
     for (const uint64_t word : words_) count += static_cast<size_t>(std::popcount(word));

@@ -1,10 +1,13 @@
 #include "analyzers/heap/class_table.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
+#include <boost/container/small_vector.hpp>
 #include <fmt/core.h>
 
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace leakloop::heap {
@@ -26,8 +29,12 @@ Strength strength_named(std::string_view name, Strength inherited) {
 
 // A loader does not keep its hidden classes, lambdas aside, unless they were defined as strong.
 // A dump does not say which were.
-bool is_weak_hidden_class(std::string_view name) {
-  return contains(name, "+0x") && !contains(name, "$$Lambda");
+void classify(JavaClass& type) {
+  const std::string_view name = type.name;
+  const std::string_view nested = name.substr(std::min(name.find('$'), name.size()));
+  const bool is_lambda = contains(nested, "$$Lambda");
+  type.is_kept_by_loader = is_lambda || !contains(name, "+0x");
+  type.has_class_file = !is_lambda && !name.ends_with("[]") && !contains(nested, "$Proxy");
 }
 
 }  // namespace
@@ -42,25 +49,26 @@ std::string source_name(std::string_view jvm_name) {
     if (code != std::string_view::npos) element = name_of(static_cast<Type>(code + 4));
   }
   std::string name(element);
-  std::ranges::replace(name, '/', '.');
+  for (char& c : name) c = c == '/' ? '.' : c;  // Without a branch, so that it is vectorized.
   for (size_t i = 0; i < dimensions; ++i) name += "[]";
   return name;
 }
 
 ClassTable::ClassTable(const hprof::Catalog& catalog, bool partial)
     : catalog_(catalog), partial_(partial) {
-  classes_.reserve(catalog.classes.size() + hprof::kTypeCount);
+  classes_.reserve(catalog.classes.size() + 2 * hprof::kTypeCount);
+  by_address_.reserve(catalog.classes.size());
   for (const hprof::ClassRecord& record : catalog.classes) {
     // Old versions of HotSpot write array classes twice.
     if (!by_address_.emplace(record.address, ClassId(classes_.size())).second) continue;
-    const auto name = catalog.class_names.find(record.address);
-    if (name == catalog.class_names.end() || !catalog.strings.contains(name->second)) {
-      if (!partial) throw Damage(record.offset, "a class has no name");
-      classes_.push_back({.name = "?", .record = record});
-    } else {
-      classes_.push_back({.name = source_name(catalog.name(name->second)), .record = record});
-    }
+    classes_.push_back({.record = record});
   }
+  constexpr size_t kClassesPerTask = 4096;
+  parallel_for_pieces(classes_.size(), kClassesPerTask, [&](size_t, size_t begin, size_t end) {
+    for (JavaClass& type : std::span(classes_).subspan(begin, end - begin)) give_name(type);
+  });
+  for (uint32_t index = 0; index < classes_.size(); ++index)
+    by_name_hash_.try_emplace(classes_[index].name_hash, ClassId{index});
   measure_jvm_layout();
   lay_out_all();
 
@@ -68,42 +76,63 @@ ClassTable::ClassTable(const hprof::Catalog& catalog, bool partial)
     const std::string name = fmt::format("{}[]", name_of(static_cast<Type>(code)));
     ClassId id = first_named(name);
     if (id == kNoClass) id = add_stand_in(name, Kind::kPrimitiveArray);
-    classes_[index_of(id)].kind = Kind::kPrimitiveArray;
-    classes_[index_of(id)].element_size = size_in_jvm(static_cast<Type>(code));
+    make_array(id, Kind::kPrimitiveArray, static_cast<Type>(code));
     primitive_arrays_.at(code) = id;
   }
   class_objects_ = add_stand_in("java.lang.Class", Kind::kClassObject);
   unknown_instances_ = add_stand_in("?", Kind::kInstance);
   unknown_arrays_ = add_stand_in("?[]", Kind::kObjectArray);
+  make_array(unknown_arrays_, Kind::kObjectArray, Type::kObject);
+  for (JavaClass& type : classes_) type.alignment = layout_.alignment;
+}
+
+void ClassTable::give_name(JavaClass& type) const {
+  const auto name = catalog_.class_names.find(type.record.address);
+  const bool has_name =
+      name != catalog_.class_names.end() && catalog_.strings.contains(name->second);
+  if (!has_name && !partial_) throw Damage(type.record.offset, "a class has no name");
+  type.name = has_name ? source_name(catalog_.name(name->second)) : "?";
+  type.superclass = at_address(type.record.superclass);
+  type.name_hash = std::hash<std::string_view>()(type.name);
+  classify(type);
 }
 
 ClassId ClassTable::add_stand_in(std::string name, Kind kind) {
-  const bool of_references = kind == Kind::kObjectArray;
-  classes_.push_back({.name = std::move(name),
-                      .kind = kind,
-                      .element_size = of_references ? static_cast<uint32_t>(reference_size_) : 0,
-                      .base_size = header_size_ + 4});
+  classes_.push_back({.name = std::move(name), .kind = kind, .base_size = layout_.header_size});
   return ClassId(classes_.size() - 1);
 }
 
-// A dump holds no object sizes, but Unsafe's constants tell how the JVM laid objects out.
+void ClassTable::make_array(ClassId id, Kind kind, Type element) {
+  JavaClass& type = classes_[index_of(id)];
+  type.kind = kind;
+  type.element_size = layout_.size_of(element);
+  type.base_size = layout_.start_of_elements(type.element_size);
+}
+
+// Unsafe's constants tell the sizes of references and headers, and the addresses their alignment.
 void ClassTable::measure_jvm_layout() {
-  if (catalog_.id_size == 4) header_size_ = 8;
+  if (catalog_.id_size == 4) layout_ = {.header_size = 8, .array_header_size = 12};
   for (const std::string_view name : {"sun.misc.Unsafe", "jdk.internal.misc.Unsafe"}) {
     const ClassId unsafe = first_named(name);
     if (unsafe == kNoClass) continue;
     for (const Field& field : statics(unsafe)) {
-      if (field.name == "ARRAY_OBJECT_INDEX_SCALE" && field.value == 8) reference_size_ = 8;
+      if (field.name == "ARRAY_OBJECT_INDEX_SCALE" && field.value == 8) layout_.reference_size = 8;
       if (field.name == "ARRAY_BYTE_BASE_OFFSET" && field.value >= 12 && field.value <= 24) {
-        header_size_ = std::min<size_t>(field.value - 4, 16);
+        layout_.array_header_size = field.value;
+        layout_.header_size = std::min<size_t>(field.value - 4, 16);
+        constexpr int kMostAlignmentBits = 8;
+        layout_.alignment =
+            size_t{1} << std::clamp(std::countr_zero(catalog_.address_bits), 3, kMostAlignmentBits);
       }
     }
   }
+  // The field `classData` came with JDK 15, as did the new layout.
+  if (const ClassId type = first_named("java.lang.Class"); type != kNoClass)
+    layout_.fills_gaps = std::ranges::count(declared_fields(type), "classData", &Field::name) > 0;
 }
 
 // Lays out each class after its superclass.
 void ClassTable::lay_out_all() {
-  for (JavaClass& type : classes_) type.superclass = at_address(type.record.superclass);
   std::vector<size_t> depths(classes_.size());  // Zero until the class is laid out.
   std::vector<ClassId> waiting;
   size_t slots = 0;
@@ -131,15 +160,12 @@ void ClassTable::lay_out_all() {
 
 void ClassTable::lay_out(ClassId id) {
   JavaClass& type = classes_[index_of(id)];
-  type.is_kept_by_loader = !is_weak_hidden_class(type.name);
   if (type.name.ends_with("[]")) {
-    type.kind = Kind::kObjectArray;
-    type.element_size = reference_size_;
-    type.base_size = header_size_ + 4;
+    make_array(id, Kind::kObjectArray, Type::kObject);
     return;
   }
   const bool is_reference = type.name == "java.lang.ref.Reference";
-  type.base_size = header_size_;
+  boost::container::small_vector<Type, 32> field_types;
   for (hprof::Cursor fields = type.record.fields; !fields.done();) {
     const hprof::Address name = fields.id();
     const Type field_type = read_type(fields);
@@ -153,13 +179,18 @@ void ClassTable::lay_out(ClassId id) {
       type.slots.push_back({static_cast<uint32_t>(type.record_bytes), id, name});
     }
     type.record_bytes += hprof::size_of(field_type, catalog_.id_size);
-    type.base_size += size_in_jvm(field_type);
+    field_types.push_back(field_type);
   }
+  const bool has_base = type.superclass != kNoClass && (*this)[type.superclass].element_size == 0;
+  type.base_size =
+      layout_.end_of_fields(has_base ? (*this)[type.superclass].base_size : layout_.header_size,
+                            {field_types.data(), field_types.size()});
   if (type.name == "java.lang.ClassLoader") type.kind = Kind::kLoader;
   if (type.superclass == kNoClass) return;
 
   // A record holds the class's own fields first, then those of its superclass.
   const JavaClass& base = (*this)[type.superclass];
+  type.slots.reserve(type.slots.size() + base.slots.size());
   if (base.kind == Kind::kLoader) type.kind = Kind::kLoader;
   if (base.referent_slot != kNoSlot) {
     type.referent_slot = type.slots.size() + base.referent_slot;
@@ -170,7 +201,6 @@ void ClassTable::lay_out(ClassId id) {
     type.slots.push_back(slot);
   }
   type.record_bytes += base.record_bytes;
-  type.base_size += base.base_size - header_size_;
 }
 
 ClassId ClassTable::misfit(const hprof::ObjectRecord& object) const {
@@ -191,15 +221,21 @@ ClassId ClassTable::at_address(hprof::Address address) const {
 }
 
 ClassId ClassTable::first_named(std::string_view name) const {
-  const auto found = std::ranges::find(classes_, name, &JavaClass::name);
-  return found == classes_.end() ? kNoClass : ClassId(found - classes_.begin());
+  const auto found = by_name_hash_.find(std::hash<std::string_view>()(name));
+  return found != by_name_hash_.end() && (*this)[found->second].name == name ? found->second
+                                                                             : kNoClass;
 }
 
 uint64_t ClassTable::class_object_size(ClassId id) const {
   constexpr uint64_t kTypicalMirrorBytes = 96;
   uint64_t size = kTypicalMirrorBytes;
-  for (const Field& field : statics(id)) size += size_in_jvm(field.type);
-  return (size + 7) / 8 * 8;
+  for (hprof::Cursor cursor = (*this)[id].record.statics; !cursor.done();) {
+    cursor.id();
+    const Type type = read_type(cursor);
+    read_value(cursor, type);
+    size += layout_.size_of(type);
+  }
+  return layout_.aligned(size);
 }
 
 bool ClassTable::extends(ClassId id, std::string_view ancestor) const {

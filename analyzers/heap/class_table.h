@@ -9,6 +9,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "analyzers/heap/ids.h"
+#include "analyzers/heap/jvm_layout.h"
 #include "analyzers/hprof/catalog.h"
 
 namespace leakloop::heap {
@@ -36,19 +37,22 @@ struct Slot {
 
 struct JavaClass {
   std::string name;  // As in Java source: "java.lang.String", "int[]".
+  size_t name_hash = 0;
   hprof::ClassRecord record;
   ClassId superclass = kNoClass;
   bool is_kept_by_loader = true;
+  bool has_class_file = true;  // Arrays, lambdas and proxies have none.
   Kind kind = Kind::kInstance;  // Of its instances.
   Strength referent_strength = Strength::kStrong;
   uint32_t referent_slot = kNoSlot;
   std::vector<Slot> slots;
   size_t record_bytes = 0;    // Of an instance's fields in the dump.
   uint32_t element_size = 0;  // Of an array's element in the JVM.
-  uint64_t base_size = 0;     // Of an instance, or of an empty array, in the JVM.
+  uint32_t alignment = 8;
+  uint64_t base_size = 0;  // Of an instance, or of an empty array, before it is aligned.
 
   uint64_t shallow_size(uint32_t length) const {
-    return (base_size + uint64_t{length} * element_size + 7) / 8 * 8;
+    return JvmLayout::rounded_up(base_size + uint64_t{length} * element_size, alignment);
   }
 };
 
@@ -89,23 +93,24 @@ class ClassTable {
   std::vector<Field> declared_fields(ClassId id) const;
 
  private:
+  void give_name(JavaClass& type) const;
   ClassId add_stand_in(std::string name, Kind kind);
   void measure_jvm_layout();
   void lay_out_all();
   void lay_out(ClassId id);
-  size_t size_in_jvm(hprof::Type type) const { return hprof::size_of(type, reference_size_); }
+  void make_array(ClassId id, Kind kind, hprof::Type element);
   ClassId misfit(const hprof::ObjectRecord& object) const;
 
   const hprof::Catalog& catalog_;
   bool partial_;
   std::vector<JavaClass> classes_;
   boost::unordered_flat_map<hprof::Address, ClassId> by_address_;
+  boost::unordered_flat_map<size_t, ClassId> by_name_hash_;
   std::array<ClassId, hprof::kTypeCount> primitive_arrays_{};
   ClassId class_objects_ = kNoClass;
   ClassId unknown_instances_ = kNoClass;
   ClassId unknown_arrays_ = kNoClass;
-  size_t reference_size_ = 4;
-  size_t header_size_ = 12;
+  JvmLayout layout_;
 };
 
 // ClassTable::of for one thread. It spares the look-up for an instance like the last one.

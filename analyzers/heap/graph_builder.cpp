@@ -5,6 +5,8 @@
 #include <mutex>
 #include <numeric>
 
+#include <boost/container/small_vector.hpp>
+
 #include "analyzers/heap/graph.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -52,9 +54,9 @@ class DelayedResolver {
   size_t count_ = 0;
 };
 
-std::vector<Address> class_slots(const hprof::ClassRecord& record) {
-  std::vector<Address> slots{record.superclass, record.loader, record.signers,
-                             record.protection_domain};
+auto class_slots(const hprof::ClassRecord& record) {
+  boost::container::small_vector<Address, 32> slots{record.superclass, record.loader,
+                                                    record.signers, record.protection_domain};
   for (hprof::Cursor statics = record.statics; !statics.done();) {
     statics.id();
     const hprof::Type type = read_type(statics);
@@ -83,8 +85,7 @@ class GraphBuilder {
     graph_.row_starts_ = FlatArray<uint32_t>(graph_.addresses_.finish() + 1);
     graph_.rows_ = FlatArray<uint32_t>(words);
     list_loaders();
-    link_classes();
-    link_objects();
+    link_all();
     place_landmarks();
     for (const hprof::RootRecord& record : catalog_.roots) {
       if (const NodeId node = graph_.find(record.address)) graph_.roots_.push_back({node, record});
@@ -182,10 +183,11 @@ class GraphBuilder {
   }
 
   void link_classes() {
+    graph_.classes_by_node_.reserve(classes_.size());
     size_t word = graph_.chunk_starts_.back();
     for_each_recorded_class([&](ClassId id, const hprof::ClassRecord& record) {
       const NodeId node = graph_.shape(id).class_object;
-      const std::vector<Address> slots = class_slots(record);
+      const auto slots = class_slots(record);
       graph_.classes_by_node_.emplace(node, id);
       graph_.row_starts_[node] = word;
       graph_.rows_[word++] = index_of(classes_.class_objects());
@@ -238,9 +240,13 @@ class GraphBuilder {
     resolver.flush();
   }
 
-  void link_objects() {
+  // The classes are one task beside those for the objects.
+  void link_all() {
     const size_t chunks = catalog_.chunks.size();
-    parallel_for_pieces(chunks, kChunksPerTask, [&](size_t, size_t begin, size_t end) {
+    parallel_for(1 + piece_count(chunks, kChunksPerTask), [&](size_t task) {
+      if (task == 0) return link_classes();
+      const size_t begin = (task - 1) * kChunksPerTask;
+      const size_t end = std::min(begin + kChunksPerTask, chunks);
       link_chunks(begin, end);
       report_progress("linking", end, chunks);
     });

@@ -87,7 +87,16 @@ std::string read_string(const Graph& graph, NodeId node) {
     if (is_wide && !is_chars) unit = boost::endian::endian_reverse(unit);
     units.push_back(static_cast<char16_t>(unit));
   }
+  if (units.find_first_not_of(u'\0') == std::u16string::npos) return {};
   return boost::nowide::utf::convert_string<char>(units.data(), units.data() + units.size());
+}
+
+std::string_view enum_constant_name(const Graph& graph, NodeId node) {
+  if (node == kNull) return {};
+  for (const Field& field : graph.classes().statics(graph.class_of(node))) {
+    if (field.type == hprof::Type::kObject && graph.find(field.value) == node) return field.name;
+  }
+  return {};
 }
 
 std::vector<NodeId> list_elements(const Graph& graph, NodeId list) {

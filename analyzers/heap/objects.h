@@ -21,8 +21,12 @@ std::vector<Field> instance_fields(const Graph& graph, NodeId node);
 // An integer or boolean field at the end of a chain such as "ucp.closed".
 std::optional<int64_t> read_integer(const Graph& graph, NodeId node, std::string_view dotted_names);
 
-// A String or char[], as UTF-8, cut after 1,000 characters.
+// A String or char[], as UTF-8, cut after 1,000 characters. It is empty if all of them are zero,
+// as in a dump that was wiped for privacy.
 std::string read_string(const Graph& graph, NodeId node);
+
+// The name of the static field that holds the constant. Unlike its own name, that survives wiping.
+std::string_view enum_constant_name(const Graph& graph, NodeId node);
 
 // The elements of an ArrayList or a Vector, without nulls.
 std::vector<NodeId> list_elements(const Graph& graph, NodeId list);

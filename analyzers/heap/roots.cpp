@@ -64,6 +64,11 @@ void Roots::read_threads() {
                      .frames = read_stack(graph_, root.record.detail)};
     threads_by_node_[root.node] = &entry->second;
   }
+  for (const Root& root : graph_.roots()) {
+    const auto thread = threads_.find(root.record.thread_serial);
+    if (root.record.tag == hprof::Tag::kRootJavaFrame && thread != threads_.end())
+      thread->second.locals.push_back(root.node);
+  }
 }
 
 Origin Roots::origin_of(const Root& root) const {
@@ -103,6 +108,13 @@ const Thread* Roots::thread_at(NodeId node) const {
   return found == threads_by_node_.end() ? nullptr : found->second;
 }
 
+bool Roots::are_names_wiped() const {
+  const auto is_blank = [&](const auto& entry) {
+    return entry.second.name.empty() && follow_fields(graph_, entry.second.node, "name") != kNull;
+  };
+  return !threads_.empty() && std::ranges::all_of(threads_, is_blank);
+}
+
 void Roots::explore(Search& search) const {
   std::vector<Edge> first;
   std::vector<Edge> second;
@@ -114,8 +126,9 @@ void Roots::explore(Search& search) const {
 }
 
 std::string Roots::describe(const Origin& origin) const {
+  const bool is_nameless = origin.thread == nullptr || origin.thread->name.empty();
   const std::string thread =
-      origin.thread == nullptr ? "a thread" : fmt::format("thread \"{}\"", origin.thread->name);
+      is_nameless ? "a thread" : fmt::format("thread \"{}\"", origin.thread->name);
   switch (origin.kind) {
     case Origin::Kind::kClass:
       return describe_node(graph_, origin.node);

@@ -19,6 +19,7 @@ struct Thread {
   int64_t id = 0;
   std::string name;
   std::vector<StackFrame> frames;  // Innermost first.
+  std::vector<NodeId> locals;      // What its frames refer to.
 };
 
 // Where a path starts.
@@ -50,6 +51,9 @@ class Roots {
 
   // Null unless the node is a live thread.
   const Thread* thread_at(NodeId node) const;
+
+  // Whether the threads' names are all blank, as after a tool has zeroed a dump's strings.
+  bool are_names_wiped() const;
 
   // Explores from all roots. Statics and threads come first: a path from a stack says less.
   void explore(Search& search) const;

@@ -64,6 +64,15 @@ Bitmap Search::passed() const {
   return nodes;
 }
 
+std::vector<Edge> Search::parked_entries() const {
+  std::vector<Edge> entries;
+  for (const auto& [loader, nodes] : parked_) {
+    for (const NodeId node : nodes) entries.push_back({parent(node), node});
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
 void Search::run() {
   Level* level = &levels_.front();
   Level* next = &levels_.back();
@@ -174,7 +183,8 @@ std::vector<Edge> edges_between(const Graph& graph, const Bitmap& sources, const
 
 Bitmap all_nodes(const Graph& graph) {
   Bitmap nodes(graph.node_limit());
-  for (size_t node = 1; node < graph.node_limit(); ++node) nodes.set(node);
+  nodes.set_first(graph.node_limit());
+  nodes.reset(kNull);
   return nodes;
 }
 

@@ -34,13 +34,26 @@ class Search {
 
   bool reached(NodeId node) const { return territory_.reached.test(node); }
 
+  // The references of this strength whose referent was not yet reached when the search passed them.
+  const std::vector<NodeId>& unfollowed(Strength strength) const {
+    return references_.at(static_cast<size_t>(strength));
+  }
+
   // The nodes reached and not parked.
   Bitmap passed() const;
   const std::map<LoaderId, std::vector<NodeId>>& parked() const { return parked_; }
 
+  // The edges by which it came to the parked nodes, sorted.
+  std::vector<Edge> parked_entries() const;
+
   // The node before this one on a shortest path; kNull for a root.
   NodeId parent(NodeId node) const {
     return territory_.parents[node] == node ? kNull : territory_.parents[node];
+  }
+
+  // Gives a node that was reached another path, which need not be a shortest one.
+  void reroute(Edge edge) {
+    territory_.parents[edge.to] = edge.from == kNull ? edge.to : edge.from;
   }
 
  private:

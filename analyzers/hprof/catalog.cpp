@@ -260,6 +260,9 @@ Catalog read_catalog(std::string_view file, bool partial) {
     summaries[task - 1] = summarize(segments[task - 1], partial);
     report_progress("reading", task, segments.size());
   });
+  size_t classes = 0;
+  for (const SegmentSummary& summary : summaries) classes += summary.classes.size();
+  catalog.classes.reserve(classes);
   for (const SegmentSummary& summary : summaries) add_summary(catalog, summary);
   sort_unique(catalog.regions);
   return catalog;

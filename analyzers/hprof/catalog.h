@@ -8,7 +8,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "analyzers/hprof/records.h"
-#include "analyzers/model/findings.h"
+#include "analyzers/model/dump_findings.h"
 
 namespace leakloop::hprof {
 

@@ -11,6 +11,7 @@ namespace leakloop::leaks {
 // Marks for what no single field shows.
 namespace mark {
 constexpr std::string_view kRunsLoaderCode = "<the thread runs the loader's code>";
+constexpr std::string_view kVirtualThread = "<through a virtual thread>";
 constexpr std::string_view kValueReachesKey = "<a weak map's value reaches its key>";
 constexpr std::string_view kThroughSuccessor = "<through a loader of the same family>";
 constexpr std::string_view kThroughOtherSuspect = "<through another leaked loader>";
@@ -29,22 +30,44 @@ enum class Blame : uint8_t {
   kThreadLocalHolder,  // The one that holds the ThreadLocal itself.
 };
 
+// What a person is told about a pin, and where its line is looked for. In the texts, {suspect},
+// {culprit} and {thread} stand for those of the pin, and {holder} for the field that holds its
+// ThreadLocal, ClassValue or executor.
+struct Remedy {
+  std::string_view headline;
+  std::string_view advice;
+  std::vector<std::string_view>
+      calls;  // The API that makes such a pin, as globs on "Class.method".
+  std::string_view verb = "registered";  // What that API does to the culprit.
+};
+
+// What it takes to tell two pins of one cause and suspect apart.
+enum class Culprits : uint8_t {
+  kEach,       // Each class is registered by a line of its own, and needs a fix of its own.
+  kByLibrary,  // One fix covers the classes of one library.
+  kTogether,   // The field fills up by itself, and one fix empties it.
+};
+
 struct Cause {
   std::string_view id;
   // Globs on "Class.field", on the "Class.method" of a stack root, or one of the marks above.
   std::vector<std::string_view> marks;
-  Blame blame;
-  // The suspect if no field qualifies. It is the same on every JDK, as fingerprints must be.
+  Blame blame = Blame::kOwnFieldAfterMark;
+  // What fingerprints call the suspect if it is the JDK's, since JDKs differ in their fields.
   // If empty, the field that matched serves.
   std::string_view jdk_field;
-  std::string_view advice;  // "{}" stands for the suspect.
+  Culprits culprits = Culprits::kEach;
+  Remedy remedy;
 };
 
 // The most specific first.
 std::span<const Cause> causes();
 
 // The first cause that the mark belongs to; null if there is none.
-const Cause* cause_marked_by(const std::string& mark);
+const Cause* cause_marked_by(std::string_view mark);
+
+// Whether a new thread gets such a pin from the code that creates it.
+bool is_inherited(const Cause& cause);
 
 // Whether the cause is how a host normally refers to the generation in use.
 bool is_plain_reference(const Cause& cause);

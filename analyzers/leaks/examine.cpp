@@ -58,7 +58,14 @@ void add_ages(std::vector<HeldLoader>& loaders, const std::vector<const Life*>& 
   std::ranges::stable_sort(loaders, {}, &HeldLoader::generation);
 }
 
-void add_notes(Analysis& analysis, const hprof::Catalog& catalog) {
+void add_notes(Analysis& analysis, const Graph& graph, const Roots& roots) {
+  const hprof::Catalog& catalog = graph.dump().catalog();
+  if (roots.are_names_wiped()) {
+    analysis.notes.push_back(
+        {.kind = NoteKind::kWiped,
+         .text = "The strings of this dump were wiped, so threads have no names and loaders go by "
+                 "their classes. Give --classpath to have the lines found."});
+  }
   if (!analysis.leaks.empty()) {
     analysis.notes.push_back(
         {.kind = NoteKind::kSingleDump,
@@ -81,21 +88,23 @@ void add_notes(Analysis& analysis, const hprof::Catalog& catalog) {
 
 }  // namespace
 
-Analysis analyze(const Graph& graph, std::span<const std::string> named) {
+Analysis analyze(const Graph& graph, std::span<const std::string> named, const CodePlaces& code) {
+  Roots roots(graph);
   const Families families(graph, /*pool_strays=*/false);
   TraceRequest request{.candidates = named.empty() ? marked_loaders(graph, families)
                                                    : named_loaders(families, named),
                        .needs_marks = named.empty(),
-                       .spares_those_in_use = true};
+                       .spares_those_in_use = true,
+                       .code = code};
   if (!named.empty() && request.candidates.empty()) {
     throw InputError("{}: no loader fits --loader {}; `leakloop inspect DUMP loaders` lists them",
                      graph.dump().name(), named.front());
   }
-  std::vector<Family> found = trace(graph, families, request);
+  std::vector<Family> found = trace(graph, roots, families, request);
   const auto has_suspects = [](const Family& family) { return family.suspects > 0; };
   if (!named.empty() && std::ranges::none_of(found, has_suspects)) {
     request.spares_those_in_use = false;  // The user asked, so show even those.
-    found = trace(graph, families, request);
+    found = trace(graph, roots, families, request);
   }
 
   const hprof::Catalog& catalog = graph.dump().catalog();
@@ -106,21 +115,22 @@ Analysis analyze(const Graph& graph, std::span<const std::string> named) {
     if (!family.soft_holders.empty()) analysis.notes.push_back(soft_only_note(family));
   }
   std::ranges::stable_sort(analysis.leaks, std::greater(), &Leak::retained_bytes);
-  add_notes(analysis, catalog);
+  add_notes(analysis, graph, roots);
   return analysis;
 }
 
 std::vector<Family> examine(const Graph& graph, const Lives& lives,
-                            std::span<const std::string> ignored) {
+                            std::span<const std::string> ignored, const CodePlaces& code) {
+  Roots roots(graph);
   const Families families(graph, /*pool_strays=*/true);
   const std::vector<const Life*> matches = match_lives(graph, lives);
-  TraceRequest request;
+  TraceRequest request{.code = code};
   for (const LoaderFamily& family : families.all()) {
     if (matches_any(ignored, family.type, family.name)) continue;
     std::ranges::copy(old_members(family, families, lives, matches),
                       std::back_inserter(request.candidates));
   }
-  std::vector<Family> found = trace(graph, families, request);
+  std::vector<Family> found = trace(graph, roots, families, request);
   for (Family& family : found) {
     for (Holding& holding : family.holdings) add_ages(holding.loaders, matches);
     add_ages(family.pathless, matches);

@@ -19,26 +19,25 @@ using namespace heap;
 constexpr size_t kNoFamily = SIZE_MAX;
 constexpr size_t kSeveral = 3;
 
-bool is_ordinary_class(std::string_view name) {
-  return !name.ends_with("[]") && !contains(name, "$$Lambda") && !contains(name, "$Proxy");
-}
-
 // Zero if the loader defined nothing.
 size_t hash_of_classes(const Graph& graph, LoaderId loader) {
   size_t sum = 0;
   for (const ClassId id : graph.loader(loader).classes) {
-    const std::string& name = graph.classes()[id].name;
-    if (is_ordinary_class(name)) sum += std::hash<std::string>()(name);
+    if (graph.classes()[id].has_class_file) sum += graph.classes()[id].name_hash;
   }
   return sum;
 }
 
-using Definitions = boost::unordered_flat_map<std::string_view, size_t>;
+// How many loaders define a class, and one such class; by the hash of its name.
+using Definitions = boost::unordered_flat_map<size_t, std::pair<size_t, ClassId>>;
 
 Definitions count_definitions(const Graph& graph, std::span<const LoaderId> loaders) {
   Definitions definitions;
   for (const LoaderId loader : loaders) {
-    for (const ClassId id : graph.loader(loader).classes) ++definitions[graph.classes()[id].name];
+    for (const ClassId id : graph.loader(loader).classes) {
+      const JavaClass& type = graph.classes()[id];
+      if (type.has_class_file) ++definitions.try_emplace(type.name_hash, 0, id).first->second.first;
+    }
   }
   return definitions;
 }
@@ -82,7 +81,7 @@ std::string common_label(const Graph& graph, const std::vector<Member>& group) {
   std::string lowest;
   for (const ClassId id : graph.loader(group.front().id).classes) {
     const std::string& name = graph.classes()[id].name;
-    if (is_ordinary_class(name) && (lowest.empty() || name < lowest)) lowest = name;
+    if (graph.classes()[id].has_class_file && (lowest.empty() || name < lowest)) lowest = name;
   }
   return lowest;
 }
@@ -127,15 +126,15 @@ const LoaderFamily* Families::of(LoaderId loader) const {
 
 std::vector<DuplicateClass> duplicate_classes(const Graph& graph, std::span<const LoaderId> loaders,
                                               size_t most) {
-  std::vector<DuplicateClass> duplicates;
-  for (const auto& [name, count] : count_definitions(graph, loaders)) {
-    if (count < 2 || !is_ordinary_class(name)) continue;
-    duplicates.push_back({std::string(name), static_cast<int>(count)});
+  std::vector<std::pair<int, std::string_view>> ranked;
+  for (const auto& [hash, definition] : count_definitions(graph, loaders)) {
+    const auto [count, id] = definition;
+    if (count > 1) ranked.emplace_back(-static_cast<int>(count), graph.classes()[id].name);
   }
-  std::ranges::sort(duplicates, [](const DuplicateClass& a, const DuplicateClass& b) {
-    return std::tie(b.loaders, a.name) < std::tie(a.loaders, b.name);
-  });
-  duplicates.resize(std::min(duplicates.size(), most));
+  const auto shown = std::span(ranked).first(std::min(ranked.size(), most));
+  std::ranges::partial_sort(ranked, ranked.begin() + std::ssize(shown));
+  std::vector<DuplicateClass> duplicates;
+  for (const auto& [negated_count, name] : shown) duplicates.push_back({std::string(name), -negated_count});
   return duplicates;
 }
 
@@ -145,8 +144,7 @@ std::vector<LoaderId> with_duplicate_classes(const Graph& graph,
   if (loaders.size() < kSeveral) return found;
   Definitions definitions = count_definitions(graph, loaders);
   const auto is_duplicate = [&](ClassId id) {
-    const std::string& name = graph.classes()[id].name;
-    return definitions[name] >= kSeveral && is_ordinary_class(name);
+    return definitions[graph.classes()[id].name_hash].first >= kSeveral;
   };
   std::ranges::copy_if(loaders, std::back_inserter(found), [&](LoaderId loader) {
     return std::ranges::any_of(graph.loader(loader).classes, is_duplicate);

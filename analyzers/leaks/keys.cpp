@@ -2,6 +2,7 @@
 
 #include <ranges>
 #include <set>
+#include <tuple>
 
 #include "analyzers/heap/objects.h"
 
@@ -42,8 +43,12 @@ void KeyHolders::find(std::span<const NodeId> keys) {
     for (const Edge& edge : edges_between(graph_, sources, wanted)) {
       const Link& link = trails_.link_of(edge);
       const Link*& best = holders_[edge.to];
-      if (link.rank > (best == nullptr ? Link::Rank::kInternal : best->rank)) best = &link;
-      if (best != nullptr && best->rank == Link::Rank::kOwn) missing.erase(edge.to);
+      // Among equals the name decides, and not the order of the dump, which varies.
+      const bool is_better =
+          best == nullptr ? link.rank > Link::Rank::kInternal
+                          : std::tie(link.rank, best->name) > std::tie(best->rank, link.name);
+      if (is_better) best = &link;
+      if (best != nullptr && best->rank >= Link::Rank::kContainer) missing.erase(edge.to);
     }
   };
   // Most are in static fields, which spares a look at every object.

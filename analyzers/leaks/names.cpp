@@ -1,7 +1,5 @@
 #include "analyzers/leaks/names.h"
 
-#include <boost/crc.hpp>
-#include <fmt/core.h>
 #include <re2/re2.h>
 
 namespace leakloop::leaks {
@@ -40,13 +38,31 @@ std::string_view package_of(std::string_view class_name) {
   return dot == std::string_view::npos ? std::string_view() : class_name.substr(0, dot);
 }
 
-std::string fingerprint(std::string_view cause, std::string_view suspect,
-                        std::string_view loader_type) {
-  const std::string text = fmt::format("{}\n{}\n{}", cause, without_generated_numbers(suspect),
-                                       without_generated_numbers(loader_type));
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~uint64_t{0}, ~uint64_t{0}, true, true> crc64_xz;
-  crc64_xz.process_bytes(text.data(), text.size());
-  return fmt::format("v1:{:016x}", crc64_xz.checksum());
+std::string portable_class_name(std::string_view name) {
+  // Kotlin adds the name of the method, Groovy "_run_closure1", and Scala "$anon$1".
+  static const RE2 kGenerated(
+      R"(^(.*?)(?:\$\$(?:Lambda|anon)|\$_\w*closure\d|(?:\$[a-z$][\w$-]*)?\$\d).*)");
+  static const RE2 kProxy(R"(.*\$Proxy)");
+  // Gradle names a script's class after a hash of its text.
+  static const RE2 kHash(R"(_[0-9a-z]{20,})");
+  std::string text = without_generated_numbers(name);
+  if (RE2::FullMatch(text, kProxy)) return "$Proxy";
+  RE2::Replace(&text, kGenerated, "\\1$");
+  RE2::GlobalReplace(&text, kHash, "_#");
+  return text;
+}
+
+std::string portable_field_name(std::string_view name) {
+  const std::string_view owner = name.substr(0, name.rfind('.'));
+  const std::string portable = portable_class_name(owner);
+  const std::string_view field = name.substr(owner.size());
+  const bool is_captured = portable != owner && field.find('$') != std::string_view::npos;
+  return is_captured ? portable : portable + std::string(field);
+}
+
+bool is_container_name(std::string_view class_name) {
+  static const RE2 kContainer(R"((?:Map|List|Set|Queue|Deque|Node|Entry|Link)(?:$|\$))");
+  return RE2::PartialMatch(class_name, kContainer);
 }
 
 }  // namespace leakloop::leaks

@@ -17,8 +17,13 @@ bool has_jdk_name(std::string_view class_name);
 // Empty for a class of the unnamed package.
 std::string_view package_of(std::string_view class_name);
 
-// Users commit these, so what goes in and how it is hashed must never change under "v1".
-std::string fingerprint(std::string_view cause, std::string_view suspect,
-                        std::string_view loader_type);
+// Makes a name the same for every compiler. A lambda, an anonymous class or a closure becomes the
+// class that it was written in and "$", since each compiler numbers and names them in its own way.
+// The same is done to the class in "Class.field", whose captured variables are then left out.
+std::string portable_class_name(std::string_view name);
+std::string portable_field_name(std::string_view name);
+
+// Whether a class of this name is probably somebody's own list or map, or a part of one.
+bool is_container_name(std::string_view class_name);
 
 }  // namespace leakloop::leaks

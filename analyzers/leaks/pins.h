@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <vector>
 
-#include "analyzers/leaks/diagnosis.h"
+#include "analyzers/leaks/culprits.h"
+#include "analyzers/leaks/site_search.h"
 
 namespace leakloop::leaks {
 
@@ -16,9 +18,32 @@ std::set<heap::LoaderId> guess_in_use(std::span<const Diagnosis* const> diagnose
 
 HeldLoader held_loader(heap::LoaderId loader, const Families& families);
 
-// One holding for each route among the diagnoses of one family; those with more loaders first.
-std::vector<Holding> make_holdings(std::span<const Diagnosis* const> diagnoses,
-                                   const Families& families, const heap::Graph& graph,
-                                   const heap::Roots& roots, TrailFinder& trails);
+using HoldingsByFamily = std::map<const LoaderFamily*, std::vector<Holding>>;
+
+// Makes a pin of the attributions that share their family, their route and their culprit.
+class PinMaker {
+ public:
+  PinMaker(const heap::Graph& graph, const heap::Roots& roots, const Families& families,
+           TrailFinder& trails)
+      : graph_(graph), roots_(roots), families_(families), trails_(trails) {}
+
+  // Those with more loaders come first. Without a search, pins get no sites.
+  HoldingsByFamily make(std::span<const Attribution> attributions, SiteSearch* search);
+
+ private:
+  struct Draft {
+    std::vector<const Attribution*> attributions;
+    const Attribution* shown = nullptr;
+    Holding holding;
+  };
+
+  void fill(Draft& draft);
+  std::vector<PathStep> path_of(const Diagnosis& diagnosis);
+
+  const heap::Graph& graph_;
+  const heap::Roots& roots_;
+  const Families& families_;
+  TrailFinder& trails_;
+};
 
 }  // namespace leakloop::leaks

@@ -8,6 +8,7 @@
 #include "analyzers/heap/objects.h"
 #include "analyzers/heap/roots.h"
 #include "analyzers/leaks/names.h"
+#include "support/text.h"
 
 namespace leakloop::leaks {
 namespace {
@@ -48,18 +49,24 @@ ClassId first_class(const Graph& graph, const Loader& loader) {
   return loader.classes.empty() ? kNoClass : std::ranges::min(loader.classes, {}, name_of);
 }
 
-std::string contents_of(const Graph& graph, const Loader& loader) {
+std::string contents_of(const Graph& graph, LoaderId id) {
   constexpr size_t kMostJars = 2;
-  const std::vector<NodeId> urls =
-      list_elements(graph, follow_fields(graph, loader.node, "ucp.path"));
+  const std::vector<NodeId> urls = class_path_of(graph, id);
   std::vector<std::string> jars;
-  for (size_t index = 0; index < std::min(urls.size(), kMostJars); ++index) {
-    jars.push_back(short_name(graph, urls[index]));
+  // All the jars of a web app go by its name.
+  constexpr size_t kMostRead = 8;
+  size_t read = 0;
+  for (; read < std::min(urls.size(), kMostRead); ++read) {
+    std::string name = short_name(graph, urls[read]);
+    if (name.empty() || std::ranges::count(jars, name) > 0) continue;
+    if (jars.size() == kMostJars) break;
+    jars.push_back(std::move(name));
   }
-  if (urls.size() > kMostJars) jars.push_back(fmt::format("{} more", urls.size() - kMostJars));
+  if (jars.size() == kMostJars && read < urls.size())
+    jars.push_back(fmt::format("{} more", urls.size() - read));
   if (!jars.empty()) return fmt::to_string(fmt::join(jars, ", "));
 
-  const ClassId first = first_class(graph, loader);
+  const ClassId first = first_class(graph, graph.loader(id));
   if (first == kNoClass) return {};
   if (std::string source = source_of(graph, first); !source.empty()) return source;
   const std::string& name = graph.classes()[first].name;
@@ -76,9 +83,17 @@ bool is_jdk_class(const Graph& graph, ClassId id) {
 }
 
 std::string source_of(const Graph& graph, ClassId id) {
-  if (is_jdk_class(graph, id)) return "JDK";
+  if (is_jdk_class(graph, id)) return std::string(kJdkSource);
+  return short_name(graph, code_source_of(graph, id));
+}
+
+NodeId code_source_of(const Graph& graph, ClassId id) {
   const NodeId domain = graph.find(graph.classes()[id].record.protection_domain);
-  return short_name(graph, follow_fields(graph, domain, "codesource.location"));
+  return follow_fields(graph, domain, "codesource.location");
+}
+
+std::vector<NodeId> class_path_of(const Graph& graph, LoaderId loader) {
+  return list_elements(graph, follow_fields(graph, graph.loader(loader).node, "ucp.path"));
 }
 
 std::string label_of(const Graph& graph, LoaderId id) {
@@ -86,8 +101,9 @@ std::string label_of(const Graph& graph, LoaderId id) {
   const Loader& loader = graph.loader(id);
   std::string name = read_string(graph, follow_fields(graph, loader.node, "name"));
   if (name.size() > kMostNameLength) name = "..." + name.substr(name.size() - kMostNameLength);
-  const std::string contents = contents_of(graph, loader);
-  return name.empty() || contents.empty() ? name + contents : name + ": " + contents;
+  const std::string contents = contents_of(graph, id);
+  if (contains(name, contents)) return name;
+  return contains(contents, name) ? contents : name + ": " + contents;
 }
 
 bool is_marked_stale(const Graph& graph, LoaderId loader) {
@@ -95,7 +111,7 @@ bool is_marked_stale(const Graph& graph, LoaderId loader) {
   if (node == kNull) return false;
   const ClassId type = graph.class_of(node);
   if (graph.classes().extends(type, "org.apache.catalina.loader.WebappClassLoaderBase")) {
-    const std::string state = read_string(graph, follow_fields(graph, node, "state.name"));
+    const std::string_view state = enum_constant_name(graph, follow_fields(graph, node, "state"));
     if (state == "STOPPED" || state == "DESTROYED") return true;
   }
   return std::ranges::any_of(kStaleMarks, [&](const StaleMark& mark) {

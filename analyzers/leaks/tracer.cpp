@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <memory>
 
+#include "analyzers/leaks/carriers.h"
 #include "analyzers/leaks/class_values.h"
+#include "analyzers/leaks/cost.h"
+#include "analyzers/leaks/hidden_pins.h"
 #include "analyzers/model/result.h"
+#include "support/text.h"
 
 namespace leakloop::leaks {
 namespace {
@@ -16,14 +20,6 @@ constexpr size_t kDuplicatesShown = 10;
 enum class Hold : uint8_t { kNone, kStrong, kSoft, kFinalizer };
 
 using DiagnosesByFamily = std::map<const LoaderFamily*, std::vector<const Diagnosis*>>;
-
-// What the cost of a leak is computed from, once the search and its memory are gone.
-struct Reach {
-  Bitmap outside;
-  Bitmap strong;
-  std::vector<Edge> entries;  // Where the suspects' worlds are entered from outside.
-  std::vector<std::vector<LoaderId>> suspects;  // Of each family.
-};
 
 class Tracer {
  public:
@@ -37,8 +33,8 @@ class Tracer {
         holds_(graph.loaders().size()),
         is_suspect_(graph.loaders().size()),
         trails_(graph, roots, search_, [this](LoaderId loader) { return is_settled(loader); }),
-        diagnostician_(graph, families, trails_,
-                       [this](LoaderId loader) { return is_suspect(loader); }) {}
+        diagnostician_(graph, roots, families, trails_, suspect_test()),
+        carriers_(graph, roots, families, search_) {}
 
   void run() {
     for (const LoaderId loader : request_.candidates) {
@@ -47,32 +43,35 @@ class Tracer {
     }
     roots_.explore(search_);
     find_direct_pins();
-    for (const Diagnosis& diagnosis : pass_through_worlds(Hold::kStrong))
-      pins_.push_back(diagnosis);
-    reach_.strong = search_.passed();
-    search_.follow(Strength::kSoft);
+    find_pins_in_worlds();
     past_strong_ = true;
-    soft_holders_ = pass_through_worlds(Hold::kSoft);
+    search_.follow(Strength::kSoft);
+    soft_holders_ = diagnostician_.diagnose(open_weakly_held(Hold::kSoft), {});
     search_.follow(Strength::kFinal);
-    pass_through_worlds(Hold::kFinalizer);
+    open_weakly_held(Hold::kFinalizer);
   }
 
   std::vector<NodeId> class_value_roots() const {
     if (request_.candidates.empty()) return {};
-    return infer_class_value_roots(
-        graph_, families_,
-        {reach_.outside, search_.passed(), [this](LoaderId loader) { return is_suspect(loader); }});
+    return infer_class_value_roots(graph_, families_,
+                                   {reach_.outside, search_.passed(), suspect_test()});
   }
 
   std::vector<Family> report() {
-    for (const LoaderFamily& family : families_.all()) reach_.suspects.push_back(accuse(family));
-    std::erase_if(pins_, [&](const Diagnosis& pin) { return !is_suspect(pin.loader); });
-    DiagnosesByFamily pins = by_family(pins_);
-    DiagnosesByFamily soft_holders = by_family(soft_holders_);
+    for (const LoaderFamily& family : families_.all()) suspects_.push_back(settle_suspects(family));
+    HoldingsByFamily pins = make_pins();
+    std::vector<Attribution> soft;
+    soft.reserve(soft_holders_.size());
+    for (const Diagnosis& each : soft_holders_) soft.push_back(attribute_plainly(graph_, each));
+    HoldingsByFamily soft_holders =
+        PinMaker(graph_, roots_, families_, trails_).make(soft, nullptr);
+    reach_.weak_values = find_weak_values(graph_, roots_, search_, reach_);
+    const bool in_gradle =
+        graph_.classes().first_named("org.gradle.launcher.daemon.server.Daemon") != kNoClass;
 
     std::vector<Family> found;
     for (const LoaderFamily& family : families_.all()) {
-      const std::vector<LoaderId>& suspects = reach_.suspects[found.size()];
+      const std::vector<LoaderId>& suspects = suspects_[found.size()];
       const auto count = [&](Hold hold) { return static_cast<int>(held(family, hold).size()); };
       found.push_back({
           .type = family.type,
@@ -81,13 +80,13 @@ class Tracer {
           .soft = count(Hold::kSoft),
           .finalizing = count(Hold::kFinalizer),
           .unexplained = count(Hold::kNone),
+          .in_gradle = in_gradle,
           .suspects = static_cast<int>(suspects.size()),
           .stale = static_cast<int>(std::ranges::count_if(
               suspects, [&](LoaderId loader) { return families_.is_stale(loader); })),
-          .holdings = make_holdings(pins[&family], families_, graph_, roots_, trails_),
+          .holdings = std::move(pins[&family]),
           .pathless = pathless_candidates(family),
-          .soft_holders =
-              pins_of(make_holdings(soft_holders[&family], families_, graph_, roots_, trails_)),
+          .soft_holders = pins_of(soft_holders[&family]),
           .duplicates = duplicate_classes(graph_, suspects, kDuplicatesShown),
       });
     }
@@ -95,9 +94,13 @@ class Tracer {
   }
 
   Reach take_reach() { return std::move(reach_); }
+  const std::vector<std::vector<LoaderId>>& suspects() const { return suspects_; }
 
  private:
   bool is_suspect(LoaderId loader) const { return is_suspect_[index_of(loader)]; }
+  LoaderTest suspect_test() const {
+    return [this](LoaderId loader) { return is_suspect(loader); };
+  }
 
   bool is_settled(LoaderId loader) const {
     if (is_permanent(graph_, loader)) return true;
@@ -130,21 +133,12 @@ class Tracer {
     return loaders;
   }
 
-  std::vector<Edge> parked_entries() const {
-    std::vector<Edge> entries;
-    for (const auto& [loader, nodes] : search_.parked()) {
-      for (const NodeId node : nodes) entries.push_back({search_.parent(node), node});
-    }
-    std::ranges::sort(entries);
-    return entries;
-  }
-
   // The generation in use is part of the outside, and may itself pin older ones.
   void find_direct_pins() {
     Bitmap scanned(graph_.node_limit());
     for (bool is_first = true; !search_.parked().empty(); is_first = false) {
       Bitmap parked(graph_.node_limit());
-      for (const Edge& entry : parked_entries()) parked.set(entry.to);
+      for (const Edge& entry : search_.parked_entries()) parked.set(entry.to);
       std::vector<Origin> root_entries;
       for (const Origin& origin : roots_.all()) {
         if (is_first && parked.test(origin.node)) root_entries.push_back(origin);
@@ -156,7 +150,7 @@ class Tracer {
       if (!request_.spares_those_in_use || !release_those_in_use()) break;
     }
     reach_.outside = search_.passed();
-    reach_.entries = parked_entries();
+    reach_.entries = search_.parked_entries();
   }
 
   bool release_those_in_use() {
@@ -173,24 +167,93 @@ class Tracer {
     return !released.empty();
   }
 
-  // Opens the worlds that the search has come to, until it comes to no more. Returns how it
-  // entered each, except where it stood when the direct pins were found.
-  std::vector<Diagnosis> pass_through_worlds(Hold hold) {
-    std::vector<Edge> entries;
-    for (bool is_known = hold == Hold::kStrong; !search_.parked().empty(); is_known = false) {
-      if (!is_known) std::ranges::copy(parked_entries(), std::back_inserter(entries));
-      std::vector<LoaderId> loaders;
-      for (const auto& [loader, nodes] : search_.parked()) loaders.push_back(loader);
-      search_.open(loaders);
-    }
+  void open_parked_worlds() {
+    std::vector<LoaderId> loaders;
+    for (const auto& [loader, nodes] : search_.parked()) loaders.push_back(loader);
+    search_.open(loaders);
+  }
+
+  void note_holds(Hold hold) {
     for (size_t index = 0; index < holds_.size(); ++index) {
       const bool reached = search_.reached(graph_.loaders()[index].node);
       if (reached && holds_[index] == Hold::kNone) holds_[index] = hold;
     }
-    return diagnostician_.diagnose(entries, {});
   }
 
-  std::vector<LoaderId> accuse(const LoaderFamily& family) {
+  // Opens the worlds that the search has come to, round by round, until it comes to no more.
+  void find_pins_in_worlds() {
+    for (int round = 1; !search_.parked().empty(); ++round) {
+      for (const auto& [loader, nodes] : search_.parked())
+        carriers_.add(loader, round == 1 ? std::span<const NodeId>() : nodes, round);
+      open_parked_worlds();
+    }
+    note_holds(Hold::kStrong);
+    reach_.strong = search_.passed();
+    pins_in_worlds_ =
+        diagnostician_.diagnose(carriers_.entries(reach_.strong.without(reach_.outside)), {});
+  }
+
+  // The same over weaker references. Returns a few of the edges by which it entered each world.
+  std::vector<Edge> open_weakly_held(Hold hold) {
+    constexpr size_t kMostEntries = 16;
+    std::vector<Edge> entries;
+    while (!search_.parked().empty()) {
+      for (auto [loader, nodes] : search_.parked()) {
+        std::ranges::sort(nodes);
+        nodes.resize(std::min(nodes.size(), kMostEntries));
+        for (const NodeId node : nodes) entries.push_back({search_.parent(node), node});
+      }
+      open_parked_worlds();
+    }
+    note_holds(hold);
+    return entries;
+  }
+
+  // While the JVM compiles a method, it holds the method's loader by a JNI reference of its own.
+  // That is no pin where it concerns a few loaders that have true pins.
+  void drop_compilers_holds() {
+    const auto may_be_compilers = [&](const Diagnosis& pin) {
+      const NodeId root = pin.trail.origin.node;
+      const ClassId type = graph_.class_at(root);
+      return pin.trail.origin.kind == Origin::Kind::kJniGlobal && pin.trail.hops.empty() &&
+             (type == kNoClass ? graph_.shape_of(root).kind == Kind::kLoader
+                               : contains(graph_.classes()[type].name, "$$Lambda"));
+    };
+    std::set<LoaderId> compiled;
+    std::set<LoaderId> pinned;
+    for (const Diagnosis& pin : pins_)
+      (may_be_compilers(pin) ? compiled : pinned).insert(pin.loader);
+    if (compiled.size() > std::max<size_t>(2, pinned.size() / 2)) return;
+    std::erase_if(pins_, [&](const Diagnosis& pin) {
+      return may_be_compilers(pin) && pinned.contains(pin.loader);
+    });
+  }
+
+  HoldingsByFamily make_pins() {
+    const auto is_spared = [&](const Diagnosis& pin) { return !is_suspect(pin.loader); };
+    std::erase_if(pins_, is_spared);
+    std::erase_if(pins_in_worlds_, is_spared);
+    drop_compilers_holds();
+    HiddenPinSearch{graph_,  roots_,         {graph_, roots_, search_, reach_.outside},
+                    trails_, diagnostician_, suspect_test()}
+        .complete(pins_);
+
+    const std::vector<const Diagnosis*> carried = carriers_.select_carried(pins_in_worlds_);
+    std::vector<const Diagnosis*> own;
+    for (const std::vector<Diagnosis>* list : {&pins_, &pins_in_worlds_}) {
+      for (const Diagnosis& each : *list) {
+        if (!std::ranges::binary_search(carried, &each)) own.push_back(&each);
+      }
+    }
+    const ThreadProfiles threads = profile_threads(graph_, roots_, trails_, own, suspect_test());
+    std::vector<Attribution> attributions = attribute(graph_, own, threads, suspect_test());
+    carriers_.attribute(carried, attributions);
+    SiteSearch sites(graph_, request_.code);
+    return PinMaker(graph_, roots_, families_, trails_).make(attributions, &sites);
+  }
+
+  // Without lives, a loader that bears no mark is no suspect after all.
+  std::vector<LoaderId> settle_suspects(const LoaderFamily& family) {
     std::vector<LoaderId> suspects = held(family, Hold::kStrong);
     if (request_.needs_marks) {
       const std::vector<LoaderId> duplicates = with_duplicate_classes(graph_, suspects);
@@ -215,33 +278,19 @@ class Tracer {
   bool past_strong_ = false;
   TrailFinder trails_;
   Diagnostician diagnostician_;
-  std::vector<Diagnosis> pins_;
+  Carriers carriers_;
+  std::vector<Diagnosis> pins_;  // From outside.
+  std::vector<Diagnosis> pins_in_worlds_;
   std::vector<Diagnosis> soft_holders_;
   std::set<const LoaderFamily*> families_in_use_;
   Reach reach_;
+  std::vector<std::vector<LoaderId>> suspects_;  // Of each family.
 };
-
-// Cuts every edge into the suspects' worlds, and counts what is then out of reach.
-void measure_freed(const Graph& graph, const Families& families, const Reach& reach,
-                   std::span<const LoaderId> suspects, Family& family) {
-  Search cut(graph, reach.outside);
-  for (const LoaderId loader : suspects) cut.gate(loader);
-  cut.explore(reach.entries);
-  reach.strong.without(cut.passed()).for_each([&](NodeId node) {
-    const Kind kind = graph.shape_of(node).kind;
-    family.freed_bytes += static_cast<int64_t>(graph.shallow_size(node));
-    if (kind == Kind::kLoader && families.of(graph.owner(node)) != nullptr) ++family.freed_loaders;
-    if (kind == Kind::kClassObject && graph.classes()[graph.class_at(node)].element_size == 0) {
-      ++family.freed_classes;
-    }
-  });
-}
 
 }  // namespace
 
-std::vector<Family> trace(const Graph& graph, const Families& families,
+std::vector<Family> trace(const Graph& graph, Roots& roots, const Families& families,
                           const TraceRequest& request) {
-  Roots roots(graph);
   std::unique_ptr<Tracer> tracer;
   std::vector<NodeId> maps;
   do {
@@ -254,11 +303,9 @@ std::vector<Family> trace(const Graph& graph, const Families& families,
 
   std::vector<Family> found = tracer->report();
   const Reach reach = tracer->take_reach();
+  const std::vector<std::vector<LoaderId>> suspects = tracer->suspects();
   tracer.reset();
-  for (size_t index = 0; index < found.size(); ++index) {
-    if (reach.suspects[index].empty()) continue;
-    measure_freed(graph, families, reach, reach.suspects[index], found[index]);
-  }
+  measure_freed(graph, families, reach, suspects, found);
   return found;
 }
 

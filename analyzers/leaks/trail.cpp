@@ -33,7 +33,7 @@ bool is_collection(std::string_view name) {
          std::ranges::any_of(kLibraries, [&](auto part) { return contains(name, part); });
 }
 
-Link::Rank rank_of(const Graph& graph, const Link& link) {
+Link::Rank rank_of(const Graph& graph, const Link& link, bool is_static) {
   using enum Link::Rank;
   if (link.declarer == kNoClass) return link.name == "[element]" ? kInternal : kJdk;
   if (is_collection(graph.classes()[link.declarer].name)) {
@@ -44,7 +44,8 @@ Link::Rank rank_of(const Graph& graph, const Link& link) {
   if (is_jdk_class(graph, link.declarer)) return kJdk;
   constexpr std::array kGeneratedParts{"$$Lambda", "$Proxy", ".this$", ".val$", ".<"};
   const auto has_part = [&](const char* part) { return contains(link.name, part); };
-  return std::ranges::any_of(kGeneratedParts, has_part) ? kGenerated : kOwn;
+  if (std::ranges::any_of(kGeneratedParts, has_part)) return kGenerated;
+  return !is_static && is_container_name(graph.classes()[link.declarer].name) ? kContainer : kOwn;
 }
 
 void append(Trail& trail, Hop hop) {
@@ -106,12 +107,17 @@ std::vector<Trail> TrailFinder::trails_over(Edge edge) {
   if (edge.from == kNull || roots_.thread_at(edge.to) != nullptr) return {{roots_.at(edge.to), {}}};
   const Trail start = trail_to(edge.from);
   std::vector<Trail> trails;
-  for (auto slot = strong_slot_of(graph_, edge); slot;
-       slot = strong_slot_of(graph_, edge, size_t{*slot} + 1)) {
-    append(trails.emplace_back(start), {edge, &link_at(edge.from, *slot)});
-  }
-  if (trails.empty()) append(trails.emplace_back(start), {edge, &link_of(edge)});
+  for (const Link* link : links_of(edge)) append(trails.emplace_back(start), {edge, link});
   return trails;
+}
+
+std::vector<const Link*> TrailFinder::links_of(Edge edge) {
+  std::vector<const Link*> links;
+  for (auto slot = strong_slot_of(graph_, edge); slot;
+       slot = strong_slot_of(graph_, edge, size_t{*slot} + 1))
+    links.push_back(&link_at(edge.from, *slot));
+  if (links.empty()) links.push_back(&link_of(edge));
+  return links;
 }
 
 void TrailFinder::extend_to_loader(Trail& trail) {
@@ -145,7 +151,7 @@ const Link& TrailFinder::link_at(NodeId node, uint32_t slot) {
     link = {.name = name,
             .declarer = slot_declarer(graph_, node, slot),
             .cause = cause_marked_by(name)};
-    link.rank = rank_of(graph_, link);
+    link.rank = rank_of(graph_, link, is_class);
   }
   known = &link;
   return link;
@@ -162,6 +168,9 @@ std::vector<PathStep> steps_of(const Graph& graph, const Trail& trail) {
   std::vector<PathStep> steps;
   if (trail.origin.kind == Origin::Kind::kClassValueMap) {
     steps.push_back({"java.lang.Class.classValueMap", name_of(trail.origin.node)});
+  } else if (trail.origin.kind == Origin::Kind::kThread) {
+    if (trail.hops.empty() || trail.hops.front().link->declarer == kNoClass)
+      steps.push_back({std::string(kLiveThread), name_of(trail.origin.node)});
   } else if (trail.origin.kind > Origin::Kind::kThread) {
     const bool is_local = trail.origin.kind == Origin::Kind::kStack;
     steps.push_back({is_local ? "<local variable>" : "<root>", name_of(trail.origin.node)});

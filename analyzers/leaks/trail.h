@@ -8,7 +8,7 @@
 #include "analyzers/heap/roots.h"
 #include "analyzers/heap/search.h"
 #include "analyzers/leaks/causes.h"
-#include "analyzers/model/findings.h"
+#include "analyzers/model/dump_findings.h"
 
 namespace leakloop::leaks {
 
@@ -18,6 +18,7 @@ struct Link {
     kInternal,   // Part of a collection.
     kJdk,        // Or no field at all.
     kGenerated,  // A variable that a lambda, an inner class or a proxy captured.
+    kContainer,  // Part of a list or map that a person wrote.
     kOwn,        // A person declared it outside the JDK.
   };
 
@@ -25,6 +26,8 @@ struct Link {
   Rank rank = Rank::kJdk;
   heap::ClassId declarer = heap::kNoClass;
   const Cause* cause = nullptr;  // The one that this link marks.
+
+  bool is_in_container() const { return rank == Rank::kInternal || rank == Rank::kContainer; }
 };
 
 struct Hop {
@@ -57,6 +60,12 @@ class TrailFinder {
 
   const Link& link_of(heap::Edge edge);
 
+  // One for each field that makes the edge.
+  std::vector<const Link*> links_of(heap::Edge edge);
+
+  // For when the search has given nodes other parents.
+  void forget_trails() { remembered_.clear(); }
+
  private:
   bool starts_trail(heap::NodeId node) const;
   const Link& link_at(heap::NodeId node, uint32_t slot);
@@ -71,6 +80,9 @@ class TrailFinder {
 };
 
 heap::NodeId end_of(const Trail& trail);
+
+// The step of a path that starts in a thread of the leaked code's own class.
+constexpr std::string_view kLiveThread = "<live thread>";
 
 // The trail as reports show it, with each collection's internals as one step.
 std::vector<PathStep> steps_of(const heap::Graph& graph, const Trail& trail);

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzers/model/fingerprints.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -19,6 +20,11 @@ struct PlacedPin {
   std::string target;
 };
 using Pins = std::map<std::string, PlacedPin>;
+
+bool has_pin(const Pins& pins, const Pin& pin) {
+  return std::ranges::any_of(pins,
+                             [&](const auto& entry) { return is_same_pin(entry.second.pin, pin); });
+}
 
 // A leak that is accepted as known is still there.
 Pins leaking_pins(const RunResult& run) {
@@ -135,7 +141,7 @@ std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResu
   const Pins old_pins = leaking_pins(before);
   if (old_pins.empty()) return {Outcome::kFixed, "BEFORE breaks a budget, and AFTER passes."};
   for (const auto& [fingerprint, placed] : lingering_pins(after)) {
-    if (!old_pins.contains(fingerprint)) continue;
+    if (!has_pin(old_pins, placed.pin)) continue;
     return {Outcome::kPartlyFixed,
             fmt::format("AFTER passes, but {} still holds {}.", placed.pin.suspect,
                         count_of(placed.pin.loaders, "old loader"))};
@@ -179,15 +185,15 @@ Comparison compare(RunResult before, RunResult after) {
   const Pins old_pins = leaking_pins(before);
   Pins new_pins = leaking_pins(after);
   for (const auto& entry : lingering_pins(after)) {
-    if (old_pins.contains(entry.first)) new_pins.insert(entry);
+    if (has_pin(old_pins, entry.second.pin)) new_pins.insert(entry);
   }
   Comparison comparison{outcome, std::move(reason), std::move(before), std::move(after)};
   for (const auto& [fingerprint, placed] : old_pins) {
     const bool is_proven = outcome != Outcome::kInconclusive;
-    if (is_proven && !new_pins.contains(fingerprint)) comparison.went.push_back(placed.pin);
+    if (is_proven && !has_pin(new_pins, placed.pin)) comparison.went.push_back(placed.pin);
   }
   for (const auto& [fingerprint, placed] : new_pins) {
-    (old_pins.contains(fingerprint) ? comparison.stayed : comparison.came).push_back(placed.pin);
+    (has_pin(old_pins, placed.pin) ? comparison.stayed : comparison.came).push_back(placed.pin);
   }
   return comparison;
 }

@@ -13,16 +13,28 @@ struct NamedKind {
 
 using enum NoteKind;
 constexpr std::array kNamedKinds{
-    NamedKind{kSoftOnly, "soft-only"},         NamedKind{kBounded, "bounded"},
-    NamedKind{kSlowRelease, "slow-release"},   NamedKind{kUnconfirmed, "unconfirmed"},
-    NamedKind{kClassGrowth, "class-growth"},   NamedKind{kHeapGrowth, "heap-growth"},
-    NamedKind{kThreadGrowth, "thread-growth"}, NamedKind{kDescriptorGrowth, "descriptor-growth"},
-    NamedKind{kCapTooSmall, "cap-too-small"},  NamedKind{kNothingUnloaded, "nothing-unloaded"},
-    NamedKind{kKnownLeak, "known-leak"},       NamedKind{kKnownLeakGone, "known-leak-gone"},
-    NamedKind{kNotJudged, "not-judged"},       NamedKind{kFlaky, "flaky"},
-    NamedKind{kNewSeries, "new-series"},       NamedKind{kCleanup, "cleanup"},
-    NamedKind{kUnwritten, "unwritten"},        NamedKind{kSingleDump, "single-dump"},
-    NamedKind{kSeveralDumps, "several-dumps"}, NamedKind{kPartial, "partial"},
+    NamedKind{kSoftOnly, "soft-only"},
+    NamedKind{kBounded, "bounded"},
+    NamedKind{kSlowRelease, "slow-release"},
+    NamedKind{kUnconfirmed, "unconfirmed"},
+    NamedKind{kClassGrowth, "class-growth"},
+    NamedKind{kHeapGrowth, "heap-growth"},
+    NamedKind{kThreadGrowth, "thread-growth"},
+    NamedKind{kDescriptorGrowth, "descriptor-growth"},
+    NamedKind{kCapTooSmall, "cap-too-small"},
+    NamedKind{kNothingUnloaded, "nothing-unloaded"},
+    NamedKind{kKnownLeak, "known-leak"},
+    NamedKind{kKnownLeakGone, "known-leak-gone"},
+    NamedKind{kNotJudged, "not-judged"},
+    NamedKind{kFlaky, "flaky"},
+    NamedKind{kNewSeries, "new-series"},
+    NamedKind{kCleanup, "cleanup"},
+    NamedKind{kUnwritten, "unwritten"},
+    NamedKind{kSingleDump, "single-dump"},
+    NamedKind{kSeveralDumps, "several-dumps"},
+    NamedKind{kPartial, "partial"},
+    NamedKind{kWiped, "wiped"},
+    NamedKind{kKnownLeakBroad, "known-leak-broad"},
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/model/findings.h"
+#include "analyzers/model/dump_findings.h"
 
 namespace leakloop {
 
@@ -24,6 +24,7 @@ enum class NoteKind : uint8_t {
   kNothingUnloaded,
   kKnownLeak,
   kKnownLeakGone,
+  kKnownLeakBroad,
   kNotJudged,
   kFlaky,
   kNewSeries,
@@ -32,6 +33,7 @@ enum class NoteKind : uint8_t {
   kSingleDump,
   kSeveralDumps,
   kPartial,
+  kWiped,
 };
 
 std::string_view name_of(NoteKind kind);

@@ -68,10 +68,12 @@ Note soft_only_note(const Family& family) {
   constexpr size_t kMostPaths = 2;
   Note note{
       .kind = NoteKind::kSoftOnly,
-      .text = fmt::format("{}: {} held only through soft references, which is no leak. The JVM "
-                          "frees them when the heap runs short or metaspace is full; but a Gradle "
-                          "daemon quits before that, at 80% of its metaspace cap.",
-                          family.name, count_of(family.soft, "loader")),
+      .text = fmt::format(
+          "{}: {} held only through soft references, which is no leak. The JVM "
+          "frees them when the heap runs short or metaspace is full{}.",
+          family.name, count_of(family.soft, "loader"),
+          family.in_gradle ? "; but a Gradle daemon quits before that, at 80% of its metaspace cap"
+                           : ""),
       .pins = family.soft_holders};
   note.pins.resize(std::min(note.pins.size(), kMostPaths));
   return note;

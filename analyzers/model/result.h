@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/model/findings.h"
+#include "analyzers/model/dump_findings.h"
 #include "analyzers/model/note.h"
 #include "analyzers/model/process_identity.h"
 #include "analyzers/model/sample.h"

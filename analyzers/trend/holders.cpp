@@ -38,7 +38,7 @@ class Paths {
              graph_.class_at(hop.edge.from) == kNoClass;
     });
     const auto is_own = [](const leaks::Hop& hop) {
-      return hop.link->rank == leaks::Link::Rank::kOwn;
+      return hop.link->rank >= leaks::Link::Rank::kContainer;
     };
     const auto last_own = std::find_if(trail.hops.rbegin(), trail.hops.rend(), is_own);
     if (last_own != trail.hops.rend()) trail.hops.erase(last_own.base(), trail.hops.end());

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
+#include "analyzers/verdict/acceptance.h"
 #include "analyzers/verdict/thresholds.h"
 
 namespace leakloop::verdict {
@@ -257,14 +259,17 @@ void give_ruling(PinRecord& record, const Evidence& evidence, const Policy& poli
   }
   if (record.delay) record.state = PinState::kExpiring;
   const bool holds_on = !record.delay && (is_leak(record.ruling) || !record.last().loaders.empty());
-  if (holds_on && policy.known.contains(record.sightings[record.shown].fingerprint)) {
+  if (holds_on && !record.known.empty()) {
     record.ruling = Ruling::kAccepted;
   }
 }
 
-void add_holding(Sighting& sighting, const Holding& holding, const Evidence& evidence) {
-  sighting.fingerprint = holding.pin.fingerprint;
-  for (const HeldLoader& loader : holding.loaders) {
+void list_loaders(Sighting& sighting, const Evidence& evidence) {
+  std::map<int, HeldLoader> by_index;
+  for (const auto& [family, holding] : sighting.holdings) {
+    for (const HeldLoader& loader : holding->loaders) by_index[loader.index] = loader;
+  }
+  for (const auto& [index, loader] : by_index) {
     sighting.loaders.push_back(loader);
     if (loader.generation > warmup_end_of(evidence)) sighting.judged.push_back(loader);
     if (loader.closed && loader.generation > evidence.lives.first_iteration()) ++sighting.closed;
@@ -293,21 +298,25 @@ std::vector<PinRecord> pin_records(const Evidence& evidence, const Policy& polic
   std::vector<Sighting> blank;
   blank.reserve(evidence.dumps.size());
   for (const DumpFindings& dump : evidence.dumps) blank.push_back({&dump});
-  std::map<std::pair<std::string, std::string>, PinRecord> by_key;
+  std::map<std::tuple<std::string, std::string, std::string>, PinRecord> by_key;
   for (size_t index = 0; index < evidence.dumps.size(); ++index) {
     std::map<std::string, int> old_by_type;
+    const Acceptance acceptance(evidence.dumps[index], policy.known);
     for (const Family& family : evidence.dumps[index].families) {
       old_by_type[family.type] =
           std::min(old_by_type[family.type] + family.suspects, kLargestCount);
       for (const Holding& holding : family.holdings) {
-        PinRecord& record = by_key[{family.type, holding.route}];
-        if (record.sightings.empty()) record = {family.type, holding.route, blank};
-        add_holding(record.sightings[index], holding, evidence);
+        const std::string known = acceptance.reason_for(holding.pin);
+        PinRecord& record = by_key[{family.type, holding.route, known}];
+        if (record.sightings.empty()) record = {family.type, holding.route, known, blank};
+        record.sightings[index].holdings.emplace_back(&family, &holding);
         record.shown = index;
       }
     }
-    for (auto& [key, record] : by_key)
+    for (auto& [key, record] : by_key) {
+      list_loaders(record.sightings[index], evidence);
       record.sightings[index].old_of_type = old_by_type[record.type];
+    }
   }
   std::vector<PinRecord> records;
   for (auto& [key, record] : by_key) {

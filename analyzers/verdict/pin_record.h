@@ -12,14 +12,16 @@
 
 namespace leakloop::verdict {
 
-// What one pin held in one dump, over all families of one type of loader.
+// What one pin held in one dump, over all families of one type of loader. The culprits in one
+// registry count together, since a script has another name in each generation; but an accepted
+// culprit counts apart, or it would cover the others.
 struct Sighting {
   const DumpFindings* dump = nullptr;
   std::vector<HeldLoader> loaders;  // The oldest first. Empty if the pin was not there.
   std::vector<HeldLoader> judged;   // Those that were made after the warm-up.
   int closed = 0;                   // Of those that the run made.
   int old_of_type = 0;              // That any pin held in this dump.
-  std::string fingerprint;
+  std::vector<std::pair<const Family*, const Holding*>> holdings;
 };
 
 enum class Ruling : uint8_t {
@@ -39,6 +41,7 @@ inline bool is_leak(Ruling ruling) { return ruling >= Ruling::kGrows; }
 struct PinRecord {
   std::string type;
   std::string route;
+  std::string known;                // The reason for which it is accepted; empty if it is not.
   std::vector<Sighting> sightings;  // One for each dump.
   PinState state = PinState::kBounded;
   Ruling ruling = Ruling::kHarmless;

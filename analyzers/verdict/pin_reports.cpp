@@ -1,12 +1,15 @@
 #include "analyzers/verdict/pin_reports.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "analyzers/model/finding.h"
 #include "analyzers/verdict/thresholds.h"
 #include "support/text.h"
 
@@ -20,32 +23,55 @@ struct Share {
   const Holding* holding;
 };
 
-// One route may hold a family that leaks and a single loader of another, which is no part of it.
-std::vector<Share> shares_of(const PinRecord& record) {
-  std::vector<Share> shares;
-  for (const Family& family : record.sightings[record.shown].dump->families) {
-    const auto holding = std::ranges::find(family.holdings, record.route, &Holding::route);
-    if (family.type == record.type && holding != family.holdings.end())
-      shares.push_back({&record, &family, &*holding});
+// The loaders that the pins with this fingerprint held in one dump, as their number and the
+// generation of the oldest.
+std::pair<int, int> held_by(const std::string& fingerprint, const Sighting& sighting) {
+  std::pair held(0, INT_MAX);
+  for (const auto& [family, holding] : sighting.holdings) {
+    if (holding->pin.fingerprint != fingerprint) continue;
+    held.first += static_cast<int>(holding->loaders.size());
+    for (const HeldLoader& loader : holding->loaders)
+      held.second = std::min(held.second, loader.generation);
   }
-  const auto is_single = [](const Share& share) { return share.holding->loaders.size() < 2; };
-  if (record.state == PinState::kGrowing && !std::ranges::all_of(shares, is_single))
-    std::erase_if(shares, is_single);
+  return held;
+}
+
+// A route that grows may also hold a single loader of another family, or a culprit that is removed
+// in time. Those are no part of the leak.
+std::vector<Share> shares_of(const PinRecord& record) {
+  const Sighting& shown = record.sightings[record.shown];
+  std::vector<Share> shares;
+  shares.reserve(shown.holdings.size());
+  for (const auto& [family, holding] : shown.holdings) shares.push_back({&record, family, holding});
+  if (record.state != PinState::kGrowing || record.ruling == Ruling::kAccepted) return shares;
+  const auto leave_out = [&](const auto& is_no_part) {
+    if (!std::ranges::all_of(shares, is_no_part)) std::erase_if(shares, is_no_part);
+  };
+  leave_out([](const Share& share) { return share.holding->loaders.size() < 2; });
+  leave_out([&](const Share& share) {
+    if (record.shown == 0) return false;
+    const std::string& fingerprint = share.holding->pin.fingerprint;
+    const auto [count, oldest] = held_by(fingerprint, shown);
+    const auto [count_before, oldest_before] =
+        held_by(fingerprint, record.sightings[record.shown - 1]);
+    const bool has_let_go = oldest > oldest_before;
+    const bool has_stopped = count <= held_by(fingerprint, record.sightings.front()).first;
+    return has_stopped || (has_let_go && count <= count_before);
+  });
   return shares;
 }
 
-Pin pin_of(const Share& share, const Policy& policy) {
+Pin pin_of(const Share& share) {
   const PinRecord& record = *share.record;
   Pin pin = share.holding->pin;
   pin.state = record.state;
   pin.generations = generations_of(share.holding->loaders);
   if (record.shown > 0) {
-    pin.growth = static_cast<int>(std::ssize(record.sightings[record.shown].loaders) -
-                                  std::ssize(record.sightings.front().loaders));
-    pin.growth = std::min(*pin.growth, pin.loaders);
+    pin.growth =
+        std::min(pin.loaders, held_by(pin.fingerprint, record.sightings[record.shown]).first -
+                                  held_by(pin.fingerprint, record.sightings.front()).first);
   }
-  if (const auto known = policy.known.find(pin.fingerprint); known != policy.known.end())
-    pin.known = known->second;
+  pin.known = record.known;
   return pin;
 }
 
@@ -62,27 +88,24 @@ double loaders_per_iteration(const std::vector<HeldLoader>& loaders, const Evide
          (loaders.back().generation - of_this_run->generation);
 }
 
-int64_t metaspace_of_each(const std::string& type, int iteration, const Evidence& evidence) {
-  const auto count_after = [&](int after) {
-    const LoaderCounts& counts = evidence.samples.from(after).families;
-    return counts.contains(type) ? counts.at(type) : LoaderCount{};
-  };
-  const LoaderCount first = count_after(evidence.lives.warmup_end());
-  const LoaderCount last = count_after(iteration);
-  if (last.loaders <= first.loaders) return last.bytes / std::max(1, last.loaders);
-  return std::max<int64_t>(0, last.bytes - first.bytes) / (last.loaders - first.loaders);
+// The JVM tells the sizes only of types of loader. The classes of one type are much alike in size,
+// while its loaders are not.
+double metaspace_per_class(const std::string& type, int iteration, const Evidence& evidence) {
+  const LoaderCounts& counts = evidence.samples.from(iteration).families;
+  const LoaderCount count = counts.contains(type) ? counts.at(type) : LoaderCount{};
+  return static_cast<double>(count.bytes) /
+         static_cast<double>(std::max<int64_t>(1, count.classes));
 }
 
 // A dump measures what all old loaders of a family retain. Where a cache holds some of them, the
 // leak gets its proportion.
-Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence,
-                  const Policy& policy) {
+Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence) {
   const Family& family = *shares.front().family;
   Leak leak = leak_of(family);
   leak.pins.clear();
   std::map<int, HeldLoader> by_index;
   for (const Share& share : shares) {
-    leak.pins.push_back(pin_of(share, policy));
+    leak.pins.push_back(pin_of(share));
     for (const HeldLoader& loader : share.holding->loaders) by_index[loader.index] = loader;
   }
   std::ranges::stable_sort(leak.pins, std::greater(), &Pin::loaders);
@@ -95,15 +118,16 @@ Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence,
   leak.loaders = static_cast<int>(loaders.size());
   leak.stale = static_cast<int>(std::ranges::count(loaders, true, &HeldLoader::closed));
   leak.per_iteration = loaders_per_iteration(loaders, evidence);
-  const PinRecord& record = *shares.front().record;
-  leak.metaspace_bytes =
-      leak.loaders *
-      metaspace_of_each(family.type, record.sightings[record.shown].dump->iteration, evidence);
   const double share =
       static_cast<double>(leak.loaders) / std::max(leak.loaders, std::max(1, family.suspects));
   leak.freed_loaders = static_cast<int>(std::lround(share * leak.freed_loaders));
   leak.freed_classes = std::llround(share * static_cast<double>(leak.freed_classes));
   leak.retained_bytes = std::llround(share * static_cast<double>(leak.retained_bytes));
+  const PinRecord& record = *shares.front().record;
+  const double per_class =
+      metaspace_per_class(family.type, record.sightings[record.shown].dump->iteration, evidence);
+  leak.metaspace_bytes =
+      std::llround(std::clamp(per_class * static_cast<double>(leak.freed_classes), 0.0, 1e15));
   return leak;
 }
 
@@ -135,8 +159,9 @@ std::string text_of(NoteKind kind, const Share& share) {
   const std::string most = count_of(most_held(record), "old loader");
   switch (kind) {
     case NoteKind::kKnownLeak:
-      return fmt::format("{} leaks {}, through an accepted pin.", family,
-                         count_of(share.holding->pin.loaders, "loader"));
+      return fmt::format("{} leaks {} through {}, which is accepted: {}", family,
+                         count_of(share.holding->pin.loaders, "loader"),
+                         title_of(share.holding->pin), record.known);
     case NoteKind::kSlowRelease:
       return fmt::format(
           "{}: up to {} piled up, but time frees them: the oldest went within {}. Held for good, "
@@ -166,8 +191,7 @@ void add_soft_notes(const Evidence& evidence, std::vector<Note>& notes) {
 
 }  // namespace
 
-std::vector<Leak> leaks_through(std::span<const PinRecord* const> pins, const Evidence& evidence,
-                                const Policy& policy) {
+std::vector<Leak> leaks_through(std::span<const PinRecord* const> pins, const Evidence& evidence) {
   std::map<std::pair<std::string, size_t>, std::vector<Share>> by_family_and_dump;
   for (const PinRecord* record : pins) {
     for (const Share& share : shares_of(*record))
@@ -176,24 +200,39 @@ std::vector<Leak> leaks_through(std::span<const PinRecord* const> pins, const Ev
   std::vector<Leak> leaks;
   leaks.reserve(by_family_and_dump.size());
   for (const auto& [key, shares] : by_family_and_dump)
-    leaks.push_back(leak_through(shares, evidence, policy));
+    leaks.push_back(leak_through(shares, evidence));
   return leaks;
 }
 
-std::vector<Note> notes_on(std::span<const PinRecord* const> pins, const Evidence& evidence,
-                           const Policy& policy) {
-  std::map<std::pair<NoteKind, std::string>, std::vector<Share>> by_kind_and_family;
+std::vector<Note> notes_on(std::span<const PinRecord* const> pins, const Evidence& evidence) {
+  // A carried loader joins the note on its carrier, and an accepted finding has one note of its
+  // own.
+  std::vector<Share> all;
+  std::map<std::string, std::string> subjects;
   for (const PinRecord* record : pins) {
     if (record->ruling != Ruling::kAccepted && !is_worth_a_note(*record)) continue;
-    for (const Share& share : shares_of(*record))
-      by_kind_and_family[{kind_of_note(*record), share.family->name}].push_back(share);
+    for (const Share& share : shares_of(*record)) {
+      all.push_back(share);
+      const Pin& pin = share.holding->pin;
+      if (pin.fingerprint == pin.finding) subjects.try_emplace(pin.finding, share.family->name);
+    }
+  }
+  std::map<std::pair<NoteKind, std::string>, std::vector<Share>> by_kind_and_subject;
+  for (const Share& share : all) {
+    const NoteKind kind = kind_of_note(*share.record);
+    const std::string& finding = finding_of(share.holding->pin);
+    const std::string& family =
+        subjects.contains(finding) ? subjects.at(finding) : share.family->name;
+    by_kind_and_subject[{kind, kind == NoteKind::kKnownLeak ? finding : family}].push_back(share);
   }
   std::vector<Note> notes;
-  for (auto& [key, shares] : by_kind_and_family) {
-    std::ranges::stable_sort(shares, std::greater(),
-                             [](const Share& share) { return most_held(*share.record); });
+  for (auto& [key, shares] : by_kind_and_subject) {
+    std::ranges::stable_sort(shares, std::greater(), [](const Share& share) {
+      const Pin& pin = share.holding->pin;
+      return std::tuple(pin.fingerprint == finding_of(pin), most_held(*share.record), pin.loaders);
+    });
     Note& note = notes.emplace_back(Note{key.first, text_of(key.first, shares.front())});
-    for (const Share& share : shares) note.pins.push_back(pin_of(share, policy));
+    for (const Share& share : shares) note.pins.push_back(pin_of(share));
   }
   add_soft_notes(evidence, notes);
   return notes;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/model/fingerprints.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/model/result.h"
 
@@ -27,8 +28,8 @@ struct Policy {
   int tolerance = 0;
   int max_held = 25;
   std::vector<std::string> ignore;
-  std::map<std::string, double> budgets;     // The growth allowed each iteration, by resource.
-  std::map<std::string, std::string> known;  // Fingerprint to reason.
+  std::map<std::string, double> budgets;  // The growth allowed each iteration, by resource.
+  KnownLeaks known;
   bool allow_idle = false;
   DumpWhen dump_when = DumpWhen::kLeak;
 

@@ -1,11 +1,14 @@
 #include "analyzers/verdict/verdict.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "analyzers/model/finding.h"
+#include "analyzers/verdict/acceptance.h"
 #include "analyzers/verdict/budgets.h"
 #include "analyzers/verdict/coverage.h"
 #include "analyzers/verdict/pin_reports.h"
@@ -21,7 +24,7 @@ namespace {
 // A family that holds another one frees more, and is the one to fix.
 std::pair<int, int> weight_of(const Leak& leak) { return {leak.freed_loaders, leak.loaders}; }
 
-bool is_finding(const PinRecord& pin) { return pin.ruling >= Ruling::kNeedsIterations; }
+bool is_under_suspicion(const PinRecord& pin) { return pin.ruling >= Ruling::kNeedsIterations; }
 
 // Under the verdict `leak`, a finding that is not confirmed would read as if it were.
 void demote_findings(Judgement& judgement) {
@@ -49,11 +52,12 @@ class Judge {
     std::vector<const PinRecord*> blamed;
     std::vector<const PinRecord*> others;
     for (const PinRecord& pin : records_) {
-      ((has_leak() ? is_leak(pin.ruling) : is_finding(pin)) ? blamed : others).push_back(&pin);
+      ((has_leak() ? is_leak(pin.ruling) : is_under_suspicion(pin)) ? blamed : others)
+          .push_back(&pin);
     }
-    result_.leaks = leaks_through(blamed, evidence_, policy_);
+    result_.leaks = leaks_through(blamed, evidence_);
     std::ranges::stable_sort(result_.leaks, std::greater(), weight_of);
-    result_.notes = notes_on(others, evidence_, policy_);
+    result_.notes = notes_on(others, evidence_);
     // Loaders that piled up for a while took threads, files and classes with them.
     if (blamed.empty() && !has_note(NoteKind::kSlowRelease)) note_the_series();
     decide(blamed);
@@ -80,9 +84,11 @@ class Judge {
 
   // Says what a conviction rests on, and for mere growth what it cannot rule out.
   std::string grounds(const std::vector<const PinRecord*>& blamed) const {
+    const std::string headline = findings_of(result_.leaks).front().pin().fingerprint;
     const auto is_in_headline = [&](const PinRecord* pin) {
-      return pin->sightings[pin->shown].fingerprint ==
-             result_.leaks.front().pins.front().fingerprint;
+      return std::ranges::any_of(pin->sightings[pin->shown].holdings, [&](const auto& each) {
+        return each.second->pin.fingerprint == headline;
+      });
     };
     const PinRecord& pin = *std::ranges::max(blamed, {}, is_in_headline);
     const Sighting& sighting = pin.sightings[pin.shown];
@@ -215,33 +221,40 @@ class Judge {
   Judgement result_;
 };
 
-void note_unused_entries(Judgement& judgement, const Policy& policy) {
-  std::map<std::string, std::string> unused = policy.known;
-  const auto strike = [&](const auto& holders) {
-    for (const auto& holder : holders) {
-      for (const Pin& pin : holder.pins) unused.erase(pin.fingerprint);
-    }
-  };
-  strike(judgement.leaks);
-  strike(judgement.notes);
-  for (const auto& [fingerprint, reason] : unused) {
-    judgement.notes.push_back(
-        {NoteKind::kKnownLeakGone,
-         fmt::format("The known leak {} ({}) no longer occurs; remove its entry.", fingerprint,
-                     reason)});
-  }
+// A loader's label is what people call it, if that is one name: "shop", "plugin.jar".
+std::string short_name_of(const Leak& leak) {
+  constexpr size_t kLongestLabel = 60;
+  const std::string_view rest = std::string_view(leak.family).substr(std::min(leak.type.size(), leak.family.size()));
+  std::string type = leak.type.substr(leak.type.find_last_of(".$") + 1);
+  if (rest.size() <= 3 || rest.size() > kLongestLabel || rest == " (various)") return type;
+  const std::string_view label = rest.substr(2, rest.size() - 3);
+  return contains(label, " ") ? type.append(rest) : std::string(label);
+}
+
+std::string pace_of(const Finding& finding) {
+  const std::vector<int>& generations = finding.pin().generations;
+  if (generations.size() < 2) return count_of(finding.pin().loaders, "class loader");
+  const double rate = finding.leak().per_iteration.value_or(0) * finding.pin().loaders /
+                      std::max(1, finding.leak().loaders);
+  if (rate > 1.5) return fmt::format("{:.0f} class loaders in each iteration", rate);
+  if (rate > 0.75) return "a class loader in each iteration";
+  return fmt::format("a class loader every {:.3g} iterations",
+                     std::round(10 / std::max(rate, 1e-3)) / 10);
 }
 
 }  // namespace
 
 std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb) {
-  const Leak& worst = *std::ranges::max_element(leaks, {}, weight_of);
-  const std::string rate =
-      fmt::format(", {:.2g} more each iteration", worst.per_iteration.value_or(0));
-  const bool grows = !worst.pins.empty() && worst.pins.front().generations.size() > 1;
-  return fmt::format("{} {}: {} strongly held{}{}.", worst.family, verb,
-                     count_of(worst.loaders, "old loader"), grows ? rate : "",
-                     worst.pins.empty() ? "" : ", through " + worst.pins.front().suspect);
+  const std::vector<Finding> findings = findings_of(leaks);
+  if (findings.empty()) return "";
+  const Finding& worst = findings.front();
+  const int loaders = worst.pin().loaders;
+  const double each = static_cast<double>(worst.heap_bytes + worst.metaspace_bytes.value_or(0)) /
+                      std::max(1, loaders);
+  return fmt::format("{} {} {} ({}{}{}), through {}.", short_name_of(worst.leak()), verb,
+                     pace_of(worst),
+                     worst.pin().generations.size() > 1 ? fmt::format("{} so far, ", loaders) : "",
+                     format_bytes(each), loaders > 1 ? " each" : "", title_of(worst.pin()));
 }
 
 Judgement judge(const Evidence& evidence, const Policy& policy) {
@@ -268,9 +281,9 @@ Judgement judge_all(std::span<const Evidence* const> targets, const Policy& poli
     std::ranges::move(one.leaks, std::back_inserter(all.leaks));
   }
   std::ranges::stable_sort(all.leaks, std::greater(), weight_of);
-  if (all.verdict == Verdict::kPass || all.verdict == Verdict::kLeak) {
-    note_unused_entries(all, policy);
-  }
+  const bool has_verdict = all.verdict == Verdict::kPass || all.verdict == Verdict::kLeak;
+  std::ranges::move(notes_on_entries(all.leaks, all.notes, policy.known, has_verdict),
+                    std::back_inserter(all.notes));
   return all;
 }
 

@@ -15,3 +15,4 @@ loader-leaks:
       - leakloop-out/**/originals/**/*
     reports:
       junit: leakloop-out/junit.xml
+      codequality: leakloop-out/code-quality.json

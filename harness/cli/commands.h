@@ -30,7 +30,11 @@ struct DumpOptions {
 struct AnalyzeOptions {
   DumpOptions dump;
   std::vector<std::string> loaders;
+  std::vector<std::string> sources;
+  std::vector<std::string> class_path;
   std::string html;
+  std::string sarif;
+  std::string code_quality;
 };
 
 struct InspectOptions {
@@ -55,6 +59,7 @@ struct ReportOptions {
   std::vector<std::string> folders;
   std::string out;
   bool accept = false;
+  bool annotations = false;
   std::string reason = "Accepted with `leakloop report --accept`; say why here.";
   std::string known;
   bool json = false;

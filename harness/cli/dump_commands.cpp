@@ -37,6 +37,21 @@ std::vector<heap::Strength> strengths_of(const std::vector<std::string>& names) 
   return chosen;
 }
 
+leaks::CodePlaces code_places_of(const AnalyzeOptions& options) {
+  leaks::CodePlaces code{{options.sources.begin(), options.sources.end()},
+                         {options.class_path.begin(), options.class_path.end()}};
+  for (const fs::path& folder : code.sources) {
+    if (!fs::is_directory(folder))
+      throw InputError("--sources {}: there is no such folder", folder.string());
+  }
+  for (const fs::path& entry : code.class_path) {
+    if (!fs::exists(entry))
+      throw InputError("--classpath {}: there is no such jar or folder", entry.string());
+  }
+  if (code.sources.empty()) code.sources.emplace_back(".");
+  return code;
+}
+
 views::Tables make_view(const heap::Dump& dump, const InspectOptions& options) {
   const std::string& view = options.view;
   const size_t top = row_limit(options.top, options.dump.json && view != "dominators");
@@ -61,11 +76,18 @@ views::Tables make_view(const heap::Dump& dump, const InspectOptions& options) {
 }  // namespace
 
 int analyze(const AnalyzeOptions& options) {
-  if (!options.html.empty()) check_writable(options.html);
+  for (const std::string* file : {&options.html, &options.sarif, &options.code_quality}) {
+    if (!file->empty()) check_writable(*file);
+  }
+  const leaks::CodePlaces code = code_places_of(options);
   const std::unique_ptr<heap::Dump> dump = open_dump(options.dump);
-  const Analysis analysis = leaks::analyze(heap::Graph(*dump), options.loaders);
+  const Analysis analysis = leaks::analyze(heap::Graph(*dump), options.loaders, code);
   print_result(analysis, options.dump.json);
   if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
+  if (!options.sarif.empty())
+    replace_file(options.sarif, reports::sarif({analysis.leaks, analysis.file}));
+  if (!options.code_quality.empty())
+    replace_file(options.code_quality, reports::code_quality({analysis.leaks, analysis.file}));
   return exit_code(outcome_of(analysis));
 }
 

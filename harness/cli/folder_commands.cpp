@@ -1,5 +1,6 @@
 // `report`, `compare` and `restore`: the commands that work on stored runs.
 
+#include <algorithm>
 #include <map>
 
 #include "harness/cli/commands.h"
@@ -39,25 +40,33 @@ std::vector<Cell> read_runs(const std::vector<std::string>& folders) {
 }
 
 int accept(const ReportOptions& options) {
-  int accepted = 0;
-  for (const auto& [folder, run] : read_runs(options.folders)) {
-    if (run.leaks.empty() || run.expect == Verdict::kLeak)
-      continue;  // A control must go on leaking.
+  const std::vector<Cell> cells = read_runs(options.folders);
+  std::map<fs::path, std::vector<const RunResult*>> runs_by_file;
+  bool is_named = true;
+  for (const auto& [folder, run] : cells) {
+    const bool has_accepted = std::ranges::count(run.notes, NoteKind::kKnownLeak, &Note::kind) > 0;
+    // A control must go on leaking.
+    if ((run.leaks.empty() && !has_accepted) || run.expect == Verdict::kLeak) continue;
     fs::path file = options.known;
-    bool is_named = true;
     if (file.empty()) {
       const Scenario scenario = load_scenario(fs::path(folder) / "scenario.yaml", {});
-      is_named = !scenario.known_file.empty();
-      file = is_named ? scenario.known_file : scenario.dir / "known-leaks.yaml";
+      is_named = is_named && !scenario.known_file.empty();
+      file = scenario.known_file.empty() ? scenario.dir / "known-leaks.yaml" : scenario.known_file;
     }
-    check_writable(file);
-    const int added = accept_leaks(file, run.leaks, options.reason);
-    accepted += added;
-    print(printable(fmt::format("{}: added {}.", file.string(), count_of(added, "fingerprint"))) +
-          "\n");
-    if (!is_named) print("Add `assert: {known: known-leaks.yaml}` to the scenario to use it.\n");
+    runs_by_file[file].push_back(&run);
   }
-  if (accepted == 0) print("There is no new pin to accept.\n");
+  int changes = 0;
+  for (const auto& [file, runs] : runs_by_file) {
+    check_writable(file);
+    const auto [added, replaced] = accept_leaks(file, runs, options.reason);
+    changes += added + replaced;
+    print(printable(fmt::format(
+              "{}: added {}{}.", file.string(), count_of(added, "fingerprint"),
+              replaced > 0 ? fmt::format(", and took out {} of version 1", replaced) : "")) +
+          "\n");
+  }
+  if (!is_named) print("Add `assert: {known: known-leaks.yaml}` to the scenario to use it.\n");
+  if (changes == 0) print("There is no new pin to accept.\n");
   return 0;
 }
 
@@ -92,6 +101,10 @@ int show(const Result& result, bool as_json) {
 
 int report(const ReportOptions& options) {
   if (options.accept) return accept(options);
+  if (options.annotations) {
+    print(reports::workflow_commands(reports::annotated({"", read_runs(options.folders)})));
+    return 0;
+  }
   if (options.folders.size() > 1 || !options.out.empty()) return show(merge(options), options.json);
   const fs::path folder = options.folders.front();
   const std::variant<RunResult, Batch> stored = read_folder(folder);

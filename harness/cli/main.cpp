@@ -159,7 +159,17 @@ class CommandLine {
     command.add_flag("--json", analyze_.dump.json, "Print JSON");
     add_list(command, "--loader", analyze_.loaders, "TYPE",
              "Name suspects by a glob on type or family");
+    add_list(command, "--sources", analyze_.sources, "DIR",
+             "Where the source files are (default: here)");
+    add_list(command, "--classpath", analyze_.class_path, "PATH",
+             "Jars and folders that have moved; ':' may separate them");
+    command.get_option("--classpath")->delimiter(':');
     command.add_option("--html", analyze_.html, "Also write a report")->type_name("FILE");
+    command.add_option("--sarif", analyze_.sarif, "Also write SARIF 2.1.0")->type_name("FILE");
+    command
+        .add_option("--code-quality", analyze_.code_quality,
+                    "Also write GitLab's code quality report")
+        ->type_name("FILE");
   }
 
   void add_inspect() {
@@ -261,7 +271,11 @@ class CommandLine {
         ->type_name("DIR");
     reporter.add_flag("--json", report_.json, "Print result.json");
     CLI::Option* accept =
-        reporter.add_flag("--accept", report_.accept, "Add the run's pins to the known leaks");
+        reporter.add_flag("--accept", report_.accept, "Add the run's findings to the known leaks");
+    reporter
+        .add_flag("--annotations", report_.annotations,
+                  "Only print the findings as annotations for GitHub Actions")
+        ->excludes(accept);
     reporter.add_option("--reason", report_.reason, "Why they are accepted")->needs(accept);
     reporter.add_option("--known", report_.known, "The file to add to (default: assert.known)")
         ->type_name("FILE")

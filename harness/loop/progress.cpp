@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzers/model/finding.h"
 #include "harness/os/terminal.h"
 #include "reports/reports.h"
 #include "support/text.h"
@@ -93,7 +94,7 @@ void Progress::show_finding(const verdict::Judgement& judgement, const std::stri
                             int iteration) {
   std::set<std::string> fingerprints;
   for (const Leak& leak : judgement.leaks) {
-    for (const Pin& pin : leak.pins) fingerprints.insert(pin.fingerprint);
+    for (const Pin& pin : leak.pins) fingerprints.insert(finding_of(pin));
   }
   const std::set<std::string> before = std::exchange(findings_[target], fingerprints);
   if (fingerprints.empty() && !before.empty()) say(target + ": that finding no longer grows");
@@ -103,7 +104,7 @@ void Progress::show_finding(const verdict::Judgement& judgement, const std::stri
                   is_confirmed ? "" : ", not yet confirmed",
                   verdict::headline_of(judgement.leaks, is_confirmed ? "leaks" : "may leak")));
   const std::string details =
-      reports::terminal(judgement.leaks.front().pins.front(), reports::Colour::kOff) + "\n";
+      reports::terminal(findings_of(judgement.leaks).front().pin(), reports::Colour::kOff) + "\n";
   for (const std::string_view line : lines_of(details)) say(std::string(line));
 }
 

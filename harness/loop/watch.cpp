@@ -145,11 +145,12 @@ class Watch {
     const double start = seconds();
     dumps_.add(result_.iterations, "", [&](const fs::path& file) { jvm_->dump(file); });
     follow(jvm_->census());
-    evidence_.add(DumpFindings{.target = evidence_.target,
-                               .pid = request_.pid,
-                               .iteration = result_.iterations,
-                               .seconds = start,
-                               .families = dumps_.examine_newest(evidence_.lives, {})});
+    evidence_.add(DumpFindings{
+        .target = evidence_.target,
+        .pid = request_.pid,
+        .iteration = result_.iterations,
+        .seconds = start,
+        .families = dumps_.examine_newest(evidence_.lives, {}, {{fs::current_path()}})});
     folder_.append(evidence_.dumps.back());
   }
 

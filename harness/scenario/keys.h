@@ -10,8 +10,8 @@ namespace leakloop {
 inline const std::map<std::string_view, std::vector<std::string_view>>& scenario_keys() {
   static const std::map<std::string_view, std::vector<std::string_view>> kKeys{
       {"",
-       {"name", "dir", "env", "matrix", "setup", "teardown", "target", "loop", "assert", "dump",
-        "logs", "expect", "jfr"}},
+       {"name", "dir", "sources", "env", "matrix", "setup", "teardown", "target", "loop", "assert",
+        "dump", "logs", "expect", "jfr"}},
       {"target",
        {"name", "launch", "pid", "pid_file", "match", "daemon", "optional", "ready",
         "max_metaspace", "jvm_args"}},

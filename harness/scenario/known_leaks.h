@@ -1,17 +1,25 @@
 #pragma once
 
-#include <map>
 #include <string>
 
+#include "analyzers/model/fingerprints.h"
 #include "analyzers/model/result.h"
 #include "support/file.h"
 
 namespace leakloop {
 
-// Fingerprint to reason. A file that does not exist yet accepts nothing.
-std::map<std::string, std::string> read_known_leaks(const fs::path& file);
+// A file that does not exist yet accepts nothing.
+KnownLeaks read_known_leaks(const fs::path& file);
 
-// Adds the pins that the file lacks, and keeps what it holds, comments too. Returns how many.
-int accept_leaks(const fs::path& file, const std::vector<Leak>& leaks, const std::string& reason);
+struct AcceptedCounts {
+  int added = 0;
+  int replaced = 0;
+};
+
+// Adds an entry for each finding that the file lacks. Each `v1` entry that accepted pins in these
+// runs makes way for their `v2` entries, which keep its reason. The rest stays as it is, comments
+// too.
+AcceptedCounts accept_leaks(const fs::path& file, std::span<const RunResult* const> runs,
+                            const std::string& reason);
 
 }  // namespace leakloop

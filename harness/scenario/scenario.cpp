@@ -157,6 +157,18 @@ void read_assertions(const Value& assertions, Scenario& scenario) {
   }
 }
 
+// They need not exist yet, since `setup` may make them; but then no source is found in them.
+std::vector<fs::path> read_sources(const std::optional<Value>& folders, const fs::path& dir) {
+  if (!folders) return {dir};
+  std::vector<fs::path> sources;
+  for (const Value& folder : folders->items(kMostItems)) {
+    sources.push_back((dir / folder.nonempty_text()).lexically_normal());
+    if (fs::is_regular_file(sources.back()))
+      folder.fail("is a file; give the folder that holds it");
+  }
+  return sources;
+}
+
 void read_dump(const Value& dump, Scenario& scenario) {
   if (const auto when = dump.find("when")) {
     const auto chosen =
@@ -193,6 +205,7 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
     scenario.dir = fs::weakly_canonical(folder / value->text());
     if (!fs::is_directory(scenario.dir)) value->fail("there is no folder " + scenario.dir.string());
   }
+  scenario.sources = read_sources(root.find("sources"), scenario.dir);
   read_environment(root, scenario);
   if (const auto value = root.find("setup")) scenario.setup = value->text();
   if (const auto value = root.find("teardown")) scenario.teardown = value->text();

@@ -63,6 +63,7 @@ struct Scenario {
 
   verdict::Policy policy;
   fs::path known_file;
+  std::vector<fs::path> sources;  // Folders in which to look for the source of a site.
   Verdict expect = Verdict::kPass;
   bool records_flight = false;
   int dump_every = 0;

@@ -24,7 +24,7 @@ constexpr int kForbidden = 403;
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-struct Site {
+struct Responder {
   views::Browser& browser;
   std::string token;
 };
@@ -51,7 +51,7 @@ bool is_loopback_name(const std::string& host) {
 
 std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
 
-Answer answer_to(evhttp_request* request, const Site& site) {
+Answer answer_to(evhttp_request* request, const Responder& responder) {
   const char* host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
   if (!is_loopback_name(or_empty(host))) {
     return {kForbidden, "The Host header must be 127.0.0.1 or localhost.\n"};
@@ -63,7 +63,7 @@ Answer answer_to(evhttp_request* request, const Site& site) {
   const auto parameter = [&](const char* name) {
     return or_empty(evhttp_find_header(parameters.get(), name));
   };
-  if (!is_same_secret(parameter("token"), site.token)) {
+  if (!is_same_secret(parameter("token"), responder.token)) {
     return {kForbidden, "Use the URL that leakloop printed, with its token.\n"};
   }
 
@@ -72,16 +72,16 @@ Answer answer_to(evhttp_request* request, const Site& site) {
   const views::Browser::Query query{
       or_empty(evhttp_uri_get_path(uri)).erase(0, 1), parameter("name"), parameter("search"),
       static_cast<size_t>(std::clamp<int64_t>(number, 1, kMostPages) - 1)};
-  const std::optional<BrowserPage> page = site.browser.page(query);
+  const std::optional<BrowserPage> page = responder.browser.page(query);
   if (!page) return {HTTP_NOTFOUND, "There is no such page or object.\n"};
-  return {.body =
-              reports::html(*page, {site.token, query.view, query.name, query.search, query.page})};
+  return {.body = reports::html(
+              *page, {responder.token, query.view, query.name, query.search, query.page})};
 }
 
-void respond(evhttp_request* request, void* site) {
+void respond(evhttp_request* request, void* responder) {
   Answer answer;
   try {
-    answer = answer_to(request, *static_cast<const Site*>(site));
+    answer = answer_to(request, *static_cast<const Responder*>(responder));
   } catch (const std::exception& error) {
     answer = {HTTP_INTERNAL, error.what()};  // It must not unwind through C.
   }
@@ -114,17 +114,17 @@ int listen_on_loopback(evhttp* server, int port) {
 void serve_until_interrupted(views::Browser& browser, int port,
                              const std::function<void(const std::string&)>& on_ready) {
   std::random_device random;
-  Site site{browser,
-            fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())};
+  Responder responder{
+      browser, fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())};
   const Owned<event_base> events(event_base_new(), event_base_free);
   const Owned<evhttp> server(evhttp_new(events.get()), evhttp_free);
   evhttp_set_allowed_methods(server.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
   evhttp_set_max_headers_size(server.get(), 65536);
   evhttp_set_max_body_size(server.get(), 0);
   evhttp_set_timeout(server.get(), 60);
-  evhttp_set_gencb(server.get(), respond, &site);
+  evhttp_set_gencb(server.get(), respond, &responder);
   on_ready(fmt::format("http://{}:{}/?token={}", kLoopback, listen_on_loopback(server.get(), port),
-                       site.token));
+                       responder.token));
   try {
     for (const timeval slice{.tv_usec = 100'000};; throw_if_interrupted()) {
       event_base_loopexit(events.get(), &slice);

@@ -33,9 +33,11 @@ std::optional<fs::path> DumpStore::file_of(int iteration) const {
 }
 
 std::vector<Family> DumpStore::examine_newest(const Lives& lives,
-                                              std::span<const std::string> ignored) {
+                                              std::span<const std::string> ignored,
+                                              std::span<const fs::path> sources) {
   const std::unique_ptr<heap::Dump> dump = heap::Dump::open(path_of(records_.back()));
-  std::vector<Family> families = leaks::examine(heap::Graph(*dump), lives, ignored);
+  std::vector<Family> families = leaks::examine(heap::Graph(*dump), lives, ignored,
+                                                {.sources = {sources.begin(), sources.end()}});
   prune();
   return families;
 }

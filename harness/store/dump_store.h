@@ -34,7 +34,8 @@ class DumpStore {
   std::optional<fs::path> file_of(int iteration) const;
 
   // Examines the newest dump, and then prunes. Throws InputError if it cannot be read.
-  std::vector<Family> examine_newest(const Lives& lives, std::span<const std::string> ignored);
+  std::vector<Family> examine_newest(const Lives& lives, std::span<const std::string> ignored,
+                                     std::span<const fs::path> sources);
 
   // Keeps the newest, as far as their number and size allow.
   void prune();

@@ -17,9 +17,9 @@
 namespace leakloop {
 namespace {
 
-constexpr std::array kOwnFiles{"result.json", "junit.xml",   "summary.md",
-                               "report.html", "samples.csv", "scenario.yaml",
-                               kSamplesFile,  kLivesFile,    kFindingsFile};
+constexpr std::array kOwnFiles{"result.json", "junit.xml",      "summary.md",       "report.html",
+                               "samples.csv", "scenario.yaml",  kSamplesFile,       kLivesFile,
+                               kFindingsFile, "findings.sarif", "code-quality.json"};
 constexpr off_t kReserveBytes = off_t{512} << 10;
 
 }  // namespace

@@ -65,6 +65,13 @@ void complete(const fs::path& folder, RunResult& run) {
                            run.leaks.empty() ? "" : " Its findings so far may not be confirmed.");
 }
 
+void write_for_ci(const fs::path& folder, const Batch& batch) {
+  replace_file(folder / "junit.xml", reports::junit(batch));
+  const reports::Annotated annotated = reports::annotated(batch);
+  replace_file(folder / "findings.sarif", reports::sarif(annotated));
+  replace_file(folder / "code-quality.json", reports::code_quality(annotated));
+}
+
 }  // namespace
 
 verdict::Evidence read_evidence(const fs::path& folder, const TargetResult& target, int warmup) {
@@ -82,7 +89,7 @@ bool is_in_use(const fs::path& folder) {
 
 void write_reports(const fs::path& folder, const RunResult& run) {
   replace_file(folder / "result.json", reports::json(run));
-  replace_file(folder / "junit.xml", reports::junit({run.name, {{"", run}}}));
+  write_for_ci(folder, {run.name, {{"", run}}});
   replace_file(folder / "summary.md", reports::markdown(run));
   replace_file(folder / "report.html", reports::html(run));
   write_csv(folder, run);
@@ -90,7 +97,7 @@ void write_reports(const fs::path& folder, const RunResult& run) {
 
 void write_reports(const fs::path& folder, const Batch& batch) {
   replace_file(folder / "result.json", reports::json(batch));
-  replace_file(folder / "junit.xml", reports::junit(batch));
+  write_for_ci(folder, batch);
   replace_file(folder / "summary.md", reports::markdown(batch));
   replace_file(folder / "report.html", reports::html(batch));
 }

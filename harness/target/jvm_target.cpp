@@ -212,7 +212,7 @@ Census JvmTarget::dump(int iteration) {
 
 std::vector<Family> JvmTarget::examine(const Lives& lives) {
   try {
-    return dumps_.examine_newest(lives, context_.scenario.policy.ignore);
+    return dumps_.examine_newest(lives, context_.scenario.policy.ignore, context_.scenario.sources);
   } catch (const InputError& error) {
     throw Obstacle("The heap dump cannot be read: {}.", error.what());
   }

@@ -43,7 +43,8 @@ def against_peers(dump: Path, with_slow_peers: bool = True) -> Iterator[str]:
     leak = _ask(jobs["analyze"])["leaks"][0]
     top_row = _ask(jobs["histogram"])["histogram"][0]
     # A path ends with the pinned object, its class and its loader.
-    rivals = peers.for_dump(dump, leak["pins"][0]["path"][-3]["to"], top_row["name"])
+    pinned = leak["pins"][0]["path"][-3:][0]["to"]
+    rivals = peers.for_dump(dump, pinned, top_row["name"])
     rivals = [peer for peer in rivals if with_slow_peers or peer.job == "histogram"]
     commands = {f"{peer.job} {peer.name}": peer.command for peer in rivals}
     timings = in_turn({"md5sum": ["md5sum", dump], **jobs, **commands}, dump)
@@ -106,6 +107,7 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "fivefold": lambda: against_peers(dumps.generated("linked", 5 * OBJECTS), False),
     "chained": lambda: against_peers(dumps.generated("chained", OBJECTS), False),
     "tomcat": lambda: against_peers(dumps.of_tomcat()),
+    "gradle": lambda: against_peers(dumps.of_gradle(), False),
     "arrays": lambda: against_peers(dumps.generated("arrays", 1000)),
     "variations": variations,
     "gzip": gzipped,

@@ -1,10 +1,11 @@
 """Makes the dumps with real JVMs. They are kept, since the largest takes minutes."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
-from places import HERE, LEAKLOOP, SOURCE, WORK
+from places import HERE, LEAKLOOP, SOURCE, TOOLS, WORK
 
 
 def generated(shape: str, count: int, also_gzipped: bool = False) -> Path:
@@ -34,10 +35,28 @@ def of_tomcat() -> Path:
         return dump
     out = WORK / "tomcat-run"
     shutil.rmtree(out, ignore_errors=True)
-    settings = ["--set", "loop.iterations=200", "--set", "expect=leak"]
+    settings = ["--set=loop.iterations=200", "--set=expect=leak", "--set=loop.confirm=0"]
     subprocess.run(
         [LEAKLOOP, "run", SOURCE / "scenarios/tomcat/leak.yaml", "--out", out, *settings],
         check=True,
         capture_output=True,
     )
     return max((out / "dumps").iterdir()).rename(dump)
+
+
+def of_gradle() -> Path:
+    """A daemon that KSP 2 has filled. Its jars stay in Gradle's caches, so sites are found."""
+    dump = WORK / "gradle.hprof"
+    if dump.exists():
+        return dump
+    project = WORK / "ksp2"
+    shutil.rmtree(project, ignore_errors=True)
+    shutil.copytree(SOURCE / "scenarios/ksp2", project)
+    subprocess.run(
+        [LEAKLOOP, "run", "leakloop.yaml", "--out=out", "--set=expect=leak"],
+        cwd=project,
+        env={**os.environ, "PATH": f"{TOOLS}/gradle9/bin:{os.environ['PATH']}"},
+        check=True,
+        capture_output=True,
+    )
+    return max((project / "out/dumps").iterdir()).rename(dump)

@@ -79,6 +79,6 @@ def healthy_run() -> Iterator[str]:
     samples = [json.loads(line) for line in (out / "samples.jsonl").read_text().splitlines()]
     yield (
         f"a healthy run: {len(re.findall('heap dump after', run.stderr))} dumps, "
-        f"{len(re.findall('waiting up to', run.stderr))} waits, "
+        f"{len(re.findall('slowing down', run.stderr))} waits, "
         f"{sum(sample['collections'] for sample in samples)} collections for {len(samples)} samples"
     )

@@ -3,10 +3,13 @@
 #include "analyzers/leaks/causes.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
 
+#include "reports/wording.h"
+#include "support/text.h"
 #include "tests/support/cases.h"
 #include "tests/support/java.h"
 
@@ -32,6 +35,45 @@ std::string name_of_case(const testing::TestParamInfo<Case>& info) {
   return fmt::format("{}_jdk{}", identifier(info.param.name), info.param.jdk);
 }
 
+// A part of the statement that makes each leak. The others have no such line in the plugin.
+const std::map<std::string, std::string> kTrueLines{
+    {"static-field", "listeners.add(this)"},
+    {"thread-local", "CONTEXT.set(this)"},
+    {"running-thread", "thread.start()"},
+    {"context-class-loader", "setContextClassLoader(getClass()"},
+    {"inherited-access-control-context", "thread.start()"},
+    {"shutdown-hook", "addShutdownHook"},
+    {"mbean", "server.registerMBean"},
+    {"jmx-listener", "addNotificationListener"},
+    {"jdbc-driver", "DriverManager.registerDriver"},
+    {"security-provider", "addProvider"},
+    {"timer-task", "timer.schedule(task"},
+    {"scheduled-task", "scheduler.schedule(new Release()"},
+    {"rmi-export", ".exportObject"},
+    {"jvm-default", "getProperties().put"},
+    {"logging-handler", "addHandler"},
+    {"logging-level", "new OwnLevel()"},
+    {"bean-introspector", "getBeanInfo(Described"},
+    {"class-value", "INFO.get("},
+    {"imageio-registry", "registerServiceProvider(transcoder)"},
+    {"exception-backtrace", "failures.add"},
+    {"weak-map-value", "weakMap.put"},
+    {"child-loader", "children.add"},
+    {"predecessor-chain", "this.previous = previous"}};
+
+// The plugin has all the leaks in a few classes, so that a line of another leak may look likelier.
+const std::set<std::string> kAmongTheFirstThree{"jvm-default"};
+
+void expect_the_true_line(const std::string& name, const Pin& pin) {
+  if (!kTrueLines.contains(name)) return;
+  const auto site = std::ranges::find_if(pin.sites, [&](const Site& each) {
+    return contains(each.text.value_or(""), kTrueLines.at(name));
+  });
+  ASSERT_NE(site, pin.sites.end());
+  EXPECT_LT(site - pin.sites.begin(), kAmongTheFirstThree.contains(name) ? 3 : 1)
+      << pin.sites.front().text.value_or("");
+}
+
 class Cause : public testing::TestWithParam<Case> {
  protected:
   void SetUp() override {
@@ -54,7 +96,10 @@ class Cause : public testing::TestWithParam<Case> {
 
 TEST_P(Cause, LeaksThroughTheFieldThatFreesTheLoaders) {
   const int pid = start_host(box_, {GetParam().name, GetParam().jdk});
-  const Ran ran = run_scenario(box_, scenario_for(fmt::format("pid: {}", pid)), settings(6));
+  const std::string sources =
+      fmt::format("sources: ['{}']", (source_dir() / "tests/fixtures").string());
+  const Ran ran =
+      run_scenario(box_, scenario_for(fmt::format("pid: {}", pid)) + sources, settings(6));
   ASSERT_EQ(ran.code, 1) << ran.log();
   ASSERT_EQ(ran.result.leaks.size(), 1U) << ran.out;
   const Leak& leak = ran.result.leaks.front();
@@ -65,8 +110,14 @@ TEST_P(Cause, LeaksThroughTheFieldThatFreesTheLoaders) {
   EXPECT_EQ(pin.loaders, GetParam().name == "awt-app-context" ? 1 : ran.result.iterations - 1);
   EXPECT_EQ(pin.path.back().to, "fixture.PluginLoader");
 
+  EXPECT_LT(reports::suspect_step(pin), pin.path.size()) << ran.out;
+  expect_the_true_line(GetParam().name, pin);
+
   EXPECT_EQ(box_.shell(request("/clear/another.Field")).out, std::to_string(leak.loaders));
+  // The plugin knows a field of the JDK by the name that it has on JDK 8.
   std::string field = pin.suspect;
+  const auto cause = std::ranges::find(leaks::causes(), pin.cause, &leaks::Cause::id);
+  if (pin.jar == kJdkSource && !cause->jdk_field.empty()) field = cause->jdk_field;
   std::ranges::replace(field, ' ', '+');
   EXPECT_EQ(box_.shell(request("/clear/" + field)).out, "0") << ran.out;
 }

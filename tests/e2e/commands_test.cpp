@@ -24,7 +24,8 @@ class Commands : public testing::Test {
 TEST_F(Commands, TheDemoLeaksAndItsTwinPasses) {
   const Finished demo = box_.shell("leakloop demo --out 'a b'");
   EXPECT_EQ(demo.code, 0) << demo.out << demo.err;
-  EXPECT_CONTAINS(demo.out, "static-field: com.acme.Host.listeners");
+  EXPECT_CONTAINS(demo.out, "com.acme.Host.listeners keeps com.acme.greeter.Greeter.");
+  EXPECT_CONTAINS(demo.out, "in addListener:\n      listeners.add(listener);");
   EXPECT_EQ(read_run(box_ / "a b/plugin-fixed").verdict, Verdict::kPass);
 }
 
@@ -37,6 +38,7 @@ TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
   ASSERT_EQ(leak.result.leaks.at(0).pins.size(), 1U) << leak.out;
   EXPECT_EQ(leak.result.leaks.at(0).pins[0].cause, "running-thread");
   EXPECT_CONTAINS(leak.result.leaks.at(0).pins[0].root, "price-refresher");
+  EXPECT_CONTAINS(leak.out, "ShopServlet.java:19, in init:\n      refresher.start();");
   EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*30.hprof").out,
                   "29 old loaders strongly held (all closed or stopped)");
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzers/model/finding.h"
 #include "harness/os/linux.h"
 #include "support/text.h"
 
@@ -184,6 +185,31 @@ TEST_F(SlowKsp, TheReleasedFixIsVerified) {
   EXPECT_EQ(read_run(box_ / "out/2.0.21-1.0.26").verdict, Verdict::kPass) << ran.out;
   EXPECT_CONTAINS(box_.shell("leakloop compare out/2.0.21-1.0.25 out/2.0.21-1.0.26").out, "FIXED");
   EXPECT_TRUE(box_.jvms().empty());
+}
+
+class SlowKsp2 : public Gradle {
+ protected:
+  SlowKsp2() { version_ = 9; }
+  std::string project() const override { return "ksp2"; }
+};
+
+TEST_F(SlowKsp2, ReadsAsAFewFindingsAndPassesBeforeTheCapOnceTheyAreAccepted) {
+  const std::string arguments = "leakloop.yaml --set assert.known=known.yaml";
+  const Ran ran = run(arguments);
+  fmt::print("{}", ran.log());
+  ASSERT_EQ(ran.code, 1) << ran.log();
+  EXPECT_LE(lines_of(ran.out).size(), 60U);
+  const size_t findings = findings_of(ran.result.leaks).size();
+  EXPECT_TRUE(findings == 4 || findings == 5) << findings;
+  for (const char* culprit : {"DirectBufferWrapper allocation thread", "Periodic tasks thread",
+                              "ApplicationImpl pooled thread", "LowMemoryWatcherManager"}) {
+    EXPECT_CONTAINS(ran.out, culprit);
+  }
+  EXPECT_CONTAINS(box_.shell("leakloop report out --accept").out,
+                  fmt::format("added {} fingerprints", findings));
+  const Ran accepted = run(arguments, "accepted");
+  fmt::print("{}", accepted.log());
+  EXPECT_EQ(accepted.code, 0);
 }
 
 }  // namespace

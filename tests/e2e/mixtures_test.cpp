@@ -1,4 +1,4 @@
-// Real JVMs in which healthy loaders come and go, alone or beside a leak; and real libraries.
+// Real JVMs in which healthy loaders come and go, alone or beside a leak.
 
 #include <algorithm>
 #include <array>
@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "support/text.h"
-#include "tests/support/java.h"
+#include "tests/support/driver.h"
 
 namespace leakloop::test {
 namespace {
@@ -127,61 +127,18 @@ TEST(ClosedLoaders, ThatPileUpAreALeakThoughTheirCacheIsFlushedBeforeTheEnd) {
             0);
 }
 
-// Releases from Maven Central, each used by a plugin that is closed right afterwards.
-class SlowLibraries : public testing::Test {
- protected:
-  void SetUp() override { REQUIRE_TOOL(box_.shell("command -v mvn").code == 0, "Maven"); }
-
-  std::string jar_of(const std::string& coordinates) const {
-    const std::string folder = identifier(coordinates);
-    const Finished fetched = box_.shell(fmt::format(
-        "mvn -q dependency:copy -Dartifact={} -DoutputDirectory={}", coordinates, folder));
-    EXPECT_EQ(fetched.code, 0) << fetched.out;
-    return fs::directory_iterator(box_ / folder)->path();
-  }
-
-  void expect_a_thread_that_ends_to_fix(const std::string& name, const std::string& leaking,
-                                        const std::string& fixed) const {
-    const auto run_with = [&](const std::string& release) {
-      return run_scenario(
-          box_, launching({.name = name, .env = "DROP=1 LIBRARY=" + jar_of(release)}), kDefaults);
-    };
-    const Ran before = run_with(leaking);
-    ASSERT_EQ(before.code, 1) << before.log();
-    EXPECT_EQ(before.result.leaks.at(0).pins.at(0).cause, "running-thread");
-    const Ran after = run_with(fixed);
-    EXPECT_EQ(after.code, 0) << after.log();
-    EXPECT_TRUE(after.has_note("slow-release")) << after.out;
-  }
-
-  Sandbox box_;
-};
-
-TEST_F(SlowLibraries, OkioIsFixedByAThreadThatEndsWhenIdle) {
-  expect_a_thread_that_ends_to_fix("okio", "com.squareup.okio:okio:1.9.0",
-                                   "com.squareup.okio:okio:1.10.0");
-}
-
-TEST_F(SlowLibraries, JnaIsFixedByAThreadThatEndsWhenIdle) {
-  expect_a_thread_that_ends_to_fix("jna", "net.java.dev.jna:jna:5.13.0",
-                                   "net.java.dev.jna:jna:5.14.0");
-}
-
-TEST_F(SlowLibraries, ReactorPinsTheFirstGenerationUntilItsFix) {
-  const auto scenario = [&](const std::string& version) {
-    return launching(
-        {.name = "reactor",
-         .env = "DROP=1",
-         .shared_jars = fmt::format(":{}:{}", jar_of("io.projectreactor:reactor-core:" + version),
-                                    jar_of("org.reactivestreams:reactive-streams:1.0.2"))});
+TEST(SlowLibraries, ReactorsPinOnTheFirstGenerationIsALeakInTheStrictMode) {
+  const Sandbox box;
+  REQUIRE_TOOL(box.shell("command -v mvn").code == 0, "Maven");
+  const auto run_strictly = [&](const std::string& version) {
+    const Driver driver{.call = "reactor.core.Exceptions.isCancel(new RuntimeException());",
+                        .shared_path = fmt::format(
+                            ":{}:{}", fetch_jar(box, "io.projectreactor:reactor-core:" + version),
+                            fetch_jar(box, "org.reactivestreams:reactive-streams:1.0.2"))};
+    return run_scenario(box, scenario_for(box, driver), "--set assert.loaders.mode=strict");
   };
-  const std::string strict = "--set assert.loaders.mode=strict";
-  const std::string before = scenario("3.2.11.RELEASE");
-  const Ran noted = run_scenario(box_, before, kDefaults);
-  EXPECT_EQ(noted.code, 0) << noted.log();
-  EXPECT_CONTAINS(noted.out, "Through reactor.core.Exceptions.");
-  EXPECT_EQ(run_scenario(box_, before, strict).code, 1);
-  const Ran after = run_scenario(box_, scenario("3.2.12.RELEASE"), strict);
+  EXPECT_EQ(run_strictly("3.2.11.RELEASE").code, 1);
+  const Ran after = run_strictly("3.2.12.RELEASE");
   EXPECT_EQ(after.code, 0) << after.log();
   EXPECT_TRUE(after.result.notes.empty()) << after.out;
 }

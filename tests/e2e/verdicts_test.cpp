@@ -141,7 +141,7 @@ TEST_P(RealJvm, GetsTheRightVerdict) {
   if (verdict == Verdict::kLeak) {
     EXPECT_EQ(ran.code, 1);
     EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).cause, sign) << ran.out;
-    EXPECT_EQ(contains(ran.out, "The ClassValue is in plugin.Leaks.INFO."), sign == "class-value")
+    EXPECT_EQ(contains(ran.out, "The ClassValue in plugin.Leaks.INFO "), sign == "class-value")
         << ran.out;
     EXPECT_NEAR(ran.result.leaks.at(0).per_iteration.value_or(0),
                 host.name == "every-fourth" ? 0.25 : 1, 0.1);

@@ -4,7 +4,7 @@
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
 corpus="$source/build/fuzz/corpus"
-all=(hprof journal evidence hsperfdata attach-replies histograms loader-tables logs)
+all=(hprof class-file archive journal evidence hsperfdata attach-replies histograms loader-tables logs)
 
 ask() { jcmd "$pid" "$@" | tail -n +2; }
 
@@ -14,6 +14,9 @@ make_seeds() {
   (cd "$corpus/hprof" && ../../seed_heaps)
   (cd "$source/scenarios/plugin-host" && LEAKLOOP_OUT="$corpus" ./compile.sh)
   cd "$corpus/work"
+  cp host/com/acme/*.class ../class-file
+  cp plugin.jar ../archive
+  printf '*S Kotlin\n*F\n+ 1 A.kt\nkotlin/A\n*L\n1#1,20:1\n7#1,3:21,2\n*S KotlinDebug\n' >../class-file/source-map
   java -Xlog:class+load,class+unload,class+loader+data=trace:classes.log -cp host com.acme.Host plugin.jar port &
   pid=$!
   trap 'kill "$pid"' EXIT

@@ -1,5 +1,10 @@
 #include "tests/fuzz/parsers.h"
 
+#include <array>
+
+#include "analyzers/classes/class_path.h"
+#include "analyzers/classes/sites.h"
+#include "analyzers/classes/source_map.h"
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/examine.h"
 #include "analyzers/trend/growth.h"
@@ -66,6 +71,28 @@ void hprof(std::string_view bytes) {
   });
 }
 
+void class_file(std::string_view bytes) {
+  unless_refused<leakloop::hprof::Damage>([&] {
+    const classes::ClassFile file = classes::parse_class_file(bytes);
+    static constexpr std::array<std::string_view, 2> kCalls{"java.lang.Thread.start", "*.add*"};
+    classes::SiteRanking ranking({.culprit = std::string(file.name),
+                                  .field = "com.acme.Host.listeners",
+                                  .field_use = classes::FieldUse::kFilledOrAsked,
+                                  .thread_name = "worker-1",
+                                  .calls = kCalls});
+    ranking.add(file);
+    ranking.best();
+  });
+  classes::source_line_of({.source_map = bytes}, 25);
+  classes::location_of(bytes);
+}
+
+void archive(std::string_view bytes) {
+  unless_refused<InputError>([&] {
+    classes::Archive(bytes).read("com/acme/greeter/Greeter.class", classes::kMostClassBytes);
+  });
+}
+
 void hsperfdata(std::string_view bytes) {
   CounterSampler sampler;
   sampler.next({});
@@ -118,7 +145,9 @@ void journal(std::string_view bytes) {
     };
     std::visit(render, stored);
     if (run == nullptr) return;
-    reports::junit({"fuzz", {{"", *run}}});
+    const Batch batch{"fuzz", {{"", *run}}};
+    reports::junit(batch);
+    reports::sarif(reports::annotated(batch));
     reports::html(compare(*run, *run));
   });
 }
@@ -152,7 +181,8 @@ const std::map<std::string_view, Parser>& fuzzed_parsers() {
   static const std::map<std::string_view, Parser> kParsers{
       {"hprof", hprof},       {"hsperfdata", hsperfdata}, {"attach-replies", attach_replies},
       {"histograms", tables}, {"loader-tables", tables},  {"logs", logs},
-      {"journal", journal},   {"evidence", evidence},
+      {"journal", journal},   {"evidence", evidence},     {"class-file", class_file},
+      {"archive", archive},
   };
   return kParsers;
 }

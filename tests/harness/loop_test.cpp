@@ -50,9 +50,15 @@ TEST_F(Looping, ASteadyLeakIsShownAtEightAndConvictedAtTheEndOfThePlan) {
 }
 
 TEST(Headline, NamesTheFamilyThatHoldsTheOthers) {
-  const Leak parents{.family = "parents", .loaders = 30, .freed_loaders = 30};
-  const Leak children{.family = "children", .loaders = 30, .freed_loaders = 60};
-  EXPECT_TRUE(verdict::headline_of({parents, children}, "leaks").starts_with("children leaks"));
+  const auto leak_of = [](const std::string& label, int classes) {
+    return Leak{.type = "Loader",
+                .family = "Loader (" + label + ")",
+                .loaders = 30,
+                .freed_classes = classes,
+                .pins = {{.loaders = 30, .fingerprint = label}}};
+  };
+  EXPECT_TRUE(verdict::headline_of({leak_of("parents", 30), leak_of("children", 60)}, "leaks")
+                  .starts_with("children leaks"));
 }
 
 TEST_F(Looping, OpenLoadersAreLoopedAndClosedOnesAgeAtASlowPace) {

@@ -157,10 +157,10 @@ TEST_F(Scenarios, DaemonFlagsAreLookedForAsGradleDoes) {
 TEST_F(Scenarios, KnownLeaksNeedAReasonAndKeepTheirComments) {
   const fs::path file =
       box_.write("known.yaml", "# mine\n- {fingerprint: 'v1:0000000000000001', reason: old}");
-  const std::vector<Leak> leaks{
-      {.pins = {{.suspect = "a: \"b\n", .fingerprint = "v1:0000000000000002"}}}};
-  EXPECT_EQ(accept_leaks(file, leaks, "new"), 1);
-  EXPECT_EQ(accept_leaks(file, leaks, "again"), 0);
+  const RunResult run{
+      .leaks = {{.pins = {{.suspect = "a: \"b\n", .fingerprint = "v1:0000000000000002"}}}}};
+  EXPECT_EQ(accept_leaks(file, {{&run}}, "new").added, 1);
+  EXPECT_EQ(accept_leaks(file, {{&run}}, "again").added, 0);
   EXPECT_EQ(read_known_leaks(file),
             (Environment{{"v1:0000000000000001", "old"}, {"v1:0000000000000002", "new"}}));
   EXPECT_CONTAINS(box_.read("known.yaml"), "# mine");

@@ -41,11 +41,15 @@ TEST(HostileText, StaysTextInEveryReport) {
   }
   EXPECT_LACKS(reports::markdown(run), ">|");
   EXPECT_LACKS(reports::markdown(run), ";|");
-  for (const std::string& text : {reports::terminal(batch, reports::Colour::kOff),
-                                  reports::terminal(comparison, reports::Colour::kOff),
-                                  reports::json(run), csv_of(run), reports::junit(batch)}) {
+  for (const std::string& text :
+       {reports::terminal(batch, reports::Colour::kOff),
+        reports::terminal(comparison, reports::Colour::kOff), reports::json(run), csv_of(run),
+        reports::junit(batch), reports::sarif(reports::annotated(batch)),
+        reports::code_quality(reports::annotated(batch)),
+        reports::workflow_commands(reports::annotated(batch))}) {
     expect_printable(text);
   }
+  EXPECT_EQ(lines_of(reports::workflow_commands(reports::annotated(batch))).size(), 1U);
   EXPECT_LACKS(csv_of(run), ",=");
   EXPECT_LACKS(csv_of(run), "\"=");
   EXPECT_EQ(lines_of(csv_of(run)).size(), 41U);
@@ -98,6 +102,10 @@ TEST(Html, StaysSmallWithAHundredThousandSamples) {
 TEST(Markdown, FitsAPullRequestComment) {
   RunResult run = sample_run();
   run.leaks.resize(1000, run.leaks[0]);
+  for (size_t index = 0; index < run.leaks.size(); ++index) {
+    run.leaks[index].pins[0].fingerprint = std::to_string(index);
+    run.leaks[index].pins[0].advice = std::string(20'000, 'a');
+  }
   EXPECT_LT(reports::markdown(run).size(), 65536U);
   EXPECT_CONTAINS(reports::markdown(run), "The rest is in report.html");
 }

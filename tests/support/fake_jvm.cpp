@@ -152,6 +152,7 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
     }
   }
   family.strong = family.suspects = family.freed_loaders = static_cast<int>(suspects.size());
+  family.freed_classes = int64_t{kClasses} * family.freed_loaders;
   return {family};
 }
 

@@ -20,7 +20,7 @@ fs::path jdk_home(int version) {
 
 std::string Host::command() const {
   const std::string fixtures = binary_dir() / "tests/fixtures";
-  std::string class_path = fixtures + "/host.jar" + shared_jars;
+  std::string class_path = fixtures + "/host.jar";
   for (const char* part : {"databind", "core", "annotations"}) {
     if (name == "library-cache") class_path += fmt::format(":/usr/share/java/jackson-{}.jar", part);
   }

@@ -18,8 +18,7 @@ struct Host {
   std::string name = "healthy";
   int jdk = kSystemJdk;
   std::string flags;
-  std::string env;          // Such as "FIXED=1".
-  std::string shared_jars;  // Each after a colon.
+  std::string env;  // Such as "FIXED=1".
 
   // Run in the sandbox, it writes the file `port` there.
   std::string command() const;

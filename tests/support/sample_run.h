@@ -16,9 +16,13 @@ inline RunResult sample_run(const std::string& name = "host", int iterations = 3
                 .fingerprint = "v1:0123456789abcdef",
                 .advice = name,
                 .root = name,
-                .path = {{name, name, 2}},
+                .path = {{name, name, 2, name}},
                 .state = PinState::kGrowing,
-                .generations = {1, 38}};
+                .generations = {1, 38},
+                .culprit = name,
+                .headline = name,
+                .sites = {{name, name, 7, "stores", name, name, name}},
+                .sites_missing = name};
   TargetResult target{.name = name,
                       .process = {42, "1"},
                       .main_class = name,

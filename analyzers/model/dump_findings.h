@@ -24,6 +24,20 @@ struct PathStep {
   std::string via;  // The declaring class and the field.
   std::string to;
   int64_t repeats = 1;  // How often the path takes this step, as along a linked list.
+  // The pin's suspect, where this step is it under another name. For a ThreadLocal's entry, that is
+  // the field that holds the ThreadLocal.
+  std::string alias;
+};
+
+// A place in the code that probably makes a pin. It is inferred from class files.
+struct Site {
+  std::string method;               // "com.acme.Shop.init"
+  std::string file;                 // "com/acme/Shop.java"
+  int line = 0;                     // Zero if the class has no line numbers.
+  std::string role;                 // "registers", "stores" or "creates".
+  std::string verb;                 // What happens to the culprit there, such as "started".
+  std::optional<std::string> path;  // Of the source file, if it was found.
+  std::optional<std::string> text;  // Of the line.
 };
 
 // What becomes of the loaders that a pin holds. Only a run can tell, and no single dump.
@@ -32,10 +46,13 @@ enum class PinState : uint8_t { kGrowing, kBounded, kExpiring };
 std::string_view name_of(PinState state);
 std::optional<PinState> pin_state_named(std::string_view name);
 
+// Stands in place of a jar's name for what belongs to the JDK.
+constexpr std::string_view kJdkSource = "JDK";
+
 // One way in which loaders are held.
 struct Pin {
   std::string cause;
-  std::string suspect;  // The field that a person would change.
+  std::string suspect;  // The field that holds on.
   std::string jar;      // Where the suspect's class comes from; empty if unknown.
   int loaders = 0;
   std::optional<int> growth;  // Loaders gained since the first dump.
@@ -46,6 +63,16 @@ struct Pin {
   std::string known;  // The reason for which it is accepted; empty if it is not.
   std::optional<PinState> state;
   std::vector<int> generations;  // The iterations that made the loaders that it holds.
+
+  // The runs of release 0.1.0 lack the rest.
+  std::string culprit;   // The leaked code's class by which the path enters its world; or empty.
+  std::string headline;  // What goes wrong, in a sentence or two.
+  std::string finding;  // The fingerprint of the pin that stands for all that the same fix removes.
+  bool carried = false;       // Its loaders are held only by other old loaders.
+  std::vector<Site> sites;    // The likeliest first.
+  std::string sites_missing;  // Why there are no sites, or no lines in them.
+  std::string loader_type;
+  std::vector<std::string> v1_suspects;  // Whatever a `v1` fingerprint may have blamed for it.
 };
 
 // An old loader in one dump. Only a run knows its generation and its birth.
@@ -59,7 +86,7 @@ struct HeldLoader {
 // A pin, with the loaders that it holds in one dump.
 struct Holding {
   Pin pin;
-  std::string route;  // Tells apart the pins of one family, and matches them over dumps.
+  std::string route;  // Matches pins over dumps. Those that differ only by culprit share one.
   std::vector<HeldLoader> loaders;
 };
 
@@ -75,7 +102,8 @@ struct Family {
   int strong = 0;
   int soft = 0;
   int finalizing = 0;
-  int unexplained = 0;  // No path in the dump keeps them.
+  int unexplained = 0;     // No path in the dump keeps them.
+  bool in_gradle = false;  // The dump is of a Gradle daemon.
 
   // The rest is filled only for the families that were examined.
   int suspects = 0;  // Strongly held, and not in use.

@@ -1,0 +1,262 @@
+#include "analyzers/classes/sites.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <tuple>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fmt/core.h>
+
+#include "analyzers/classes/source_map.h"
+#include "support/text.h"
+
+namespace leakloop::classes {
+namespace {
+
+using Kind = Instruction::Kind;
+
+constexpr std::string_view kRegisters = "registers";
+constexpr std::string_view kStores = "stores";
+constexpr std::string_view kCreates = "creates";
+
+// The points of a candidate by itself. A call of the API ranks below the making of the culprit
+// until some clue ties it to this pin, since any library has other threads and hooks too.
+constexpr int kForStoring = 70;
+constexpr int kForAsking = 45;
+constexpr int kForCreating = 34;
+constexpr int kForCallingApi = 30;
+constexpr int kForMakingALambda = 20;  // Which of a class's lambdas it is, a dump does not say.
+constexpr int kForMakingTheContainer = 10;
+
+// The points for each clue.
+constexpr int kSameMethod = 25;
+constexpr int kSameClass = 12;
+constexpr int kPassesThis = 20;
+constexpr int kMostForNearness = 10;  // One less for each line from where the culprit is made.
+
+constexpr int kConfident = kForCallingApi + kSameClass;
+constexpr size_t kMostSites = 5;
+
+// The arguments of a call can push it this far from the field that it is made on.
+constexpr int kMostLinesOfAStatement = 8;
+
+std::string with(char separator, std::string_view name) {
+  std::string text(name);
+  std::ranges::replace(text, separator == '.' ? '/' : '.', separator);
+  return text;
+}
+
+// "add", "putIfAbsent", Scala's "+=" and Groovy's "<<", but no "address".
+bool fills_container(std::string_view method) {
+  constexpr std::array<std::string_view, 16> kVerbs{
+      "add",    "put",      "set",    "offer",  "push",   "compute",   "merge", "register",
+      "insert", "schedule", "submit", "update", "append", "leftShift", "$plus", "getOrElseUpdate"};
+  return std::ranges::any_of(kVerbs, [&](std::string_view verb) {
+    return method == verb || (method.starts_with(verb) &&
+                              std::islower(static_cast<unsigned char>(method[verb.size()])) == 0);
+  });
+}
+
+bool is_of_type(const Instruction& call, std::string_view descriptor) {
+  return descriptor.size() > 2 && descriptor.substr(1, descriptor.size() - 2) == call.owner;
+}
+
+int nearness(int line, const std::vector<int>& lines) {
+  int best = 0;
+  for (auto near = std::ranges::lower_bound(lines, line - kMostForNearness);
+       near != lines.end() && *near < line + kMostForNearness;
+       near = std::upper_bound(near, lines.end(), *near)) {
+    // What is made after a call cannot be its argument, unless the statement spans lines.
+    best = std::max(best, kMostForNearness - (*near <= line ? line - *near : 2 * (*near - line)));
+  }
+  return best;
+}
+
+}  // namespace
+
+SiteRanking::SiteRanking(Clues clues)
+    : clues_(std::move(clues)),
+      culprit_(with('/', clues_.culprit.substr(0, clues_.culprit.find("$$Lambda")))),
+      field_owner_(with('/', clues_.field.substr(0, clues_.field.rfind('.')))),
+      field_name_(clues_.field.substr(clues_.field.rfind('.') + 1)),
+      is_lambda_(contains(clues_.culprit, "$$Lambda")) {
+  const std::string getter = "get" + boost::algorithm::to_upper_copy(field_name_.substr(0, 1)) +
+                             field_name_.substr(std::min<size_t>(1, field_name_.size()));
+  accessors_ = {field_name_, getter, fmt::format("access${}$cp", getter), fmt::format("access${}$p", getter)};
+}
+
+bool SiteRanking::makes_culprit(const ClassFile& file, const Instruction& instruction) const {
+  if (culprit_.empty()) return false;
+  if (is_lambda_) return instruction.kind == Kind::kLambda && file.name == culprit_;
+  // Groovy makes an object by a dynamic call on its class.
+  const bool uses_class = clues_.is_class_object || !file.source_file.ends_with(".java");
+  return instruction.owner == culprit_ &&
+         (instruction.kind == Kind::kNew || (uses_class && instruction.kind == Kind::kClassName));
+}
+
+// Kotlin and Scala read a field by an accessor, which may be in a companion of its class.
+bool SiteRanking::names_field(const Instruction& instruction) const {
+  const bool is_access = instruction.kind == Kind::kRead || instruction.kind == Kind::kWrite;
+  const bool fits = is_access ? instruction.name == field_name_
+                              : instruction.kind == Kind::kCall && std::ranges::count(accessors_, instruction.name) > 0;
+  return fits && !field_name_.empty() &&
+         (instruction.owner.empty() || outermost_class(instruction.owner) == outermost_class(field_owner_));
+}
+
+// The constant may be the start of a numbered name, or a recipe or format for one.
+bool SiteRanking::names_thread(const Instruction& instruction) const {
+  constexpr size_t kLeastLength = 5;
+  if (instruction.kind != Kind::kText) return false;
+  const std::string_view start = instruction.name.substr(0, instruction.name.find_first_of("%\1"));
+  return start.size() >= std::max(kLeastLength, clues_.thread_name.size() / 2) &&
+         clues_.thread_name.starts_with(start);
+}
+
+// A call on the culprit may be of a method that it inherits, as `start` is for a kind of thread.
+bool SiteRanking::calls_api(const Instruction& instruction) const {
+  if (instruction.kind != Kind::kCall) return false;
+  return std::ranges::any_of(clues_.calls, [&](std::string_view call) {
+    const size_t dot = call.rfind('.');
+    const std::string_view method = call.substr(dot + 1);
+    const bool fits = method.ends_with('*')
+                          ? instruction.name.starts_with(method.substr(0, method.size() - 1))
+                          : instruction.name == method;
+    return fits && (instruction.owner.empty() || instruction.owner == culprit_ ||
+                    matches_glob(std::string(call.substr(0, dot)), with('.', instruction.owner)));
+  });
+}
+
+int SiteRanking::points_for_class(const ClassFile& file) const {
+  const auto is_clue = [&](const Instruction& each) {
+    return makes_culprit(file, each) || names_thread(each) || names_field(each);
+  };
+  const bool has_clue = std::ranges::any_of(file.methods, [&](const Method& method) {
+    return std::ranges::any_of(method.instructions, is_clue);
+  });
+  return has_clue || outermost_class(file.name) == outermost_class(culprit_) ? kSameClass : 0;
+}
+
+void SiteRanking::add(const ClassFile& file) {
+  files_.push_back(&file);
+  const int class_points = points_for_class(file);
+  for (const Method& method : file.methods) add_method(file, method, class_points);
+}
+
+void SiteRanking::add_method(const ClassFile& file, const Method& method, int class_points) {
+  // Of a lambda that a thread runs, its stack tells which one it is.
+  const auto is_running = [&](const Instruction& each) {
+    return each.kind == Kind::kLambda && clues_.running.contains(std::string(each.name));
+  };
+  std::vector<int> making_lines;
+  std::vector<int> naming_lines;
+  bool uses_field = false;
+  for (const Instruction& each : method.instructions) {
+    if (makes_culprit(file, each)) making_lines.push_back(each.line);
+    if (names_thread(each) || is_running(each)) naming_lines.push_back(each.line);
+    uses_field = uses_field || names_field(each);
+  }
+  std::ranges::sort(making_lines);
+  std::ranges::sort(naming_lines);
+  const auto points_from = [](const std::vector<int>& lines, int line) {
+    return lines.empty() ? 0 : kSameMethod + nearness(line, lines);
+  };
+
+  const Instruction* field_read = nullptr;
+  std::string_view other_type;  // Of the last other field that was read.
+  bool has_this = false;  // Among the arguments since the last call.
+  for (const Instruction& each : method.instructions) {
+    has_this = has_this || (each.follows_this && each.kind != Kind::kRead && file.name == culprit_);
+    const int context = class_points + points_from(making_lines, each.line) +
+                        points_from(naming_lines, each.line) +
+                        (has_this && !is_lambda_ ? kPassesThis : 0);
+    const auto propose = [&](std::string_view role, int points) {
+      candidates_.push_back({points, &file, &method, each.line, role});
+    };
+    const bool is_on_field =
+        field_read != nullptr && std::abs(each.line - field_read->line) <= kMostLinesOfAStatement &&
+ (is_of_type(each, field_read->type) || !is_of_type(each, other_type));
+    const bool may_fill =
+        each.kind == Kind::kCall && is_on_field && clues_.field_use != FieldUse::kWritten;
+    if (may_fill && fills_container(each.name)) {
+      propose(calls_api(each) ? kRegisters : kStores, kForStoring + context);
+      field_read = nullptr;
+    } else if (may_fill && each.name == "get" && clues_.field_use == FieldUse::kFilledOrAsked) {
+      propose(kStores, kForAsking + context);
+    } else if (calls_api(each)) {
+      propose(kRegisters, kForCallingApi + context + (uses_field ? kSameMethod : 0));
+    } else if (each.kind == Kind::kWrite && names_field(each)) {
+      // Outside an initializer, a collection may be replaced by a larger copy.
+      const int for_collection = method.name.starts_with('<') ? kForMakingTheContainer : kForAsking + context;
+      propose(kStores, clues_.field_use == FieldUse::kWritten ? kForStoring + context : for_collection);
+    } else if (names_field(each)) {
+      field_read = &each;
+    } else if (makes_culprit(file, each) || names_thread(each)) {
+      const bool is_one_of_many = each.kind == Kind::kLambda && !is_running(each);
+      propose(kCreates, is_one_of_many ? kForMakingALambda : kForCreating);
+    }
+    if (each.kind == Kind::kRead && field_read != &each) other_type = each.type;
+    // Boxing a key leaves the other arguments where they are.
+    if (each.kind == Kind::kCall && each.name != "valueOf") has_this = false;
+  }
+}
+
+// A method that stores into the field is an API too, and the culprit's code may call it.
+std::vector<SiteRanking::Candidate> SiteRanking::callers_of_stores() const {
+  std::set<std::string_view> storing;
+  for (const Candidate& each : candidates_) {
+    if (each.role == kStores && each.points >= kForStoring && !each.method->name.starts_with('<'))
+      storing.insert(each.method->name);
+  }
+  std::vector<Candidate> callers;
+  for (const ClassFile* file : files_) {
+    for (const Method& method : file->methods) {
+      const bool is_tied = outermost_class(file->name) == outermost_class(culprit_) ||
+                           std::ranges::any_of(method.instructions, [&](const Instruction& each) {
+                             return makes_culprit(*file, each);
+                           });
+      for (const Instruction& each : method.instructions) {
+        if (is_tied && each.kind == Kind::kCall && storing.contains(each.name) &&
+            !each.owner.starts_with("java/")) {
+          callers.push_back({kForStoring - 1, file, &method, each.line, kRegisters});
+        }
+      }
+    }
+  }
+  return callers;
+}
+
+bool SiteRanking::is_confident() const {
+  return std::ranges::any_of(candidates_,
+                             [](const Candidate& each) { return each.points >= kConfident; });
+}
+
+std::vector<Site> SiteRanking::best() const {
+  std::vector<Candidate> ranked = callers_of_stores();
+  ranked.insert(ranked.end(), candidates_.begin(), candidates_.end());
+  std::ranges::stable_sort(ranked, {}, [](const Candidate& each) {
+    return std::tuple(-each.points, each.file->name, each.line);
+  });
+  std::vector<Site> sites;
+  std::set<std::tuple<const Method*, int>> seen;
+  for (const Candidate& each : ranked) {
+    // Beside a likely site, a call that nothing ties to the pin is only noise.
+    if (sites.size() == kMostSites || (is_confident() && each.points < kForCreating)) break;
+    if (!seen.emplace(each.method, each.line).second || (each.line == 0 && ranked.front().line > 0)) continue;
+    // One statement may both call the API and store what it returns.
+    const bool registers = std::ranges::any_of(ranked, [&](const Candidate& other) {
+      return other.method == each.method && other.line == each.line && other.role == kRegisters;
+    });
+    const std::string_view role = registers ? kRegisters : each.role;
+    SourceLine source = source_line_of(*each.file, each.line);
+    const std::string_view other_verb = role == kStores ? "stored" : "created";
+    sites.push_back({.method = fmt::format("{}.{}", with('.', each.file->name), each.method->name),
+                     .file = std::move(source.file),
+                     .line = source.line,
+                     .role = std::string(role),
+                     .verb = std::string(registers ? clues_.verb : other_verb)});
+  }
+  return sites;
+}
+
+}  // namespace leakloop::classes

@@ -1,0 +1,84 @@
+#pragma once
+
+// Ranks the places in some classes that may have made a pin.
+//
+// Each instruction that calls the cause's API, stores into the field, or makes the culprit is a
+// candidate. It gains points for each clue around it, and most for those in its own method. This is
+// inference from code: nothing is known of what ran.
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analyzers/classes/class_file.h"
+#include "analyzers/model/dump_findings.h"
+
+namespace leakloop::classes {
+
+// How the culprit gets into a field.
+enum class FieldUse : uint8_t {
+  kWritten,
+  kFilled,         // By a call such as `add` or `put`.
+  kFilledOrAsked,  // Or by `get`, as a ThreadLocal and a ClassValue compute their values.
+};
+
+// What a dump says of a pin. Classes are written with dots.
+struct Clues {
+  std::string culprit;           // For a lambda, its class up to "$$Lambda".
+  bool is_class_object = false;  // The culprit is held as a Class, and not as an instance.
+  std::string field;             // "com.acme.Host.listeners": the suspect, or what stands for it.
+  FieldUse field_use = FieldUse::kWritten;
+  std::string thread_name;
+  std::set<std::string> running;            // The names of the methods on the thread's stack.
+  std::span<const std::string_view> calls;  // The cause's API, as globs on "Class.method".
+  std::string_view verb;                    // What that API does: "started", "registered".
+};
+
+class SiteRanking {
+ public:
+  explicit SiteRanking(Clues clues);
+
+  // The class must outlive the ranking.
+  void add(const ClassFile& file);
+
+  // Whether one site has so much for it that more classes would hardly change the order.
+  bool is_confident() const;
+
+  // The few likeliest, without paths.
+  std::vector<Site> best() const;
+
+ private:
+  struct Candidate {
+    int points = 0;
+    const ClassFile* file = nullptr;
+    const Method* method = nullptr;
+    int line = 0;
+    std::string_view role;
+  };
+
+  bool makes_culprit(const ClassFile& file, const Instruction& instruction) const;
+  bool names_field(const Instruction& instruction) const;
+  bool names_thread(const Instruction& instruction) const;
+  bool calls_api(const Instruction& instruction) const;
+  int points_for_class(const ClassFile& file) const;
+  void add_method(const ClassFile& file, const Method& method, int class_points);
+  std::vector<Candidate> callers_of_stores() const;
+
+  Clues clues_;
+  // These three are written with slashes, as in class files.
+  std::string culprit_;
+  std::string field_owner_;
+  std::string field_name_;
+  bool is_lambda_;
+  std::vector<std::string> accessors_;  // The names that a getter of the field may have.
+  std::vector<const ClassFile*> files_;
+  std::vector<Candidate> candidates_;
+};
+
+// "com.acme.Shop" for "com.acme.Shop$Cart$1".
+inline std::string_view outermost_class(std::string_view name) {
+  return name.substr(0, name.find('$', name.find_last_of("./") + 2));
+}
+
+}  // namespace leakloop::classes

@@ -1,0 +1,105 @@
+#include "analyzers/classes/sources.h"
+
+#include <algorithm>
+#include <array>
+#include <deque>
+#include <tuple>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <re2/re2.h>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace leakloop::classes {
+namespace {
+
+// The working directory may be someone's home. The nearest folders are listed first.
+constexpr size_t kMostEntries = 200'000;
+constexpr size_t kMostSourceBytes = size_t{16} << 20;
+constexpr size_t kMostLineLength = 200;
+
+bool is_source(const fs::path& file) {
+  constexpr std::array kExtensions{".java", ".kt", ".kts", ".scala", ".groovy", ".gradle", ".jsp"};
+  return std::ranges::count(kExtensions, file.extension().string()) > 0;
+}
+
+// Only Java has to keep a file in the folder of its package, so the file itself is asked.
+bool declares_package(const std::string& text, const fs::path& folder) {
+  static const RE2 kPackage(R"((?m)^\s*package\s+([\w.`]+))", RE2::Latin1);
+  std::string declared;
+  re2::StringPiece rest(text);
+  // Scala may give a package in several clauses.
+  for (std::string part; RE2::FindAndConsume(&rest, kPackage, &part) && part != "object";) {
+    declared += (declared.empty() ? "" : "/") + part;
+  }
+  std::erase(declared, '`');
+  std::ranges::replace(declared, '.', '/');
+  return declared == folder.string();
+}
+
+// The compilers also take a lone carriage return for the end of a line.
+std::optional<std::string> line_of(std::string text, int number) {
+  boost::algorithm::replace_all(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  const std::vector<std::string_view> lines = lines_of(text);
+  if (number < 1 || std::cmp_greater(number, lines.size())) return std::nullopt;
+  std::string line(trimmed(lines[static_cast<size_t>(number) - 1]).substr(0, kMostLineLength));
+  std::ranges::replace(line, '\t', ' ');
+  return printable(line);
+}
+
+// Of two copies, the one that a build has made is not the one to edit.
+auto remoteness(const fs::path& file) {
+  const auto is_output = [](const fs::path& part) { return part == "build" || part == "target"; };
+  return std::tuple(std::ranges::count_if(file, is_output), std::distance(file.begin(), file.end()),
+                    file);
+}
+
+}  // namespace
+
+void Sources::list_files() {
+  is_listed_ = true;
+  size_t seen = 0;
+  for (std::deque waiting(folders_.begin(), folders_.end()); !waiting.empty();
+       waiting.pop_front()) {
+    std::error_code unreadable;
+    for (fs::directory_iterator entry(waiting.front(), unreadable), end; entry != end;
+         entry.increment(unreadable)) {
+      if (++seen > kMostEntries) return;
+      const std::string name = entry->path().filename();
+      if (is_source(name)) {
+        by_name_.emplace(name, entry->path());
+      } else if (!name.starts_with('.') && name != "node_modules" &&
+                 !entry->is_symlink(unreadable) && entry->is_directory(unreadable)) {
+        waiting.push_back(entry->path());
+      }
+    }
+  }
+}
+
+void Sources::complete(Site& site) {
+  if (!is_listed_) list_files();
+  const fs::path wanted = site.file;
+  std::vector<fs::path> files;
+  for (auto [each, end] = by_name_.equal_range(wanted.filename()); each != end; ++each)
+    files.push_back(each->second);
+  std::ranges::sort(files, {}, remoteness);
+  for (const fs::path& file : files) {
+    std::string text;
+    try {
+      text = read_input(file, kMostSourceBytes);
+    } catch (const InputError&) {
+      continue;
+    }
+    const bool is_page = wanted.extension() == ".jsp" && file.string().ends_with(site.file);
+    if (!is_page && !declares_package(text, wanted.parent_path())) continue;
+    const fs::path whole = fs::weakly_canonical(file);
+    const fs::path relative = whole.lexically_relative(fs::current_path());
+    site.path = (relative.empty() || *relative.begin() == ".." ? whole : relative).string();
+    site.text = line_of(std::move(text), site.line);
+    return;
+  }
+}
+
+}  // namespace leakloop::classes

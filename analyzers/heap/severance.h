@@ -1,0 +1,64 @@
+#pragma once
+
+// Tells what a finished search would still reach if some references were cut, without searching the
+// whole heap again.
+//
+// The search's parents form a tree. Only the nodes below a cut can lose their path, so those are
+// marked as lost first. One pass over the other nodes then finds the references into the lost ones,
+// and a search from these gives a new path to all that it reaches. Afterwards, a node is lost
+// exactly if every path to it is cut, and the parents of each other node lead to a root without a
+// cut.
+
+#include <set>
+#include <vector>
+
+#include "analyzers/heap/roots.h"
+#include "analyzers/heap/search.h"
+
+namespace leakloop::heap {
+
+class Severance {
+ public:
+  // `region` holds the nodes that the search has passed. Nothing beyond it is looked at.
+  Severance(const Graph& graph, const Roots& roots, Search& search, const Bitmap& region);
+
+  // An edge from kNull stands for all roots at its node.
+  void cut(Edge edge);
+
+  // Cuts every path through the node. For a thread, that includes those from its stack.
+  void remove(NodeId node);
+
+  // Works out the cuts so far. Returns the nodes that lost their path and have found another.
+  std::vector<NodeId> settle();
+
+  bool is_cut(Edge edge) const { return cut_edges_.contains(edge); }
+  bool is_lost(NodeId node) const { return lost_.test(node); }
+
+  // Visits a node and those whose paths go through it, as far down as `descends` returns true.
+  template <class Visit>
+  void for_each_below(NodeId top, Visit descends) const {
+    for (std::vector<NodeId> waiting{top}; !waiting.empty();) {
+      const NodeId node = waiting.back();
+      waiting.pop_back();
+      if (!descends(node)) continue;
+      graph_.for_each_strong(node, [&](NodeId target) {
+        if (region_.test(target) && search_.parent(target) == node) waiting.push_back(target);
+      });
+    }
+  }
+
+ private:
+  void lose(NodeId top);
+  bool has_ended(const Origin& origin) const;
+
+  const Graph& graph_;
+  const Roots& roots_;
+  Search& search_;
+  const Bitmap& region_;
+  Bitmap lost_;
+  bool has_new_losses_ = false;
+  std::set<Edge> cut_edges_;
+  std::set<NodeId> removed_;
+};
+
+}  // namespace leakloop::heap

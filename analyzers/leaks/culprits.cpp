@@ -1,0 +1,269 @@
+#include "analyzers/leaks/culprits.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "analyzers/heap/objects.h"
+#include "analyzers/leaks/names.h"
+#include "analyzers/leaks/provenance.h"
+#include "support/text.h"
+
+namespace leakloop::leaks {
+namespace {
+
+using namespace heap;
+
+// A field that holds more kinds of thing than this is a cache, and no list of listeners.
+constexpr size_t kMostCulpritsOfAField = 8;
+
+// Lambdas or executors of one class that are told apart by their number. Any more share the last.
+constexpr size_t kMostNamesakes = 3;
+
+// Where each generation has a class of another name, as scripts do, the names tell nothing.
+constexpr size_t kLeastPassingNames = 3;
+
+// A registry wraps what it is given in a few objects, as a hook's Thread wraps its Runnable.
+constexpr int kDeepestWrapping = 4;
+constexpr size_t kMostWrappers = 100;
+
+void blame_object(const Graph& graph, NodeId node, Attribution& attribution) {
+  if (graph.shape_of(node).kind == Kind::kLoader) return;
+  if (contains(graph.type_of(node).name, "$Proxy")) {
+    const NodeId handler = follow_fields(graph, node, "h");
+    if (handler != kNull && !is_jdk_class(graph, graph.class_of(handler))) node = handler;
+  }
+  attribution.is_class_object = graph.class_at(node) != kNoClass;
+  attribution.culprit = attribution.is_class_object ? graph.class_at(node) : graph.class_of(node);
+}
+
+// The object that stands for one registration: the first behind the suspect and its collection.
+NodeId registration_of(const Graph& graph, const Diagnosis& diagnosis) {
+  const std::vector<Hop>& hops = diagnosis.trail.hops;
+  size_t hop = diagnosis.suspect_hop;
+  if (hop == hops.size()) return end_of(diagnosis.trail);
+  for (size_t later = hop; later < hops.size(); ++later) {
+    if (hops[later].link->cause == diagnosis.cause) hop = later;
+  }
+  // A registry of the JDK may nest its collections.
+  for (size_t later = hop + 1; later < hops.size() && hops[later].link->rank <= Link::Rank::kJdk;
+       ++later) {
+    const bool starts_collection =
+        hops[later].link->rank == Link::Rank::kInternal && hops[later].link->declarer != kNoClass;
+    if (starts_collection && !hops[later - 1].link->is_in_container()) hop = later - 1;
+  }
+  const size_t marked = hop;
+  while (hop + 1 < hops.size() && hops[hop + 1].link->is_in_container()) ++hop;
+  // A map's node stands for both its key and its value.
+  const bool is_node = hop > marked && graph.shape_of(hops[hop].edge.from).kind == Kind::kInstance;
+  return is_node ? hops[hop].edge.from : hops[hop].edge.to;
+}
+
+// The nearest instance of the leaked code, or else its nearest class; kNull if neither is near. So
+// the trails through one registration agree on the culprit, even those that end at the loader
+// itself.
+NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_suspect) {
+  std::set<NodeId> seen{kNull, registration};
+  std::vector<NodeId> level{registration};
+  for (int depth = 0; depth <= kDeepestWrapping && seen.size() < kMostWrappers; ++depth) {
+    NodeId nearest_class = kNull;
+    std::vector<NodeId> next;
+    for (const NodeId node : level) {
+      const Kind kind = graph.shape_of(node).kind;
+      if (is_suspect(graph.owner(node))) {
+        if (kind == Kind::kInstance) return node;
+        if (kind == Kind::kClassObject && nearest_class == kNull) nearest_class = node;
+      } else if (kind != Kind::kClassObject && kind != Kind::kLoader) {
+        graph.for_each_strong(node, [&](NodeId target) {
+          if (seen.size() > kMostWrappers || !seen.insert(target).second) return;
+          // These lead to other registrations.
+          if (graph.class_of(target) != graph.class_of(registration) &&
+              graph.type_of(target).name != "java.lang.ThreadGroup") {
+            next.push_back(target);
+          }
+        });
+      }
+    }
+    if (nearest_class != kNull) return nearest_class;
+    level = std::move(next);
+  }
+  return kNull;
+}
+
+std::string portable_name(const Graph& graph, ClassId id) {
+  return id == kNoClass ? "" : portable_class_name(graph.classes()[id].name);
+}
+
+// "org.sqlite" for org.sqlite.core.NativeDB.
+std::string library_of(const Graph& graph, ClassId id) {
+  if (id == kNoClass) return "";
+  const std::string_view package = package_of(graph.classes()[id].name);
+  return std::string(package.substr(0, package.find('.', package.find('.') + 1)));
+}
+
+bool is_thread_to_fix(const Diagnosis& diagnosis, const ThreadProfile& thread) {
+  return thread.is_leaked() || diagnosis.cause->id == "running-thread" ||
+         is_inherited(*diagnosis.cause);
+}
+
+// What an executor runs depends on the moment of the dump, so only its field and its threads' name
+// identify it. A name is also all that tells the host's threads apart, or two lambdas of one class.
+void blame_thread(const Graph& graph, const ThreadProfile& thread, Attribution& attribution) {
+  attribution.thread = &thread;
+  ClassId lasting = thread.runs;
+  if (thread.pool != kNull) {
+    const ClassId pool = graph.class_of(thread.pool);
+    lasting = thread.is_leaked() && !is_jdk_class(graph, pool) ? pool : kNoClass;
+  }
+  if (lasting == kNoClass && thread.holder != nullptr) lasting = thread.holder->declarer;
+  const ClassId culprit = lasting == kNoClass ? thread.runs : lasting;
+  const bool is_told = thread.is_leaked() || attribution.diagnosis->cause->id == "running-thread";
+  if (culprit != kNoClass && is_told) {
+    attribution.culprit = culprit;
+    attribution.is_class_object = false;
+  }
+  const std::string code = thread.holder != nullptr
+                               ? portable_field_name(thread.holder->name)
+                               : portable_name(graph, thread.is_leaked() ? lasting : kNoClass);
+  const bool is_named_class = thread.pool == kNull && !code.empty() && !code.ends_with('$');
+  attribution.identity =
+      is_named_class ? code : fmt::format("{} {}", code, without_numbers(thread.name));
+  if (attribution.is_threads_own() ||
+      (thread.is_leaked() && !is_inherited(*attribution.diagnosis->cause)))
+    attribution.route = kLeakedThread;
+  const LoaderId owner = graph.owner(attribution.diagnosis->thread);
+  attribution.is_behind_thread =
+      owner == thread.loader && thread.is_leaked() && !attribution.is_threads_own();
+}
+
+void blame_registration(const Graph& graph, NodeId wrapped, Attribution& attribution) {
+  const Diagnosis& diagnosis = *attribution.diagnosis;
+  if (wrapped != kNull) blame_object(graph, wrapped, attribution);
+  const bool has_entries = diagnosis.entry_class != kNoClass;
+  // A library's own object in a registry of the JDK may hold nothing but the loader.
+  if (attribution.culprit == kNoClass && has_entries && diagnosis.is_jdk_suspect)
+    attribution.culprit = diagnosis.entry_class;
+  const Culprits culprits = diagnosis.cause->culprits;
+  if (culprits == Culprits::kEach) attribution.identity = portable_name(graph, attribution.culprit);
+  if (culprits == Culprits::kByLibrary)
+    attribution.identity = library_of(graph, attribution.culprit);
+}
+
+// A registry may remember a registration's loader apart from it, as by its access context.
+void join_loader_only_trails(std::vector<Attribution>& attributions) {
+  std::map<std::pair<LoaderId, std::string_view>, const Attribution*> named;
+  for (const Attribution& each : attributions) {
+    if (each.thread != nullptr || each.culprit == kNoClass) continue;
+    const Attribution*& first = named[{each.diagnosis->loader, each.route}];
+    if (first == nullptr || each.identity < first->identity) first = &each;
+  }
+  for (Attribution& each : attributions) {
+    const auto first = named.find({each.diagnosis->loader, each.route});
+    if (each.thread != nullptr || each.culprit != kNoClass || first == named.end()) continue;
+    each.culprit = first->second->culprit;
+    each.identity = first->second->identity;
+  }
+}
+
+// Two lambdas of one class have the same portable name, and so do two nameless executors. They are
+// numbered within their loader, so that a gate which accepts one still stops the second.
+void number_namesakes(std::vector<Attribution>& attributions, const Graph& graph) {
+  using Token = std::pair<std::string_view, NodeId>;
+  const auto token_of = [&](const Attribution& each) -> Token {
+    if (each.thread != nullptr && each.thread->pool != kNull) return {"", each.thread->pool};
+    return {each.culprit == kNoClass ? "" : std::string_view(graph.classes()[each.culprit].name),
+            kNull};
+  };
+  const auto kind_of = [](const Attribution& each) {
+    if (each.thread != nullptr)
+      return std::tuple(each.thread->loader, std::string(), each.identity);
+    return std::tuple(each.diagnosis->loader, each.route, each.identity);
+  };
+  const auto has_namesakes = [](const Attribution& each) {
+    return each.thread == nullptr ? each.identity.ends_with('$') : each.thread->is_leaked();
+  };
+  std::map<std::tuple<LoaderId, std::string, std::string>, std::set<Token>> tokens;
+  for (const Attribution& each : attributions) {
+    if (has_namesakes(each)) tokens[kind_of(each)].insert(token_of(each));
+  }
+  for (Attribution& each : attributions) {
+    if (!has_namesakes(each)) continue;
+    const std::set<Token>& namesakes = tokens.at(kind_of(each));
+    size_t number = 1;
+    for (auto token = namesakes.begin(); *token != token_of(each) && number < kMostNamesakes;
+         ++token)
+      ++number;
+    if (number > 1) each.identity += fmt::format(" #{}", number);
+  }
+}
+
+// Gives one identity to the culprits in a cache, and to those that are too many to be fixed one by
+// one. A field whose entries describe classes is a cache, however few they are.
+void merge_crowds(std::vector<Attribution>& attributions) {
+  std::set<std::string> describing_classes;
+  for (const Attribution& each : attributions) {
+    if (each.is_class_object && each.diagnosis->entry_class != kNoClass)
+      describing_classes.insert(each.route);
+  }
+  std::map<std::string, std::map<std::string, std::set<LoaderId>>> loaders_by_route;
+  for (const Attribution& each : attributions)
+    loaders_by_route[each.route][each.identity].insert(each.diagnosis->loader);
+  std::map<std::string_view, std::set<LoaderId>> with_passing_names;
+  for (const auto& [route, identities] : loaders_by_route) {
+    for (const auto& [identity, loaders] : identities) {
+      if (loaders.size() == 1) with_passing_names[route].insert(*loaders.begin());
+    }
+  }
+  for (Attribution& each : attributions) {
+    const auto& identities = loaders_by_route.at(each.route);
+    const bool may_be_cache =
+        each.thread == nullptr &&
+        (!each.diagnosis->is_jdk_suspect || each.diagnosis->cause->id == "class-value");
+    const bool is_cache = may_be_cache && (identities.size() > kMostCulpritsOfAField ||
+                                           describing_classes.contains(each.route));
+    const bool is_passing = identities.at(each.identity).size() == 1 &&
+                            with_passing_names[each.route].size() >= kLeastPassingNames;
+    if (is_cache || is_passing) each.identity = "various";
+  }
+}
+
+}  // namespace
+
+Attribution attribute_plainly(const Graph& graph, const Diagnosis& diagnosis) {
+  Attribution attribution{
+      .diagnosis = &diagnosis, .route = diagnosis.route, .finding = diagnosis.route};
+  blame_object(graph, end_of(diagnosis.trail), attribution);
+  return attribution;
+}
+
+std::vector<Attribution> attribute(const Graph& graph, std::span<const Diagnosis* const> diagnoses,
+                                   const ThreadProfiles& threads, const LoaderTest& is_suspect) {
+  std::vector<Attribution> attributions;
+  std::map<NodeId, NodeId> wrapped;
+  for (const Diagnosis* diagnosis : diagnoses) {
+    Attribution& attribution = attributions.emplace_back(attribute_plainly(graph, *diagnosis));
+    const auto thread = threads.find(diagnosis->thread);
+    if (thread != threads.end() && is_thread_to_fix(*diagnosis, thread->second)) {
+      blame_thread(graph, thread->second, attribution);
+    } else {
+      const auto [entry, is_new] = wrapped.try_emplace(registration_of(graph, *diagnosis));
+      if (is_new) entry->second = wrapped_in(graph, entry->first, is_suspect);
+      blame_registration(graph, entry->second, attribution);
+    }
+  }
+  join_loader_only_trails(attributions);
+  number_namesakes(attributions, graph);
+  merge_crowds(attributions);
+  for (Attribution& each : attributions) {
+    const Diagnosis& diagnosis = *each.diagnosis;
+    each.finding = each.thread != nullptr
+                       ? "thread " + each.identity
+                       : fmt::format("{} {} {}", diagnosis.cause->id, diagnosis.portable_suspect(),
+                                     each.identity);
+  }
+  return attributions;
+}
+
+}  // namespace leakloop::leaks

@@ -1,0 +1,102 @@
+#include "analyzers/model/finding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <tuple>
+
+#include <fmt/core.h>
+
+namespace leakloop {
+namespace {
+
+constexpr int kSeveralLoaders = 3;
+
+auto claim_to_speak(const Finding::Member& member) {
+  const Pin& pin = *member.pin;
+  return std::tuple(pin.fingerprint == finding_of(pin), !pin.carried, pin.loaders);
+}
+
+int most_held(const Finding& finding) {
+  int most = 0;
+  for (const auto& [leak, pin] : finding.members) most = std::max(most, pin->loaders);
+  return most;
+}
+
+// What a leak frees includes the loaders that it carries, so their own leaks are not added.
+void add_up_cost(Finding& finding) {
+  std::map<const Leak*, int> held;
+  for (const auto& [leak, pin] : finding.members) {
+    if (!pin->carried || finding.pin().carried) held[leak] = std::max(held[leak], pin->loaders);
+  }
+  for (const auto& [leak, loaders] : held) {
+    const double share =
+        std::clamp(static_cast<double>(loaders) / std::max(1, leak->loaders), 0., 1.);
+    const auto part_of = [&](int64_t whole) {
+      return std::llround(share * static_cast<double>(whole));
+    };
+    finding.loaders = static_cast<int>(
+        std::clamp<int64_t>(finding.loaders + part_of(leak->freed_loaders), 0, kLargestCount));
+    finding.heap_bytes += part_of(leak->retained_bytes);
+    if (leak->metaspace_bytes) {
+      finding.metaspace_bytes =
+          finding.metaspace_bytes.value_or(0) + part_of(*leak->metaspace_bytes);
+    }
+    // Pins that hold more loaders together than there are must have some in common.
+    const auto overlaps = [&](const Pin& other) {
+      return finding_of(other) != finding_of(finding.pin()) &&
+             other.loaders > leak->loaders - loaders && 2 * other.loaders > loaders;
+    };
+    finding.shares_loaders = finding.shares_loaders || std::ranges::any_of(leak->pins, overlaps);
+  }
+}
+
+double classes_freed(const Finding& finding) {
+  const Leak& leak = finding.leak();
+  return static_cast<double>(leak.freed_classes) * finding.pin().loaders / std::max(1, leak.loaders);
+}
+
+// A single dump has no sizes of metaspace, for which the number of classes then stands.
+auto weight_of(const Finding& finding) {
+  return std::tuple(finding.pin().state || most_held(finding) > 1, finding.metaspace_bytes.value_or(0),
+                    classes_freed(finding), finding.heap_bytes, finding.pin().loaders);
+}
+
+// A run leaves out what does not grow. A single dump can only tell what is far smaller than the rest.
+bool is_minor_beside(const Finding& greatest, const Finding& finding) {
+  constexpr double kNegligibleShare = 0.01;
+  if (finding.pin().state || most_held(greatest) < kSeveralLoaders) return false;
+  return most_held(finding) == 1 || (2 * most_held(finding) <= most_held(greatest) &&
+                                     classes_freed(finding) < kNegligibleShare * classes_freed(greatest));
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(std::span<const Leak> leaks) {
+  std::vector<Finding> findings;
+  std::map<std::pair<std::string_view, std::string_view>, size_t> places;
+  for (const Leak& leak : leaks) {
+    for (const Pin& pin : leak.pins) {
+      const auto [place, is_new] =
+          places.try_emplace({leak.target, finding_of(pin)}, findings.size());
+      if (is_new) findings.emplace_back();
+      findings[place->second].members.push_back({&leak, &pin});
+    }
+  }
+  for (Finding& finding : findings) {
+    std::ranges::stable_sort(finding.members, std::greater(), claim_to_speak);
+    add_up_cost(finding);
+  }
+  std::ranges::stable_sort(findings, std::greater(), weight_of);
+  for (Finding& finding : findings) finding.is_minor = is_minor_beside(findings.front(), finding);
+  std::ranges::stable_sort(findings, {}, &Finding::is_minor);
+  return findings;
+}
+
+std::string title_of(const Pin& pin) {
+  if (pin.culprit.empty()) return pin.suspect;
+  if (pin.jar == kJdkSource) return pin.culprit;
+  return fmt::format("{}, which holds {}", pin.suspect, pin.culprit);
+}
+
+}  // namespace leakloop

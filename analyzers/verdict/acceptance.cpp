@@ -1,0 +1,63 @@
+#include "analyzers/verdict/acceptance.h"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "analyzers/model/finding.h"
+
+namespace leakloop::verdict {
+
+Acceptance::Acceptance(const DumpFindings& dump, const KnownLeaks& known) {
+  for (const Family& family : dump.families) {
+    for (const Holding& holding : family.holdings) {
+      const std::vector<std::string> entries = entries_naming(holding.pin, known);
+      if (!entries.empty())
+        reasons_.try_emplace(holding.pin.fingerprint, known.at(entries.front()));
+    }
+  }
+}
+
+std::string Acceptance::reason_for(const Pin& pin) const {
+  auto reason = reasons_.find(pin.fingerprint);
+  if (reason == reasons_.end()) reason = reasons_.find(pin.finding);
+  return reason == reasons_.end() ? "" : reason->second;
+}
+
+std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const Note> notes,
+                                   const KnownLeaks& known, bool has_verdict) {
+  std::map<std::string, std::map<std::string, std::string>> titles_by_entry;
+  const auto gather = [&](const auto& holders) {
+    for (const auto& holder : holders) {
+      for (const Pin& pin : holder.pins) {
+        titles_by_entry[pin.finding];
+        for (const std::string& entry : entries_naming(pin, known))
+          titles_by_entry[entry].try_emplace(finding_of(pin), title_of(pin));
+      }
+    }
+  };
+  gather(leaks);
+  gather(notes);
+
+  std::vector<Note> told;
+  for (const auto& [fingerprint, reason] : known) {
+    const auto used = titles_by_entry.find(fingerprint);
+    if (used == titles_by_entry.end()) {
+      if (!has_verdict) continue;
+      told.push_back({NoteKind::kKnownLeakGone,
+                      fmt::format("The known leak {} ({}) no longer occurs; remove its entry.",
+                                  fingerprint, reason)});
+    } else if (is_v1(fingerprint) && used->second.size() > 1) {
+      std::vector<std::string_view> titles;
+      for (const auto& [finding, title] : used->second) titles.emplace_back(title);
+      told.push_back(
+          {NoteKind::kKnownLeakBroad,
+           fmt::format("The known leak {} ({}) accepts {} culprits: {}. `leakloop report --accept` "
+                       "replaces it with an entry for each; delete those that you do not accept.",
+                       fingerprint, reason, titles.size(), fmt::join(titles, "; "))});
+    }
+  }
+  return told;
+}
+
+}  // namespace leakloop::verdict

@@ -1,0 +1,32 @@
+#pragma once
+
+// Which pins the known leaks accept, and what the owner of that file should be told.
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analyzers/model/fingerprints.h"
+#include "analyzers/model/result.h"
+
+namespace leakloop::verdict {
+
+// An entry accepts the pin that it names. If that pin names a finding, it accepts all its pins.
+class Acceptance {
+ public:
+  Acceptance(const DumpFindings& dump, const KnownLeaks& known);
+
+  // The reason for which a pin of the dump is accepted; empty if it is not.
+  std::string reason_for(const Pin& pin) const;
+
+ private:
+  std::map<std::string, std::string> reasons_;  // By the fingerprints of the dump.
+};
+
+// Notes on the entries that no pin needs any more, and on `v1` entries that accept several
+// culprits. Only a run with a verdict has looked long enough to tell the first kind.
+std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const Note> notes,
+                                   const KnownLeaks& known, bool has_verdict);
+
+}  // namespace leakloop::verdict

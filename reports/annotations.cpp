@@ -1,0 +1,142 @@
+// The formats that put a finding on its line in a pull request.
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "reports/reports.h"
+#include "reports/wording.h"
+#include "support/text.h"
+
+namespace leakloop::reports {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Annotation {
+  const Pin* pin = nullptr;
+  std::string message;
+  std::string file;
+  int line = 1;  // These formats have no way to say that it is unknown.
+};
+
+// A site whose source is here is one that the pull request can show. A finding without any site
+// goes on the file that was examined. The cells of a matrix may share a finding, which is then told
+// once.
+std::vector<Annotation> annotations_of(const Annotated& subject) {
+  std::vector<Annotation> annotations;
+  std::set<std::string> seen;
+  for (const Finding& finding : findings_of(subject.leaks)) {
+    const Pin& pin = finding.pin();
+    if (finding.is_minor || !seen.insert(finding_of(pin)).second) continue;
+    Annotation& annotation = annotations.emplace_back(Annotation{
+        &pin, fmt::format("{} Fix: {} {}", headline_of(pin), pin.advice, cost_line(finding)),
+        subject.file});
+    auto site =
+        std::ranges::find_if(pin.sites, [](const Site& each) { return each.path.has_value(); });
+    if (site == pin.sites.end()) site = pin.sites.begin();
+    if (site == pin.sites.end()) continue;
+    annotation.message += " " + site_line(*site) + ".";
+    annotation.file = site->path.value_or(site->file);
+    annotation.line = std::max(1, site->line);
+  }
+  return annotations;
+}
+
+template <class Keeps>
+std::string percent_encoded(std::string_view text, Keeps keeps) {
+  std::string encoded;
+  for (const unsigned char c : text)
+    encoded += keeps(c) ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+  return encoded;
+}
+
+std::string uri_of(std::string_view path) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || contains("/-._~", std::string(1, static_cast<char>(c)));
+  };
+  return (path.starts_with('/') ? "file://" : "") + percent_encoded(path, is_plain);
+}
+
+// In a SARIF message, square brackets make a link, and braces a placeholder.
+std::string sarif_text(std::string_view raw) {
+  std::string text;
+  for (const char c : printable(raw)) {
+    if (c == '[' || c == ']' || c == '\\') text += '\\';
+    if (c == '{' || c == '}') text += c;
+    text += c;
+  }
+  return text;
+}
+
+std::string text_of(const Json& json) {
+  return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+Annotated annotated(const Batch& batch) {
+  Annotated subject{.file = "scenario.yaml"};
+  for (const Cell& cell : batch.cells) {
+    if (outcome_of(cell.run) != Verdict::kLeak) continue;
+    subject.leaks.insert(subject.leaks.end(), cell.run.leaks.begin(), cell.run.leaks.end());
+  }
+  return subject;
+}
+
+std::string sarif(const Annotated& subject) {
+  Json rules = Json::array();
+  Json results = Json::array();
+  std::set<std::string> causes;
+  for (const auto& [pin, message, file, line] : annotations_of(subject)) {
+    if (causes.insert(pin->cause).second) {
+      rules.push_back(
+          {{"id", pin->cause},
+           {"shortDescription", {{"text", sarif_text("Class loader leak: " + pin->cause)}}}});
+    }
+    const Json location{
+        {"physicalLocation",
+         {{"artifactLocation", {{"uri", uri_of(file)}}}, {"region", {{"startLine", line}}}}}};
+    results.push_back({{"ruleId", pin->cause},
+                       {"level", "error"},
+                       {"message", {{"text", sarif_text(message)}}},
+                       {"locations", Json::array({location})},
+                       {"partialFingerprints", {{"leakloop/v2", finding_of(*pin)}}}});
+  }
+  const Json run{{"tool", {{"driver", {{"name", "leakloop"}, {"rules", rules}}}}},
+                 {"results", results}};
+  return text_of({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                  {"version", "2.1.0"},
+                  {"runs", Json::array({run})}});
+}
+
+std::string code_quality(const Annotated& subject) {
+  Json issues = Json::array();
+  for (const auto& [pin, message, file, line] : annotations_of(subject)) {
+    issues.push_back({{"description", printable(message)},
+                      {"check_name", pin->cause},
+                      {"fingerprint", finding_of(*pin)},
+                      {"severity", "critical"},
+                      {"location", {{"path", file}, {"lines", {{"begin", line}}}}}});
+  }
+  return text_of(issues);
+}
+
+std::string workflow_commands(const Annotated& subject) {
+  const auto property = [](std::string_view text) {
+    return percent_encoded(printable(text),
+                           [](char c) { return c != '%' && c != ':' && c != ','; });
+  };
+  std::string text;
+  for (const auto& [pin, message, file, line] : annotations_of(subject)) {
+    text += fmt::format("::error file={},line={},title={}::{}\n", property(file), line,
+                        property("Class loader leak (" + pin->cause + ")"),
+                        percent_encoded(printable(message), [](char c) { return c != '%'; }));
+  }
+  return text;
+}
+
+}  // namespace leakloop::reports

@@ -1,0 +1,68 @@
+#include "tests/support/driver.h"
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace leakloop::test {
+namespace {
+
+void compile(const Sandbox& box, const Driver& driver, const std::string& name,
+             const std::string& source, const std::string& folder) {
+  box.write(fmt::format("src/{}.java", name),
+            "import java.util.*;\nimport java.util.concurrent.*;\n" + source);
+  const Finished compiled =
+      box.shell(fmt::format("rm -rf {0} && mkdir {0} && {1}/bin/javac -J-XX:TieredStopAtLevel=1 "
+                            "-proc:none {2} -d {0} -cp {3} src/{4}.java",
+                            folder, shell_quoted(jdk_home(driver.jdk).string()), driver.javac_flags,
+                            shell_quoted("boot" + driver.class_path + driver.shared_path), name));
+  EXPECT_EQ(compiled.code, 0) << compiled.err;
+}
+
+}  // namespace
+
+std::string scenario_for(const Sandbox& box, const Driver& driver) {
+  if (!driver.boot.empty()) {
+    compile(box, driver, "Boot",
+            fmt::format(
+                "public class Boot implements Callable<Object> {{\npublic static Object shared;\n"
+                "public Object call() throws Exception {{\n{}\nreturn null;\n}}\n}}\n",
+                driver.boot),
+            "boot");
+  }
+  compile(box, driver, "Driver",
+          fmt::format("public class Driver implements Callable<Object>, AutoCloseable {{\n{}\n"
+                      "public Object call() throws Exception {{\n{}\nreturn null;\n}}\n"
+                      "public void close() throws Exception {{\n{}\n}}\n}}\n",
+                      driver.members, driver.call, driver.close),
+          "app");
+  return scenario_for_compiled(driver);
+}
+
+std::string scenario_for_compiled(const Driver& driver) {
+  const std::string host = binary_dir() / "tests/fixtures/host.jar";
+  return scenario_for(fmt::format(
+      "launch: exec {}/bin/java -XX:TieredStopAtLevel=1 {} -cp {} fixture.DriverHost {}\n  ready: "
+      "{{log: listening}}",
+      shell_quoted(jdk_home(driver.jdk).string()), driver.flags,
+      shell_quoted(host + ":boot" + driver.shared_path), shell_quoted("app" + driver.class_path)));
+}
+
+std::string fetch_jar(const Sandbox& box, const std::string& coordinates) {
+  const std::string folder = identifier(coordinates);
+  if (!fs::exists(box / folder)) {
+    const Finished fetched =
+        box.shell(fmt::format("MAVEN_OPTS=-XX:TieredStopAtLevel=1 mvn -q dependency:copy "
+                              "-Dartifact={} -DoutputDirectory={}",
+                              coordinates, folder));
+    EXPECT_EQ(fetched.code, 0) << fetched.out;
+  }
+  return fs::directory_iterator(box / folder)->path();
+}
+
+fs::path last_dump(const Sandbox& box, const Ran& ran) {
+  return box / "out" /
+         ran.result.targets.at(0).dumps.at(ran.result.targets.at(0).dumps.size() - 1).file;
+}
+
+}  // namespace leakloop::test
