@@ -83,7 +83,8 @@ SiteRanking::SiteRanking(Clues clues)
       is_lambda_(contains(clues_.culprit, "$$Lambda")) {
   const std::string getter = "get" + boost::algorithm::to_upper_copy(field_name_.substr(0, 1)) +
                              field_name_.substr(std::min<size_t>(1, field_name_.size()));
-  accessors_ = {field_name_, getter, fmt::format("access${}$cp", getter), fmt::format("access${}$p", getter)};
+  accessors_ = {field_name_, getter, fmt::format("access${}$cp", getter),
+                fmt::format("access${}$p", getter)};
 }
 
 bool SiteRanking::makes_culprit(const ClassFile& file, const Instruction& instruction) const {
@@ -99,9 +100,11 @@ bool SiteRanking::makes_culprit(const ClassFile& file, const Instruction& instru
 bool SiteRanking::names_field(const Instruction& instruction) const {
   const bool is_access = instruction.kind == Kind::kRead || instruction.kind == Kind::kWrite;
   const bool fits = is_access ? instruction.name == field_name_
-                              : instruction.kind == Kind::kCall && std::ranges::count(accessors_, instruction.name) > 0;
+                              : instruction.kind == Kind::kCall &&
+                                    std::ranges::count(accessors_, instruction.name) > 0;
   return fits && !field_name_.empty() &&
-         (instruction.owner.empty() || outermost_class(instruction.owner) == outermost_class(field_owner_));
+         (instruction.owner.empty() ||
+          outermost_class(instruction.owner) == outermost_class(field_owner_));
 }
 
 // The constant may be the start of a numbered name, or a recipe or format for one.
@@ -164,7 +167,7 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
 
   const Instruction* field_read = nullptr;
   std::string_view other_type;  // Of the last other field that was read.
-  bool has_this = false;  // Among the arguments since the last call.
+  bool has_this = false;        // Among the arguments since the last call.
   for (const Instruction& each : method.instructions) {
     has_this = has_this || (each.follows_this && each.kind != Kind::kRead && file.name == culprit_);
     const int context = class_points + points_from(making_lines, each.line) +
@@ -173,9 +176,9 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
     const auto propose = [&](std::string_view role, int points) {
       candidates_.push_back({points, &file, &method, each.line, role});
     };
-    const bool is_on_field =
-        field_read != nullptr && std::abs(each.line - field_read->line) <= kMostLinesOfAStatement &&
- (is_of_type(each, field_read->type) || !is_of_type(each, other_type));
+    const bool is_on_field = field_read != nullptr &&
+                             std::abs(each.line - field_read->line) <= kMostLinesOfAStatement &&
+                             (is_of_type(each, field_read->type) || !is_of_type(each, other_type));
     const bool may_fill =
         each.kind == Kind::kCall && is_on_field && clues_.field_use != FieldUse::kWritten;
     if (may_fill && fills_container(each.name)) {
@@ -187,8 +190,10 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
       propose(kRegisters, kForCallingApi + context + (uses_field ? kSameMethod : 0));
     } else if (each.kind == Kind::kWrite && names_field(each)) {
       // Outside an initializer, a collection may be replaced by a larger copy.
-      const int for_collection = method.name.starts_with('<') ? kForMakingTheContainer : kForAsking + context;
-      propose(kStores, clues_.field_use == FieldUse::kWritten ? kForStoring + context : for_collection);
+      const int for_collection =
+          method.name.starts_with('<') ? kForMakingTheContainer : kForAsking + context;
+      propose(kStores,
+              clues_.field_use == FieldUse::kWritten ? kForStoring + context : for_collection);
     } else if (names_field(each)) {
       field_read = &each;
     } else if (makes_culprit(file, each) || names_thread(each)) {
@@ -242,7 +247,8 @@ std::vector<Site> SiteRanking::best() const {
   for (const Candidate& each : ranked) {
     // Beside a likely site, a call that nothing ties to the pin is only noise.
     if (sites.size() == kMostSites || (is_confident() && each.points < kForCreating)) break;
-    if (!seen.emplace(each.method, each.line).second || (each.line == 0 && ranked.front().line > 0)) continue;
+    if (!seen.emplace(each.method, each.line).second || (each.line == 0 && ranked.front().line > 0))
+      continue;
     // One statement may both call the API and store what it returns.
     const bool registers = std::ranges::any_of(ranked, [&](const Candidate& other) {
       return other.method == each.method && other.line == each.line && other.role == kRegisters;

@@ -41,7 +41,7 @@ struct JavaClass {
   hprof::ClassRecord record;
   ClassId superclass = kNoClass;
   bool is_kept_by_loader = true;
-  bool has_class_file = true;  // Arrays, lambdas and proxies have none.
+  bool has_class_file = true;   // Arrays, lambdas and proxies have none.
   Kind kind = Kind::kInstance;  // Of its instances.
   Strength referent_strength = Strength::kStrong;
   uint32_t referent_slot = kNoSlot;

@@ -8,7 +8,10 @@ namespace leakloop::leaks {
 namespace {
 
 Cause library_cache(std::vector<std::string_view> marks, std::string_view advice) {
-  return {.id = "library-cache", .marks = std::move(marks), .blame = Blame::kMarkedField, .culprits = Culprits::kTogether,
+  return {.id = "library-cache",
+          .marks = std::move(marks),
+          .blame = Blame::kMarkedField,
+          .culprits = Culprits::kTogether,
           .remedy = {"The cache {suspect} holds {culprit}.", advice}};
 }
 
@@ -176,11 +179,19 @@ std::span<const Cause> causes() {
                   "through "
                   "a static field of its own loader.",
                   {"java.lang.ref.Cleaner.register", "sun.misc.Cleaner.create"}}},
-      library_cache({"org.apache.commons.logging.LogFactory.factories"}, "Call LogFactory.release(loader) on shutdown."),
-      library_cache({"com.fasterxml.jackson.databind.type.TypeFactory._typeCache"}, "Call TypeFactory.clearCache() on shutdown, or ObjectMapper.clearCaches() where Jackson has it."),
-      library_cache({"java*.el.BeanELResolver.*", "jakarta.el.BeanELResolver.*"}, "Give each application a resolver of its own, or move to an implementation of EL that holds classes weakly."),
-      library_cache({"org.springframework.beans.CachedIntrospectionResults.strongClassCache"}, "Call CachedIntrospectionResults.clearClassLoader(loader) on shutdown."),
-      library_cache({"org.codehaus.groovy.reflection.ClassInfo.globalClass*"}, "Call InvokerHelper.removeClass for each class on shutdown. If that does not help, as in Groovy 2.4.7, upgrade Groovy."),
+      library_cache({"org.apache.commons.logging.LogFactory.factories"},
+                    "Call LogFactory.release(loader) on shutdown."),
+      library_cache({"com.fasterxml.jackson.databind.type.TypeFactory._typeCache"},
+                    "Call TypeFactory.clearCache() on shutdown, or ObjectMapper.clearCaches() "
+                    "where Jackson has it."),
+      library_cache({"java*.el.BeanELResolver.*", "jakarta.el.BeanELResolver.*"},
+                    "Give each application a resolver of its own, or move to an implementation of "
+                    "EL that holds classes weakly."),
+      library_cache({"org.springframework.beans.CachedIntrospectionResults.strongClassCache"},
+                    "Call CachedIntrospectionResults.clearClassLoader(loader) on shutdown."),
+      library_cache({"org.codehaus.groovy.reflection.ClassInfo.globalClass*"},
+                    "Call InvokerHelper.removeClass for each class on shutdown. If that does not "
+                    "help, as in Groovy 2.4.7, upgrade Groovy."),
       {.id = "class-value",
        // A dump does show that field of a primitive type's class.
        .marks = {mark::kFromClassValueMap, "java.lang.Class.classValueMap"},

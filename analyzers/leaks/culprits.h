@@ -25,7 +25,8 @@ struct Attribution {
   std::string identity;  // Tells culprits apart, in the same way for every JDK and compiler.
   std::string finding;   // Equal for all that one fix removes.
   bool is_carried = false;
-  bool is_behind_thread = false;  // It goes through a thread that is itself another old loader's object.
+  bool is_behind_thread =
+      false;  // It goes through a thread that is itself another old loader's object.
 
   // Whether it goes from a leaked thread to the loader that started it. All such are one pin.
   bool is_threads_own() const {

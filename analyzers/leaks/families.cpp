@@ -134,7 +134,8 @@ std::vector<DuplicateClass> duplicate_classes(const Graph& graph, std::span<cons
   const auto shown = std::span(ranked).first(std::min(ranked.size(), most));
   std::ranges::partial_sort(ranked, ranked.begin() + std::ssize(shown));
   std::vector<DuplicateClass> duplicates;
-  for (const auto& [negated_count, name] : shown) duplicates.push_back({std::string(name), -negated_count});
+  for (const auto& [negated_count, name] : shown)
+    duplicates.push_back({std::string(name), -negated_count});
   return duplicates;
 }
 

@@ -17,7 +17,8 @@ namespace {
 
 using namespace heap;
 
-// A compiler's loader has tens of thousands of classes. These are the limits for one pin and one dump.
+// A compiler's loader has tens of thousands of classes. These are the limits for one pin and one
+// dump.
 constexpr size_t kMostClasses = 1500;
 constexpr size_t kMostBytes = size_t{64} << 20;
 
@@ -47,12 +48,14 @@ classes::Clues SiteSearch::clues_of(const Attribution& attribution) const {
   if (attribution.culprit != kNoClass) clues.culprit = graph_.classes()[attribution.culprit].name;
   // An executor of the leaked code's own class is best found by where it is made.
   const ThreadProfile* thread = attribution.thread;
-  const bool is_own_pool = thread != nullptr && thread->pool != kNull && graph_.class_of(thread->pool) == attribution.culprit;
+  const bool is_own_pool = thread != nullptr && thread->pool != kNull &&
+                           graph_.class_of(thread->pool) == attribution.culprit;
   if (const Link* field = field_of(attribution); field != nullptr && !is_own_pool) {
     clues.field = field->name;
     const std::span<const Hop> behind =
         std::span(diagnosis.trail.hops).subspan(diagnosis.suspect_hop);
-    const bool holds_collection = behind.size() > 1 && behind[1].link->name != "java.lang.Throwable.backtrace";
+    const bool holds_collection =
+        behind.size() > 1 && behind[1].link->name != "java.lang.Throwable.backtrace";
     if (attribution.thread != nullptr) {
       clues.field_use = classes::FieldUse::kWritten;
     } else if (field == diagnosis.key_holder) {
@@ -74,7 +77,8 @@ std::vector<ClassId> SiteSearch::classes_named(LoaderId loader, std::string_view
   std::ranges::copy_if(graph_.loader(loader).classes, std::back_inserter(found), [&](ClassId id) {
     return graph_.classes()[id].name.starts_with(prefix) && graph_.classes()[id].has_class_file;
   });
-  std::ranges::sort(found, {}, [&](ClassId id) -> const std::string& { return graph_.classes()[id].name; });
+  std::ranges::sort(found, {},
+                    [&](ClassId id) -> const std::string& { return graph_.classes()[id].name; });
   return found;
 }
 
@@ -128,9 +132,11 @@ void SiteSearch::add_sites(const Attribution& attribution, bool looks_far, Pin& 
       if (problem.empty()) problem = each.problem;
     }
   };
-  for (size_t circle = 0; circle < (looks_far ? kCircles : 1) && !ranking.is_confident(); ++circle) {
+  for (size_t circle = 0; circle < (looks_far ? kCircles : 1) && !ranking.is_confident();
+       ++circle) {
     for (const ClassId centre : centres)
-      read_all(graph_.shape(centre).loader, circles_around(graph_.classes()[centre].name).at(circle));
+      read_all(graph_.shape(centre).loader,
+               circles_around(graph_.classes()[centre].name).at(circle));
   }
   if (looks_far && !ranking.is_confident()) read_all(attribution.diagnosis->loader, "");
   pin.sites = ranking.best();

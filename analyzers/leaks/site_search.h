@@ -21,8 +21,8 @@ class SiteSearch {
   SiteSearch(const heap::Graph& graph, const CodePlaces& places)
       : graph_(graph), class_path_(places.class_path), sources_(places.sources) {}
 
-  // Gives the pin its sites, or says why it has none. Unless it `looks_far`, it reads only the classes
-  // that are nested with the culprit's and the field's.
+  // Gives the pin its sites, or says why it has none. Unless it `looks_far`, it reads only the
+  // classes that are nested with the culprit's and the field's.
   void add_sites(const Attribution& attribution, bool looks_far, Pin& pin);
 
  private:

@@ -53,21 +53,25 @@ void add_up_cost(Finding& finding) {
 
 double classes_freed(const Finding& finding) {
   const Leak& leak = finding.leak();
-  return static_cast<double>(leak.freed_classes) * finding.pin().loaders / std::max(1, leak.loaders);
+  return static_cast<double>(leak.freed_classes) * finding.pin().loaders /
+         std::max(1, leak.loaders);
 }
 
 // A single dump has no sizes of metaspace, for which the number of classes then stands.
 auto weight_of(const Finding& finding) {
-  return std::tuple(finding.pin().state || most_held(finding) > 1, finding.metaspace_bytes.value_or(0),
-                    classes_freed(finding), finding.heap_bytes, finding.pin().loaders);
+  return std::tuple(finding.pin().state || most_held(finding) > 1,
+                    finding.metaspace_bytes.value_or(0), classes_freed(finding), finding.heap_bytes,
+                    finding.pin().loaders);
 }
 
-// A run leaves out what does not grow. A single dump can only tell what is far smaller than the rest.
+// A run leaves out what does not grow. A single dump can only tell what is far smaller than the
+// rest.
 bool is_minor_beside(const Finding& greatest, const Finding& finding) {
   constexpr double kNegligibleShare = 0.01;
   if (finding.pin().state || most_held(greatest) < kSeveralLoaders) return false;
-  return most_held(finding) == 1 || (2 * most_held(finding) <= most_held(greatest) &&
-                                     classes_freed(finding) < kNegligibleShare * classes_freed(greatest));
+  return most_held(finding) == 1 ||
+         (2 * most_held(finding) <= most_held(greatest) &&
+          classes_freed(finding) < kNegligibleShare * classes_freed(greatest));
 }
 
 }  // namespace

@@ -224,7 +224,8 @@ class Judge {
 // A loader's label is what people call it, if that is one name: "shop", "plugin.jar".
 std::string short_name_of(const Leak& leak) {
   constexpr size_t kLongestLabel = 60;
-  const std::string_view rest = std::string_view(leak.family).substr(std::min(leak.type.size(), leak.family.size()));
+  const std::string_view rest =
+      std::string_view(leak.family).substr(std::min(leak.type.size(), leak.family.size()));
   std::string type = leak.type.substr(leak.type.find_last_of(".$") + 1);
   if (rest.size() <= 3 || rest.size() > kLongestLabel || rest == " (various)") return type;
   const std::string_view label = rest.substr(2, rest.size() - 3);
