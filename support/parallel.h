@@ -17,6 +17,11 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task);
 void parallel_for_pieces(size_t count, size_t piece_size,
                          const std::function<void(size_t, size_t, size_t)>& task);
 
+// Runs two tasks at once, or one after the other if there is only one thread.
+inline void side_by_side(const std::function<void()>& first, const std::function<void()>& second) {
+  parallel_for(2, [&](size_t task) { (task == 0 ? first : second)(); });
+}
+
 constexpr size_t piece_count(size_t count, size_t piece_size) {
   return (count + piece_size - 1) / piece_size;
 }

@@ -9,6 +9,7 @@
 
 #include "analyzers/heap/address_index.h"
 #include "analyzers/heap/dump.h"
+#include "analyzers/heap/row_starts.h"
 #include "support/flat_array.h"
 
 namespace leakloop::heap {
@@ -136,7 +137,7 @@ class Graph {
 
   const Dump& dump_;
   AddressIndex addresses_;
-  FlatArray<uint32_t> row_starts_;
+  RowStarts row_starts_;
   FlatArray<uint32_t> rows_;          // In the order of the file, and the classes last.
   std::vector<size_t> chunk_starts_;  // Where each chunk's rows start.
   std::vector<uint32_t> landmarks_;   // Where the rows of evenly spaced nodes start.

@@ -82,10 +82,11 @@ class GraphBuilder {
     number_objects();
     const size_t words = graph_.chunk_starts_.back() + class_words;
     check_fits(words);
-    graph_.row_starts_ = FlatArray<uint32_t>(graph_.addresses_.finish() + 1);
+    row_starts_ = FlatArray<uint32_t>(graph_.addresses_.finish() + 1);
     graph_.rows_ = FlatArray<uint32_t>(words);
     list_loaders();
     link_all();
+    graph_.row_starts_ = RowStarts(std::move(row_starts_));
     place_landmarks();
     for (const hprof::RootRecord& record : catalog_.roots) {
       if (const NodeId node = graph_.find(record.address)) graph_.roots_.push_back({node, record});
@@ -189,7 +190,7 @@ class GraphBuilder {
       const NodeId node = graph_.shape(id).class_object;
       const auto slots = class_slots(record);
       graph_.classes_by_node_.emplace(node, id);
-      graph_.row_starts_[node] = word;
+      row_starts_[node] = word;
       graph_.rows_[word++] = index_of(classes_.class_objects());
       graph_.rows_[word++] = slots.size();
       for (const Address address : slots) graph_.rows_[word++] = graph_.find(address);
@@ -200,7 +201,7 @@ class GraphBuilder {
   size_t link(const ObjectRecord& object, ClassId id, size_t word, DelayedResolver& resolver) {
     FlatArray<uint32_t>& rows = graph_.rows_;
     const JavaClass& type = classes_[id];
-    graph_.row_starts_[graph_.find(object.address)] = word;
+    row_starts_[graph_.find(object.address)] = word;
     rows[word++] = index_of(id);
     hprof::Cursor data = object.data;
     if (type.element_size != 0) {
@@ -263,6 +264,7 @@ class GraphBuilder {
   const hprof::Catalog& catalog_;
   const ClassTable& classes_;
   boost::unordered_flat_map<Address, std::vector<ClassId>> defined_by_;
+  FlatArray<uint32_t> row_starts_;  // The graph gets them packed, once all are known.
   std::mutex mutex_;
   std::vector<Address> loader_addresses_;
 };

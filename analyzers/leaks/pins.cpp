@@ -176,7 +176,7 @@ void PinMaker::fill(Draft& draft) {
   add_words(shown, pin);
 }
 
-HoldingsByFamily PinMaker::make(std::span<const Attribution> attributions, SiteSearch* search) {
+PinMaker::Made PinMaker::make(std::span<const Attribution> attributions) {
   std::map<std::tuple<const LoaderFamily*, std::string_view, std::string_view>, Draft> drafts;
   for (const Attribution& each : attributions)
     drafts[{families_.of(each.diagnosis->loader), each.route, each.finding}].attributions.push_back(
@@ -202,23 +202,15 @@ HoldingsByFamily PinMaker::make(std::span<const Attribution> attributions, SiteS
   std::ranges::stable_sort(findings, std::greater(), [](const auto& members) {
     return members.front()->holding.pin.loaders;
   });
-  size_t searches = 0;
+  std::vector<SiteQuestion> questions;
   for (const std::vector<Draft*>& members : findings) {
-    Pin& first = members.front()->holding.pin;
+    const Pin& first = members.front()->holding.pin;
+    for (Draft* member : members) member->holding.pin.finding = first.fingerprint;
+    if (questions.size() == kMostSearches) continue;
+    SiteQuestion& question = questions.emplace_back(site_question(graph_, *members.front()->shown));
+    question.finding = first.fingerprint;
     // Beside a finding of many loaders, one of a single loader is worth only a short look.
-    const bool is_minor = first.loaders == 1 && findings.front().front()->holding.pin.loaders > 2;
-    if (search != nullptr && ++searches <= kMostSearches)
-      search->add_sites(*members.front()->shown, !is_minor, first);
-    for (Draft* member : members) {
-      Pin& pin = member->holding.pin;
-      pin.finding = first.fingerprint;
-      if (member->shown->is_carried) continue;
-      pin.sites = first.sites;
-      // An executor that no field holds has no class of the leaked code on its path.
-      if (pin.culprit.empty() && member->shown->is_threads_own() && !pin.sites.empty())
-        pin.culprit = pin.sites.front().method.substr(0, pin.sites.front().method.rfind('.'));
-      pin.sites_missing = first.sites_missing;
-    }
+    question.looks_far = first.loaders > 1 || findings.front().front()->holding.pin.loaders <= 2;
   }
 
   HoldingsByFamily holdings;
@@ -226,7 +218,7 @@ HoldingsByFamily PinMaker::make(std::span<const Attribution> attributions, SiteS
   for (auto& [family, list] : holdings)
     std::ranges::stable_sort(list, std::greater(),
                              [](const Holding& holding) { return holding.pin.loaders; });
-  return holdings;
+  return {std::move(holdings), std::move(questions)};
 }
 
 }  // namespace leakloop::leaks

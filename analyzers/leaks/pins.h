@@ -27,8 +27,12 @@ class PinMaker {
            TrailFinder& trails)
       : graph_(graph), roots_(roots), families_(families), trails_(trails) {}
 
-  // Those with more loaders come first. Without a search, pins get no sites.
-  HoldingsByFamily make(std::span<const Attribution> attributions, SiteSearch* search);
+  struct Made {
+    HoldingsByFamily holdings;  // Those with more loaders come first. They have no sites yet.
+    std::vector<SiteQuestion> questions;
+  };
+
+  Made make(std::span<const Attribution> attributions);
 
  private:
   struct Draft {

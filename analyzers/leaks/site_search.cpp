@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include <fmt/core.h>
 
+#include "analyzers/classes/class_path.h"
+#include "analyzers/classes/sources.h"
 #include "analyzers/heap/objects.h"
 #include "analyzers/hprof/cursor.h"
 #include "analyzers/leaks/names.h"
@@ -38,18 +41,16 @@ const Link* field_of(const Attribution& attribution) {
   return is_field ? diagnosis.trail.hops[diagnosis.suspect_hop].link : nullptr;
 }
 
-}  // namespace
-
-classes::Clues SiteSearch::clues_of(const Attribution& attribution) const {
+classes::Clues clues_of(const Graph& graph, const Attribution& attribution) {
   const Diagnosis& diagnosis = *attribution.diagnosis;
   const Remedy& remedy = remedy_for(attribution);
   classes::Clues clues{
       .is_class_object = attribution.is_class_object, .calls = remedy.calls, .verb = remedy.verb};
-  if (attribution.culprit != kNoClass) clues.culprit = graph_.classes()[attribution.culprit].name;
+  if (attribution.culprit != kNoClass) clues.culprit = graph.classes()[attribution.culprit].name;
   // An executor of the leaked code's own class is best found by where it is made.
   const ThreadProfile* thread = attribution.thread;
   const bool is_own_pool = thread != nullptr && thread->pool != kNull &&
-                           graph_.class_of(thread->pool) == attribution.culprit;
+                           graph.class_of(thread->pool) == attribution.culprit;
   if (const Link* field = field_of(attribution); field != nullptr && !is_own_pool) {
     clues.field = field->name;
     const std::span<const Hop> behind =
@@ -70,6 +71,38 @@ classes::Clues SiteSearch::clues_of(const Attribution& attribution) const {
   }
   return clues;
 }
+
+struct Answer {
+  std::vector<Site> sites;
+  std::string missing;  // Why there are no sites, or no lines in them.
+};
+
+// Keeps each class file and archive that it has read, since findings often share them.
+class SiteSearch {
+ public:
+  SiteSearch(const Graph& graph, const CodePlaces& places)
+      : graph_(graph), class_path_(places.class_path), sources_(places.sources) {}
+
+  Answer answer(const SiteQuestion& question);
+
+ private:
+  struct ReadClass {
+    std::string bytes;
+    classes::ClassFile file;  // Without a name if it could not be read.
+    std::string problem;
+  };
+
+  std::vector<ClassId> classes_named(LoaderId loader, std::string_view prefix) const;
+  const std::vector<classes::Location>& locations_of(ClassId id);
+  const ReadClass& read(ClassId id);
+
+  const Graph& graph_;
+  classes::ClassPath class_path_;
+  classes::Sources sources_;
+  std::map<std::pair<LoaderId, NodeId>, std::vector<classes::Location>> locations_;
+  std::map<ClassId, ReadClass> read_;
+  size_t bytes_read_ = 0;
+};
 
 // Sorted by name, since the order of a dump varies.
 std::vector<ClassId> SiteSearch::classes_named(LoaderId loader, std::string_view prefix) const {
@@ -115,12 +148,8 @@ const SiteSearch::ReadClass& SiteSearch::read(ClassId id) {
 }
 
 // It reads in ever wider circles around the culprit and the field. The last is the leaked loader.
-void SiteSearch::add_sites(const Attribution& attribution, bool looks_far, Pin& pin) {
-  std::vector<ClassId> centres{attribution.culprit, attribution.diagnosis->suspect_class};
-  if (const Link* field = field_of(attribution)) centres.push_back(field->declarer);
-  std::erase_if(centres, [&](ClassId id) { return id == kNoClass || is_jdk_class(graph_, id); });
-
-  classes::SiteRanking ranking(clues_of(attribution));
+Answer SiteSearch::answer(const SiteQuestion& question) {
+  classes::SiteRanking ranking(question.clues);
   std::string problem;
   std::set<std::string_view> seen;
   const auto read_all = [&](LoaderId loader, std::string_view prefix) {
@@ -132,20 +161,56 @@ void SiteSearch::add_sites(const Attribution& attribution, bool looks_far, Pin& 
       if (problem.empty()) problem = each.problem;
     }
   };
-  for (size_t circle = 0; circle < (looks_far ? kCircles : 1) && !ranking.is_confident();
-       ++circle) {
-    for (const ClassId centre : centres)
-      read_all(graph_.shape(centre).loader,
-               circles_around(graph_.classes()[centre].name).at(circle));
+  const size_t circles = question.looks_far ? kCircles : 1;
+  for (size_t circle = 0; circle < circles && !ranking.is_confident(); ++circle) {
+    for (const ClassId centre : question.centres)
+      read_all(graph_.shape(centre).loader, circles_around(graph_.classes()[centre].name).at(circle));
   }
-  if (looks_far && !ranking.is_confident()) read_all(attribution.diagnosis->loader, "");
-  pin.sites = ranking.best();
-  for (Site& site : pin.sites) sources_.complete(site);
-  if (pin.sites.empty()) {
-    pin.sites_missing =
+  if (question.looks_far && !ranking.is_confident()) read_all(question.loader, "");
+  Answer found{.sites = ranking.best()};
+  for (Site& site : found.sites) sources_.complete(site);
+  if (found.sites.empty()) {
+    found.missing =
         problem.empty() ? "No code that was read makes or registers it directly." : problem;
-  } else if (pin.sites.front().line == 0) {
-    pin.sites_missing = "Its class was compiled without line numbers.";
+  } else if (found.sites.front().line == 0) {
+    found.missing = "Its class was compiled without line numbers.";
+  }
+  return found;
+}
+
+void give(const Answer& answer, Holding& holding) {
+  Pin& pin = holding.pin;
+  pin.sites = answer.sites;
+  pin.sites_missing = answer.missing;
+  // An executor that no field holds has no class of the leaked code on its path.
+  if (pin.culprit.empty() && holding.route == kLeakedThread && !pin.sites.empty())
+    pin.culprit = pin.sites.front().method.substr(0, pin.sites.front().method.rfind('.'));
+}
+
+}  // namespace
+
+SiteQuestion site_question(const Graph& graph, const Attribution& attribution) {
+  std::vector<ClassId> centres{attribution.culprit, attribution.diagnosis->suspect_class};
+  if (const Link* field = field_of(attribution)) centres.push_back(field->declarer);
+  std::erase_if(centres, [&](ClassId id) { return id == kNoClass || is_jdk_class(graph, id); });
+  return {.clues = clues_of(graph, attribution),
+          .centres = std::move(centres),
+          .loader = attribution.diagnosis->loader};
+}
+
+void add_sites(const Graph& graph, const CodePlaces& places, std::span<const SiteQuestion> questions,
+               std::span<Family> families) {
+  SiteSearch search(graph, places);
+  std::map<std::string_view, Answer> answers;
+  for (const SiteQuestion& question : questions)
+    answers.try_emplace(question.finding, search.answer(question));
+  for (Family& family : families) {
+    for (Holding& holding : family.holdings) {
+      const Pin& pin = holding.pin;
+      const auto answer = answers.find(pin.finding);
+      if (answer != answers.end() && (!pin.carried || pin.fingerprint == pin.finding))
+        give(answer->second, holding);
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 #include "analyzers/leaks/cost.h"
 #include "analyzers/leaks/hidden_pins.h"
 #include "analyzers/model/result.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace leakloop::leaks {
@@ -20,6 +21,14 @@ constexpr size_t kDuplicatesShown = 10;
 enum class Hold : uint8_t { kNone, kStrong, kSoft, kFinalizer };
 
 using DiagnosesByFamily = std::map<const LoaderFamily*, std::vector<const Diagnosis*>>;
+
+// What is left to do once the search and its memory are gone.
+struct Traced {
+  std::vector<Family> families;  // Without sites and costs.
+  std::vector<std::vector<LoaderId>> suspects;  // Of each family.
+  std::vector<SiteQuestion> questions;
+  Reach reach;
+};
 
 class Tracer {
  public:
@@ -57,21 +66,22 @@ class Tracer {
                                    {reach_.outside, search_.passed(), suspect_test()});
   }
 
-  std::vector<Family> report() {
-    for (const LoaderFamily& family : families_.all()) suspects_.push_back(settle_suspects(family));
-    HoldingsByFamily pins = make_pins();
+  Traced report() {
+    std::vector<std::vector<LoaderId>> all_suspects;
+    for (const LoaderFamily& family : families_.all()) all_suspects.push_back(settle_suspects(family));
+    auto [pins, questions] = make_pins();
     std::vector<Attribution> soft;
     soft.reserve(soft_holders_.size());
     for (const Diagnosis& each : soft_holders_) soft.push_back(attribute_plainly(graph_, each));
     HoldingsByFamily soft_holders =
-        PinMaker(graph_, roots_, families_, trails_).make(soft, nullptr);
+        PinMaker(graph_, roots_, families_, trails_).make(soft).holdings;
     reach_.weak_values = find_weak_values(graph_, roots_, search_, reach_);
     const bool in_gradle =
         graph_.classes().first_named("org.gradle.launcher.daemon.server.Daemon") != kNoClass;
 
     std::vector<Family> found;
     for (const LoaderFamily& family : families_.all()) {
-      const std::vector<LoaderId>& suspects = suspects_[found.size()];
+      const std::vector<LoaderId>& suspects = all_suspects[found.size()];
       const auto count = [&](Hold hold) { return static_cast<int>(held(family, hold).size()); };
       found.push_back({
           .type = family.type,
@@ -90,11 +100,8 @@ class Tracer {
           .duplicates = duplicate_classes(graph_, suspects, kDuplicatesShown),
       });
     }
-    return found;
+    return {std::move(found), std::move(all_suspects), std::move(questions), std::move(reach_)};
   }
-
-  Reach take_reach() { return std::move(reach_); }
-  const std::vector<std::vector<LoaderId>>& suspects() const { return suspects_; }
 
  private:
   bool is_suspect(LoaderId loader) const { return is_suspect_[index_of(loader)]; }
@@ -229,7 +236,7 @@ class Tracer {
     });
   }
 
-  HoldingsByFamily make_pins() {
+  PinMaker::Made make_pins() {
     const auto is_spared = [&](const Diagnosis& pin) { return !is_suspect(pin.loader); };
     std::erase_if(pins_, is_spared);
     std::erase_if(pins_in_worlds_, is_spared);
@@ -248,8 +255,7 @@ class Tracer {
     const ThreadProfiles threads = profile_threads(graph_, roots_, trails_, own, suspect_test());
     std::vector<Attribution> attributions = attribute(graph_, own, threads, suspect_test());
     carriers_.attribute(carried, attributions);
-    SiteSearch sites(graph_, request_.code);
-    return PinMaker(graph_, roots_, families_, trails_).make(attributions, &sites);
+    return PinMaker(graph_, roots_, families_, trails_).make(attributions);
   }
 
   // Without lives, a loader that bears no mark is no suspect after all.
@@ -284,7 +290,6 @@ class Tracer {
   std::vector<Diagnosis> soft_holders_;
   std::set<const LoaderFamily*> families_in_use_;
   Reach reach_;
-  std::vector<std::vector<LoaderId>> suspects_;  // Of each family.
 };
 
 }  // namespace
@@ -301,12 +306,14 @@ std::vector<Family> trace(const Graph& graph, Roots& roots, const Families& fami
     maps = tracer->class_value_roots();
   } while (!maps.empty());
 
-  std::vector<Family> found = tracer->report();
-  const Reach reach = tracer->take_reach();
-  const std::vector<std::vector<LoaderId>> suspects = tracer->suspects();
-  tracer.reset();
-  measure_freed(graph, families, reach, suspects, found);
-  return found;
+  Traced traced = tracer->report();
+  side_by_side(
+      [&] { add_sites(graph, request.code, traced.questions, traced.families); },
+      [&] {
+        tracer.reset();
+        measure_freed(graph, families, traced.reach, traced.suspects, traced.families);
+      });
+  return std::move(traced.families);
 }
 
 }  // namespace leakloop::leaks
