@@ -4,6 +4,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_path(MUSTACHE_INCLUDE_DIR mustache.hpp PATH_SUFFIXES kainjow REQUIRED)
+find_package(Java 9 REQUIRED COMPONENTS Development)
 find_package(PkgConfig REQUIRED)
 
 # Archives come first, so that the program needs none of these where it is installed.

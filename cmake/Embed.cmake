@@ -1,17 +1,27 @@
-# Compiles the text files of a folder into a target, as `std::string_view
-# leakloop::embedded::FOLDER(std::string_view name)`, so that the program is one file.
-function(leakloop_embed target folder)
-  get_filename_component(function ${folder} NAME)
-  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+# Compiles files into a target, as `std::string_view leakloop::embedded::FUNCTION(std::string_view
+# name)`, so that the program is one file. The build runs this same file as a script to write the
+# source, since it may have to make some of the files first.
+if(CMAKE_SCRIPT_MODE_FILE)
   set(code "#include <string_view>\nnamespace leakloop::embedded {\n")
   string(APPEND code "std::string_view ${function}(std::string_view name) {\n")
-  foreach(name IN LISTS files)
-    file(READ ${folder}/${name} text)
-    string(APPEND code "if (name == \"${name}\") return R\"embedded(${text})embedded\";\n")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME name)
+    file(SIZE ${file} size)
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND code "if (name == \"${name}\") return {\"${bytes}\", ${size}};\n")
   endforeach()
+  file(WRITE ${source} "${code}return {};\n}\n}\n")
+  return()
+endif()
+
+function(leakloop_embed target function)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${function}.cpp)
-  file(WRITE ${source}.new "${code}return {};\n}\n}\n")
-  configure_file(${source}.new ${source} COPYONLY)
+  add_custom_command(
+    OUTPUT ${source}
+    DEPENDS ${ARGN} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    COMMAND ${CMAKE_COMMAND} -Dfunction=${function} "-Dfiles=${ARGN}" -Dsource=${source}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    VERBATIM)
   target_sources(${target} PRIVATE ${source})
 endfunction()

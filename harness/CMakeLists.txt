@@ -3,9 +3,23 @@ list(FILTER sources EXCLUDE REGEX "/cli/")
 add_library(leakloop_harness STATIC ${sources})
 target_link_libraries(leakloop_harness PUBLIC leakloop_reports PkgConfig::yaml PRIVATE PkgConfig::event)
 
+target_include_directories(leakloop_harness SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
+file(GLOB starters CONFIGURE_DEPENDS init/starters/*)
+leakloop_embed(leakloop_harness starters ${starters})
+
+# The host of `leakloop reload` travels compiled, so that it needs only a Java runtime.
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS reload/host/*.java)
+set(host ${CMAKE_CURRENT_BINARY_DIR}/host)
+add_custom_command(
+  OUTPUT ${host}.jar
+  DEPENDS ${host_sources}
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${host}
+  COMMAND ${Java_JAVAC_EXECUTABLE} --release 8 -Xlint:all,-options -d ${host} ${host_sources}
+  COMMAND ${Java_JAR_EXECUTABLE} cf ${host}.jar -C ${host} .)
+leakloop_embed(leakloop_harness reload_files ${host}.jar ${CMAKE_CURRENT_SOURCE_DIR}/reload/pom.xml)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(leakloop ${cli_sources})
-leakloop_embed(leakloop ${CMAKE_CURRENT_SOURCE_DIR}/cli/starters)
 set_source_files_properties(cli/main.cpp PROPERTIES
   COMPILE_DEFINITIONS LEAKLOOP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(leakloop PRIVATE leakloop_harness CLI11::CLI11)

@@ -82,4 +82,11 @@ std::string shell_quoted(std::string_view text) {
   return "'" + boost::algorithm::replace_all_copy(word, "'", "'\\''") + "'";
 }
 
+std::string shell_command(const std::vector<std::string>& words) {
+  std::string command;
+  for (const std::string& word : words)
+    command += (command.empty() ? "" : " ") + shell_quoted(word);
+  return command;
+}
+
 }  // namespace leakloop

@@ -37,4 +37,7 @@ bool matches_glob(const std::string& pattern, const std::string& text);
 // One word for `sh`, whatever the text holds.
 std::string shell_quoted(std::string_view text);
 
+// A command for `sh` that passes on exactly these words.
+std::string shell_command(const std::vector<std::string>& words);
+
 }  // namespace leakloop

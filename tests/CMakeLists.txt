@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(Java REQUIRED COMPONENTS Development)
 include(GoogleTest)
 
 # The Java programs that the tests loop. They run on JDK 8 and later.

@@ -30,7 +30,8 @@ RowStarts::RowStarts(FlatArray<uint32_t> starts) : size_(starts.size()) {
   std::atomic<size_t> scattered = 0;
   parallel_for_pieces(blocks.size(), kBlocksPerTask, [&](size_t, size_t begin, size_t end) {
     for (size_t block = begin; block < end; ++block) blocks[block] = pack(starts_in(block));
-    scattered += std::ranges::count_if(blocks.span().subspan(begin, end - begin), &Block::is_scattered);
+    scattered +=
+        std::ranges::count_if(blocks.span().subspan(begin, end - begin), &Block::is_scattered);
   });
   if (scattered > blocks.size() / 4) {
     full_ = std::move(starts);

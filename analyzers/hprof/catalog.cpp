@@ -234,7 +234,11 @@ void check_format(std::string_view start) {
   if (contains(start.substr(0, 32), "portable heap dump")) {
     throw InputError("is an OpenJ9 portable heap dump (PHD); leakloop reads HotSpot's HPROF");
   }
-  if (start.starts_with("PK\x03\x04")) throw InputError("is a zip archive; unpack the dump first");
+  if (start.starts_with("PK\x03\x04")) {
+    throw InputError(
+        "is a zip archive. If it holds a dump, unpack that first. If it is a jar, `leakloop "
+        "reload` says whether it can be unloaded");
+  }
   if (std::string_view("JAVA PROFILE 1.0.").starts_with(start)) {
     throw Damage(start.size(), "the file is truncated inside its header");
   }

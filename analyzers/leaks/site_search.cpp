@@ -164,7 +164,8 @@ Answer SiteSearch::answer(const SiteQuestion& question) {
   const size_t circles = question.looks_far ? kCircles : 1;
   for (size_t circle = 0; circle < circles && !ranking.is_confident(); ++circle) {
     for (const ClassId centre : question.centres)
-      read_all(graph_.shape(centre).loader, circles_around(graph_.classes()[centre].name).at(circle));
+      read_all(graph_.shape(centre).loader,
+               circles_around(graph_.classes()[centre].name).at(circle));
   }
   if (question.looks_far && !ranking.is_confident()) read_all(question.loader, "");
   Answer found{.sites = ranking.best()};
@@ -198,8 +199,8 @@ SiteQuestion site_question(const Graph& graph, const Attribution& attribution) {
           .loader = attribution.diagnosis->loader};
 }
 
-void add_sites(const Graph& graph, const CodePlaces& places, std::span<const SiteQuestion> questions,
-               std::span<Family> families) {
+void add_sites(const Graph& graph, const CodePlaces& places,
+               std::span<const SiteQuestion> questions, std::span<Family> families) {
   SiteSearch search(graph, places);
   std::map<std::string_view, Answer> answers;
   for (const SiteQuestion& question : questions)

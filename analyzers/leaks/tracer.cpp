@@ -24,7 +24,7 @@ using DiagnosesByFamily = std::map<const LoaderFamily*, std::vector<const Diagno
 
 // What is left to do once the search and its memory are gone.
 struct Traced {
-  std::vector<Family> families;  // Without sites and costs.
+  std::vector<Family> families;                 // Without sites and costs.
   std::vector<std::vector<LoaderId>> suspects;  // Of each family.
   std::vector<SiteQuestion> questions;
   Reach reach;
@@ -68,7 +68,8 @@ class Tracer {
 
   Traced report() {
     std::vector<std::vector<LoaderId>> all_suspects;
-    for (const LoaderFamily& family : families_.all()) all_suspects.push_back(settle_suspects(family));
+    for (const LoaderFamily& family : families_.all())
+      all_suspects.push_back(settle_suspects(family));
     auto [pins, questions] = make_pins();
     std::vector<Attribution> soft;
     soft.reserve(soft_holders_.size());
@@ -307,12 +308,11 @@ std::vector<Family> trace(const Graph& graph, Roots& roots, const Families& fami
   } while (!maps.empty());
 
   Traced traced = tracer->report();
-  side_by_side(
-      [&] { add_sites(graph, request.code, traced.questions, traced.families); },
-      [&] {
-        tracer.reset();
-        measure_freed(graph, families, traced.reach, traced.suspects, traced.families);
-      });
+  side_by_side([&] { add_sites(graph, request.code, traced.questions, traced.families); },
+               [&] {
+                 tracer.reset();
+                 measure_freed(graph, families, traced.reach, traced.suspects, traced.families);
+               });
   return std::move(traced.families);
 }
 

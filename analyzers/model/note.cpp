@@ -26,6 +26,7 @@ constexpr std::array kNamedKinds{
     NamedKind{kKnownLeak, "known-leak"},
     NamedKind{kKnownLeakGone, "known-leak-gone"},
     NamedKind{kNotJudged, "not-judged"},
+    NamedKind{kInitializationOnly, "initialization-only"},
     NamedKind{kFlaky, "flaky"},
     NamedKind{kNewSeries, "new-series"},
     NamedKind{kCleanup, "cleanup"},

@@ -26,6 +26,7 @@ enum class NoteKind : uint8_t {
   kKnownLeakGone,
   kKnownLeakBroad,
   kNotJudged,
+  kInitializationOnly,
   kFlaky,
   kNewSeries,
   kCleanup,

@@ -3,14 +3,18 @@
 // One function for each command. Each returns the exit code, or throws an InputError.
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "harness/scenario/scenario.h"
 
 namespace leakloop::cli {
 
 struct RunOptions {
   std::vector<std::string> scenarios;  // Files and folders.
   std::vector<std::string> command;    // What came after "--".
+  std::optional<Library> library;      // For `reload`.
   std::string out;
   std::vector<std::string> set;
   std::vector<std::string> only;
@@ -90,7 +94,7 @@ struct WatchOptions {
 int run(const RunOptions& options);
 int check(const std::string& file, const std::vector<std::string>& set);
 int demo(const std::string& out);
-int init(const std::string& file);
+int init(const std::string& file, const std::string& host);
 int jvms();
 int analyze(const AnalyzeOptions& options);
 int inspect(const InspectOptions& options);

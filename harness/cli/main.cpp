@@ -9,6 +9,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/cli/reference.h"
+#include "harness/init/hosts.h"
 
 namespace leakloop::cli {
 namespace {
@@ -41,6 +42,7 @@ class CommandLine {
                 kExitCodes);
     app_.require_subcommand(0, 1);
     add_run();
+    add_reload();
     add_small_commands();
     add_analyze();
     add_inspect();
@@ -62,7 +64,9 @@ class CommandLine {
       run_.command.assign(dashes + 1, arguments.end());
       arguments = {arguments.begin(), dashes};
     }
-    bisects_ = is_run && std::ranges::count(arguments, std::string_view("--bisect")) > 0;
+    const bool is_reload = arguments.size() > 1 && arguments[1] == std::string_view("reload");
+    bisects_ =
+        (is_run || is_reload) && std::ranges::count(arguments, std::string_view("--bisect")) > 0;
     try {
       app_.parse(static_cast<int>(arguments.size()), arguments.data());
     } catch (const CLI::ParseError& error) {
@@ -112,6 +116,30 @@ class CommandLine {
                                 std::string(kExitCodes),
                             [this] { return run(run_); });
     command.add_option("SCENARIO", run_.scenarios, "Files or folders; or -- and a build command");
+    add_run_options(command);
+  }
+
+  void add_reload() {
+    CLI::App& command =
+        add("reload", "Say whether a library can be unloaded after use",
+            "--driver Use.java com.squareup.okio:okio:1.9.0\n" + std::string(kExitCodes), [this] {
+              run_.library = library_;
+              return run(run_);
+            });
+    command.add_option("JAR", library_.jars, "Jars, folders, or GROUP:ARTIFACT:VERSION for Maven");
+    command
+        .add_option("--driver", library_.driver,
+                    "A Java file that uses the library (default: only initialize its classes)")
+        ->type_name("FILE");
+    add_list(command, "--shared", library_.shared, "JAR", "Put this on the host's side");
+    command
+        .add_option("--shared-driver", library_.shared_driver,
+                    "A Java file that the host runs once, on its own side")
+        ->type_name("FILE");
+    add_run_options(command);
+  }
+
+  void add_run_options(CLI::App& command) {
     command.add_option("--out", run_.out, "The run folder (default: a new one in leakloop-runs)")
         ->type_name("DIR");
     add_list(command, "--set", run_.set, "KEY=VALUE", "Override a scenario key with a YAML value");
@@ -124,9 +152,12 @@ class CommandLine {
   }
 
   void add_small_commands() {
-    add("init", "Write a scenario for the project in this folder", "", [this] {
-      return init(path_.empty() ? "leakloop.yaml" : path_);
-    }).add_option("FILE", path_, "Where to write it (default: leakloop.yaml)");
+    CLI::App& starter = add("init", "Write a scenario for the project in this folder", "", [this] {
+      return init(path_.empty() ? "leakloop.yaml" : path_, host_);
+    });
+    starter.add_option("FILE", path_, "Where to write it (default: leakloop.yaml)");
+    starter.add_option("--host", host_, "What to loop (default: the first that fits the project)")
+        ->check(CLI::IsMember(host_names()));
     CLI::App& checker = add("check", "Validate a scenario without running it", "leakloop.yaml",
                             [this] { return check(path_, run_.set); });
     checker.add_option("SCENARIO", path_, "A file or a folder")->required();
@@ -291,7 +322,9 @@ class CommandLine {
   std::function<int()> chosen_;
   bool bisects_ = false;
   std::string path_;
+  std::string host_;
   RunOptions run_;
+  Library library_;
   AnalyzeOptions analyze_;
   InspectOptions inspect_;
   DumpOptions served_;

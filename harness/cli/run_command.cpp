@@ -1,4 +1,4 @@
-// `run`, `check` and `demo`: from the command line to a list of runs.
+// `run`, `reload`, `check` and `demo`: from the command line to a list of runs.
 
 #include <algorithm>
 #include <climits>
@@ -13,6 +13,7 @@
 #include "harness/os/waiting.h"
 #include "harness/scenario/document.h"
 #include "harness/store/run_folder.h"
+#include "harness/workload/programs.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -49,15 +50,25 @@ bool selects(const std::string& selector, const Environment& cell, size_t number
   return false;
 }
 
+std::vector<std::string> words_of(const Library& library) {
+  std::vector<std::string> words{"leakloop", "reload"};
+  if (!library.driver.empty()) words.insert(words.end(), {"--driver", library.driver});
+  if (!library.shared_driver.empty())
+    words.insert(words.end(), {"--shared-driver", library.shared_driver});
+  for (const std::string& jar : library.shared) words.insert(words.end(), {"--shared", jar});
+  words.insert(words.end(), library.jars.begin(), library.jars.end());
+  return words;
+}
+
 std::string repeat_command(const std::string& file, const Environment& cell,
                            const RunOptions& options) {
-  std::string command = "leakloop run";
+  std::string command =
+      options.library ? shell_command(words_of(*options.library)) : "leakloop run";
   if (!file.empty()) command += " " + shell_quoted(file);
   for (const std::string& assignment : options.set) command += " --set " + shell_quoted(assignment);
   for (const auto& [key, value] : cell)
     command += " --only " + shell_quoted(fmt::format("{}={}", key, value));
-  if (!options.command.empty()) command += " --";
-  for (const std::string& word : options.command) command += " " + shell_quoted(word);
+  if (!options.command.empty()) command += " -- " + shell_command(options.command);
   return command;
 }
 
@@ -74,10 +85,14 @@ void add_runs(std::vector<RunRequest>& runs, const Scenario& scenario, const std
 
 // Every scenario is read before the first runs.
 std::vector<RunRequest> plan_runs(const RunOptions& options) {
-  if (options.scenarios.empty() == options.command.empty()) {
+  if (options.library && options.library->jars.empty() && options.library->driver.empty())
+    throw InputError("give a jar, a folder or Maven coordinates; see `leakloop reload --help`");
+  if (!options.library && options.scenarios.empty() == options.command.empty()) {
     throw InputError("give either a scenario, or -- and a command; see `leakloop run --help`");
   }
   std::vector<RunRequest> runs;
+  if (options.library)
+    add_runs(runs, scenario_for_library(*options.library, options.set), "", options);
   if (!options.command.empty())
     add_runs(runs, scenario_for_command(options.command, options.set), "", options);
   for (const std::string& path : options.scenarios) {
@@ -136,6 +151,8 @@ int check(const std::string& file, const std::vector<std::string>& set) {
                               count_of(std::ranges::count_if(scenario.targets, is_named), "target"),
                               fmt::join(limits, " or "))) +
         "\n");
+    for (const std::string& gap : missing_programs(scenario))
+      print(printable("  warning: " + gap) + "\n");
     size_t number = 0;
     for (const Environment& cell :
          scenario.matrix.empty() ? std::vector<Environment>() : cells_of(scenario)) {

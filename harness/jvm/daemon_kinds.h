@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "harness/os/linux.h"
+
 namespace leakloop {
 
 // What is known of one kind of build daemon.
@@ -26,6 +28,8 @@ struct DaemonKind {
   std::string_view flags_option;      // The option that gives it JVM flags, up to the "=".
   std::string_view flags_property;    // Where gradle.properties has the project's own flags.
   std::string_view default_flags;     // Which the option would otherwise drop.
+  std::string_view single_use_sign;   // What a build prints if its daemon will end with it.
+  bool has_workers = false;           // It keeps Gradle's compiler workers from build to build.
   double expires_at;  // The share of a metaspace cap at which it quits after the build, if any.
 };
 
@@ -43,6 +47,8 @@ inline std::span<const DaemonKind> daemon_kinds() {
           .flags_option = "-Dorg.gradle.jvmargs",
           .flags_property = "org.gradle.jvmargs",
           .default_flags = "-Xmx512m -XX:MaxMetaspaceSize=384m",
+          .single_use_sign = "single-use Daemon process will be forked",
+          .has_workers = true,
           .expires_at = 0.8,
       },
       DaemonKind{
@@ -63,6 +69,15 @@ inline std::span<const DaemonKind> daemon_kinds() {
 
 inline const DaemonKind& daemon_kind(std::string_view name) {
   return *std::ranges::find(daemon_kinds(), name, &DaemonKind::name);
+}
+
+inline bool is_daemon(int pid, const DaemonKind& kind) {
+  return std::ranges::count(arguments_of(pid), kind.main_class) > 0;
+}
+
+inline bool is_any_daemon(int pid) {
+  return std::ranges::any_of(daemon_kinds(),
+                             [&](const DaemonKind& kind) { return is_daemon(pid, kind); });
 }
 
 }  // namespace leakloop

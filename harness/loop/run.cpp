@@ -176,6 +176,7 @@ class Run : public LoopListener {
       const TargetSpec& spec = scenario_.targets[index];
       const int pid = targets_[index]->facts().process.pid;
       std::erase(other_workers, pid);
+      std::ranges::copy(targets_[index]->notes(), std::back_inserter(own_notes_));
       if (spec.kind == TargetSpec::Kind::kWorker) {
         if (pid != 0 && !counts(index)) note(subjects_[index].evidence.obstacle, spec.name);
       } else if (!counts(index)) {

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstring>
 
+#include <boost/algorithm/string/split.hpp>
 #include <boost/version.hpp>
 
 #define BOOST_PROCESS_USE_STD_FS
@@ -18,6 +19,7 @@
 #include <boost/process/v1/env.hpp>
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/search_path.hpp>
 namespace process = boost::process::v1;
 #else
 #include <boost/process/args.hpp>
@@ -25,6 +27,7 @@ namespace process = boost::process::v1;
 #include <boost/process/env.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
+#include <boost/process/search_path.hpp>
 namespace process = boost::process;
 #endif
 
@@ -39,7 +42,9 @@ std::string Exit::describe() const {
 }
 
 Child::Child(const Command& command) {
-  const Descriptor input = try_open("/dev/null", O_RDONLY);
+  // Open for writing too, so that a pipe has a writer for as long as the command lives.
+  const Descriptor input = try_open(command.input, O_RDWR);
+  if (!input) throw WriteError(command.input);
   const Descriptor log = try_open(command.log, O_WRONLY | O_CREAT | O_APPEND);
   if (!log) throw WriteError(command.log);
   const Descriptor dir = try_open(command.dir, O_RDONLY | O_DIRECTORY);
@@ -78,6 +83,12 @@ void Child::end() {
   if (exit_ && status_of(pid_)) return;
   end_processes([&](const ProcessStatus& process) { return process.session == pid_; });
   poll();
+}
+
+fs::path find_program(const std::string& name, const std::string& path) {
+  std::vector<std::string> folders;
+  boost::algorithm::split(folders, path, [](char c) { return c == ':'; });
+  return process::search_path(name, std::vector<fs::path>(folders.begin(), folders.end()));
 }
 
 }  // namespace leakloop

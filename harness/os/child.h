@@ -13,6 +13,7 @@ struct Command {
   fs::path dir;
   std::map<std::string, std::string> env;  // Added to leakloop's own.
   fs::path log;  // Both outputs are appended. A pipe would stay open as long as any daemon.
+  fs::path input = "/dev/null";  // Or a named pipe, which then never seems to end.
 };
 
 struct Exit {
@@ -41,5 +42,8 @@ class Child {
   int pid_ = 0;
   std::optional<Exit> exit_;
 };
+
+// Where `sh` would find the program on this PATH; empty if nowhere.
+fs::path find_program(const std::string& name, const std::string& path);
 
 }  // namespace leakloop

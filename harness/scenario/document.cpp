@@ -7,6 +7,7 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <yaml-cpp/depthguard.h>
 
 #include "harness/scenario/units.h"
@@ -116,6 +117,19 @@ Value Value::require(std::string_view key) const {
   return *value;
 }
 
+std::pair<size_t, Value> Value::exactly_one(std::span<const std::string_view> keys) const {
+  std::optional<std::pair<size_t, Value>> found;
+  for (size_t index = 0; index < keys.size(); ++index) {
+    const std::optional<Value> value = find(keys[index]);
+    if (!value) continue;
+    if (found)
+      value->fail(fmt::format("cannot go with \"{}\"; give exactly one", keys[found->first]));
+    found.emplace(index, *value);
+  }
+  if (!found) fail(fmt::format("needs exactly one of {}", fmt::join(keys, ", ")));
+  return *found;
+}
+
 std::vector<Value> Value::items(size_t most) const {
   if (is_null()) return {};
   if (!is_list()) return {*this};
@@ -151,6 +165,12 @@ std::string Value::nonempty_text() const {
   std::string value = text();
   if (trimmed(value).empty()) fail("is empty");
   return value;
+}
+
+std::string Value::regex() const {
+  const RE2 regex(nonempty_text(), RE2::Quiet);
+  if (!regex.ok()) fail("is no valid regular expression: " + regex.error());
+  return regex.pattern();
 }
 
 bool Value::flag() const {

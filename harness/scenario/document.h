@@ -33,11 +33,15 @@ class Value {
   Value require(std::string_view key) const;
   std::vector<std::pair<std::string, Value>> entries() const;
 
+  // The index of the only one of `keys` that this map has, and its value.
+  std::pair<size_t, Value> exactly_one(std::span<const std::string_view> keys) const;
+
   // The items of a list; anything else counts as a list of one.
   std::vector<Value> items(size_t most) const;
 
   std::string text() const;
   std::string nonempty_text() const;
+  std::string regex() const;
   bool flag() const;
   int count(int least = 0) const;
   double seconds() const;

@@ -1,5 +1,6 @@
 #include "harness/scenario/scenario.h"
 
+#include <algorithm>
 #include <array>
 #include <climits>
 
@@ -8,9 +9,11 @@
 
 #include "analyzers/verdict/budgets.h"
 #include "harness/jvm/daemon_kinds.h"
+#include "harness/reload/protocol.h"
 #include "harness/scenario/document.h"
 #include "harness/scenario/keys.h"
 #include "harness/scenario/known_leaks.h"
+#include "harness/scenario/step_reader.h"
 #include "harness/scenario/target_reader.h"
 #include "harness/scenario/units.h"
 #include "support/text.h"
@@ -64,40 +67,6 @@ void read_environment(const Value& root, Scenario& scenario) {
   }
 }
 
-// What an edit appends to a file of this kind so that its compiled form changes; or empty.
-std::string_view usual_edit(const fs::path& file) {
-  static const std::map<fs::path, std::string_view> kByExtension{
-      {".java", "class LeakloopEdit{n} {}"},  {".groovy", "class LeakloopEdit{n} {}"},
-      {".scala", "class LeakloopEdit{n}"},    {".kt", "fun leakloopEdit{n}() = 0"},
-      {".kts", "val leakloopEdit{n} = 0"},    {".gradle", "def leakloopEdit{n} = 0"},
-      {".properties", "leakloop.edit={n}"},   {".xml", "<!-- leakloop edit {n} -->"},
-      {".jsp", "<!-- leakloop edit {n} -->"},
-  };
-  const auto found = kByExtension.find(file.extension());
-  return found == kByExtension.end() ? "" : found->second;
-}
-
-std::vector<Action> read_actions(const std::optional<Value>& list, const fs::path& dir) {
-  std::vector<Action> actions;
-  if (!list) return actions;
-  for (const Value& item : list->items(kMostItems)) {
-    if (!item.is_map()) {
-      actions.push_back({.command = item.nonempty_text()});
-      continue;
-    }
-    item.expect_keys(scenario_keys().at("loop.before"));
-    const Value file = item.require("edit");
-    Action action{.edit = (dir / file.nonempty_text()).lexically_normal()};
-    const auto append = item.find("append");
-    action.append = append ? append->text() : std::string(usual_edit(action.edit));
-    if (!contains(action.append, "{n}")) {
-      (append ? *append : file).fail("needs an \"append\" text with {n}, so that each edit is new");
-    }
-    actions.push_back(std::move(action));
-  }
-  return actions;
-}
-
 double positive_seconds(const Value& value) {
   if (value.seconds() <= 0) value.fail("must be more than zero");
   return value.seconds();
@@ -126,9 +95,7 @@ void read_loop(const Value& loop, Scenario& scenario) {
     if (!goes_on) value->fail("needs \"on_failure: continue\"");
     scenario.max_failures = value->count();
   }
-  scenario.before = read_actions(loop.find("before"), scenario.dir);
-  scenario.after = read_actions(loop.find("after"), scenario.dir);
-  scenario.run = loop.require("run").nonempty_text();
+  read_steps(loop, scenario);
 }
 
 void read_assertions(const Value& assertions, Scenario& scenario) {
@@ -187,6 +154,28 @@ void read_dump(const Value& dump, Scenario& scenario) {
   }
 }
 
+// leakloop's own host is driven like any other: it is sent a line, and answers in its log.
+void complete_reloading(const Value& root, Scenario& scenario) {
+  constexpr double kSecondsToReport = 10;  // The host itself says where a driver hangs.
+  TargetSpec& host = scenario.targets.front();
+  if (const auto loop = root.find("loop"); loop && loop->find("timeout"))
+    host.library.timeout = scenario.timeout;
+  host.ready = {.value = reload::kReady,
+                .fail_on = reload::kFailed,
+                .timeout = host.library.timeout + Condition().timeout};
+  scenario.run = {{.kind = Action::Kind::kSend, .text = reload::kRequest, .receiver = host.name}};
+  scenario.until = {.value = reload::kClosed,
+                    .fail_on = reload::kFailed,
+                    .timeout = host.library.timeout + kSecondsToReport};
+  if (host.library.driver.ends_with(".java")) {
+    const fs::path folder = (scenario.dir / host.library.driver).lexically_normal().parent_path();
+    const auto holds_it = [&](const fs::path& source) {
+      return (folder / "").string().starts_with((source / "").string());
+    };
+    if (std::ranges::none_of(scenario.sources, holds_it)) scenario.sources.push_back(folder);
+  }
+}
+
 Scenario read_scenario(Document& document, const std::vector<std::string>& overrides,
                        const fs::path& folder, std::string name) {
   document.root().entries();  // --set needs a map to work on.
@@ -215,7 +204,9 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
   }
   if (const auto value = root.find("jfr")) scenario.records_flight = value->flag();
   scenario.targets = read_targets(root.require("target"), scenario.dir);
-  read_loop(root.require("loop"), scenario);
+  const bool reloads = scenario.targets.front().kind == TargetSpec::Kind::kReload;
+  if (!reloads || root.find("loop")) read_loop(root.require("loop"), scenario);
+  if (reloads) complete_reloading(root, scenario);
   if (const auto value = section(root, "assert")) read_assertions(*value, scenario);
   if (const auto value = section(root, "dump")) read_dump(*value, scenario);
   if (const auto logs = section(root, "logs")) {
@@ -238,9 +229,6 @@ Scenario load_scenario(const fs::path& file, const std::vector<std::string>& ove
 
 Scenario scenario_for_command(const std::vector<std::string>& command,
                               const std::vector<std::string>& overrides) {
-  std::vector<std::string> words;
-  words.reserve(command.size());
-  for (const std::string& word : command) words.push_back(shell_quoted(word));
   YAML::Node root;
   for (const DaemonKind& kind : daemon_kinds()) {
     YAML::Node target;
@@ -248,9 +236,23 @@ Scenario scenario_for_command(const std::vector<std::string>& command,
     target["optional"] = true;
     root["target"].push_back(target);
   }
-  root["loop"]["run"] = fmt::to_string(fmt::join(words, " "));
+  root["loop"]["run"] = shell_command(command);
   Document document("the command", YAML::Dump(root));
   return read_scenario(document, overrides, fs::current_path(), fs::current_path().filename());
+}
+
+Scenario scenario_for_library(const Library& library, const std::vector<std::string>& overrides) {
+  YAML::Node root;
+  YAML::Node reload = root["target"]["reload"];
+  reload["jars"] = library.jars;
+  if (!library.shared.empty()) reload["shared"] = library.shared;
+  if (!library.driver.empty()) reload["driver"] = library.driver;
+  if (!library.shared_driver.empty()) reload["shared_driver"] = library.shared_driver;
+  // "okio" for its coordinates, "shop" for shop.jar, and the driver's name if all jars are shared.
+  std::string name = library.jars.empty() ? library.driver : library.jars.front();
+  RE2::Replace(&name, R"(^[^/:]+:([^/:]+):.*|^(?:.*/)?([^/]+?)(?:\.jar|\.java)?/*$)", "\\1\\2");
+  Document document("the command", YAML::Dump(root));
+  return read_scenario(document, overrides, fs::current_path(), name);
 }
 
 std::vector<Environment> cells_of(const Scenario& scenario) {

@@ -14,34 +14,53 @@ namespace leakloop {
 
 using Environment = std::map<std::string, std::string>;
 
-struct Readiness {
+// Something to wait for: that a target is ready, or that an iteration has had its effect.
+struct Condition {
   enum class Kind : uint8_t { kLog, kPort, kHttp, kCommand };
 
   Kind kind = Kind::kLog;
   std::string value;
+  std::string fail_on;  // A line of the log that matches this ends the wait as a failure.
   double timeout = 120;
 };
 
+// A library for leakloop's own host to load again and again. All values are as the user wrote
+// them, since `setup` may make the files, and a matrix may give the versions.
+struct Library {
+  std::vector<std::string> jars;
+  std::vector<std::string> dependencies;  // Loaded with the jars, but not initialized on their own.
+  std::vector<std::string> shared;        // On the host's side.
+  std::string driver;                     // A Java source file, or the name of a class.
+  std::string shared_driver;              // The same, run once on the host's side.
+  double timeout = 120;                   // For one generation.
+};
+
 struct TargetSpec {
-  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon, kWorker };
+  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon, kReload, kWorker };
 
   std::string name;
   Kind kind = Kind::kLaunch;
   std::string value;
-  std::optional<Readiness> ready;
+  Library library;
+  std::optional<Condition> ready;
   int64_t max_metaspace = 0;
   std::vector<std::string> jvm_args;
   bool optional = false;    // A daemon that the build may not use.
   size_t worker_place = 0;  // Which of Gradle's compiler workers it is, counted from zero.
 
+  bool is_launched() const { return kind == Kind::kLaunch || kind == Kind::kReload; }
   bool sets_flags() const { return max_metaspace > 0 || !jvm_args.empty(); }
 };
 
-// A command, or else an edit of a file.
+// One step of an iteration.
 struct Action {
-  std::string command;
-  fs::path edit;
-  std::string append;  // What the edit adds; "{n}" stands for a word that is new each time.
+  enum class Kind : uint8_t { kCommand, kEdit, kSend };
+
+  Kind kind = Kind::kCommand;
+  // The command; the line to send; or what an edit adds, where "{n}" is a new word each time.
+  std::string text;
+  fs::path file;         // To edit.
+  std::string receiver;  // The name of the target that a line is sent to.
 };
 
 // Times are in seconds, and paths are absolute.
@@ -56,7 +75,8 @@ struct Scenario {
   std::vector<TargetSpec> targets;
 
   std::vector<Action> before;
-  std::string run;
+  std::vector<Action> run;
+  std::optional<Condition> until;
   std::vector<Action> after;
   double timeout = 1800;
   int max_failures = 0;
@@ -78,6 +98,9 @@ Scenario load_scenario(const fs::path& file, const std::vector<std::string>& ove
 // For a command line with no file: loops the command against the daemons that it uses.
 Scenario scenario_for_command(const std::vector<std::string>& command,
                               const std::vector<std::string>& overrides);
+
+// For `leakloop reload`, which has no file either.
+Scenario scenario_for_library(const Library& library, const std::vector<std::string>& overrides);
 
 // Every combination of the matrix's values; one empty combination if there is no matrix.
 std::vector<Environment> cells_of(const Scenario& scenario);

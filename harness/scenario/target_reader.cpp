@@ -6,11 +6,10 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "harness/jvm/daemon_kinds.h"
-#include "harness/os/network.h"
 #include "harness/scenario/keys.h"
+#include "harness/scenario/step_reader.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -18,50 +17,38 @@ namespace {
 
 constexpr size_t kMostTargets = 10;
 constexpr size_t kMostJvmArgs = 200;
+constexpr size_t kMostJars = 1000;
 
-// The one of `keys` that the map has, and its value.
-std::pair<size_t, Value> exactly_one(const Value& map, std::span<const std::string_view> keys) {
-  std::optional<std::pair<size_t, Value>> found;
-  for (size_t index = 0; index < keys.size(); ++index) {
-    const std::optional<Value> value = map.find(keys[index]);
-    if (!value) continue;
-    if (found)
-      value->fail(fmt::format("cannot go with \"{}\"; give exactly one", keys[found->first]));
-    found.emplace(index, *value);
+// One value or a list stands for the jars alone.
+Library read_library(const Value& value) {
+  const auto texts_of = [](const std::optional<Value>& list) {
+    std::vector<std::string> texts;
+    for (const Value& item : list ? list->items(kMostJars) : std::vector<Value>())
+      texts.push_back(item.nonempty_text());
+    return texts;
+  };
+  Library library;
+  if (value.is_map()) {
+    value.expect_keys(scenario_keys().at("target.reload"));
+    library.jars = texts_of(value.find("jars"));
+    library.dependencies = texts_of(value.find("dependencies"));
+    library.shared = texts_of(value.find("shared"));
+    if (const auto driver = value.find("driver")) library.driver = driver->nonempty_text();
+    if (const auto driver = value.find("shared_driver"))
+      library.shared_driver = driver->nonempty_text();
+  } else {
+    library.jars = texts_of(value);
   }
-  if (!found) map.fail(fmt::format("needs exactly one of {}", fmt::join(keys, ", ")));
-  return *found;
-}
-
-void check_regex(const Value& value) {
-  const RE2 regex(value.text(), RE2::Quiet);
-  if (!regex.ok()) value.fail("is no valid regular expression: " + regex.error());
-}
-
-Readiness read_readiness(const Value& map, TargetSpec::Kind target) {
-  using enum Readiness::Kind;
-  constexpr std::array<std::string_view, 4> kKinds{"log", "port", "http", "command"};
-  map.expect_keys(scenario_keys().at("target.ready"));
-  const auto [kind, value] = exactly_one(map, kKinds);
-  Readiness ready{static_cast<Readiness::Kind>(kind), value.nonempty_text()};
-  if (target == TargetSpec::Kind::kDaemon) map.fail("a daemon is ready when its build is");
-  if (ready.kind == kLog && target != TargetSpec::Kind::kLaunch) value.fail("needs \"launch\"");
-  if (ready.kind == kLog) check_regex(value);
-  if (ready.kind == kHttp) value.parsed(parse_http_url);
-  if (ready.kind == kPort) {
-    if (value.count(1) > UINT16_MAX) value.fail("must be at most 65535");
-    ready.value = std::to_string(value.count());
-  }
-  if (const auto timeout = map.find("timeout")) ready.timeout = timeout->seconds();
-  return ready;
+  if (library.jars.empty() && library.driver.empty()) value.fail("needs jars, or a driver");
+  return library;
 }
 
 void read_flags(const Value& map, TargetSpec& target) {
-  const bool is_started =
-      target.kind == TargetSpec::Kind::kLaunch || target.kind == TargetSpec::Kind::kDaemon;
+  const bool is_started = target.is_launched() || target.kind == TargetSpec::Kind::kDaemon;
   for (const std::string_view key : {"max_metaspace", "jvm_args"}) {
     if (const auto value = map.find(key); value && !is_started) {
-      value->fail("works only with \"launch\" or \"daemon\": a running JVM's flags are fixed");
+      value->fail(
+          "works only with \"launch\", \"daemon\" or \"reload\": a running JVM's flags are fixed");
     }
   }
   if (const auto cap = map.find("max_metaspace")) {
@@ -84,20 +71,30 @@ void read_flags(const Value& map, TargetSpec& target) {
 
 TargetSpec read_target(const Value& map, const fs::path& dir) {
   using enum TargetSpec::Kind;
-  constexpr std::array<std::string_view, 5> kKinds{"launch", "pid", "pid_file", "match", "daemon"};
+  constexpr std::array<std::string_view, 6> kKinds{"launch", "pid",    "pid_file",
+                                                   "match",  "daemon", "reload"};
   map.expect_keys(scenario_keys().at("target"));
-  const auto [kind, value] = exactly_one(map, kKinds);
-  TargetSpec target{"jvm", static_cast<TargetSpec::Kind>(kind), value.nonempty_text()};
+  const auto [kind, value] = map.exactly_one(kKinds);
+  TargetSpec target{"jvm", static_cast<TargetSpec::Kind>(kind)};
+  if (target.kind == kReload) {
+    target.name = "host";
+    target.library = read_library(value);
+  } else {
+    target.value = target.kind == kMatch ? value.regex() : value.nonempty_text();
+  }
   if (target.kind == kPid) target.value = std::to_string(value.count(1));
   if (target.kind == kPidFile) target.value = dir / target.value;
-  if (target.kind == kMatch) check_regex(value);
   if (target.kind == kDaemon) {
     std::vector<std::string_view> names;
     for (const DaemonKind& daemon : daemon_kinds()) names.push_back(daemon.name);
     target.name = target.value = names[value.choice(names)];
   }
   if (const auto name = map.find("name")) target.name = name->nonempty_text();
-  if (const auto ready = map.find("ready")) target.ready = read_readiness(*ready, target.kind);
+  if (const auto ready = map.find("ready")) {
+    if (target.kind == kDaemon) ready->fail("a daemon is ready when its build is");
+    if (target.kind == kReload) ready->fail("leakloop knows when its own host is ready");
+    target.ready = read_condition(*ready, target.is_launched());
+  }
   if (const auto optional = map.find("optional")) {
     if (target.kind != kDaemon) optional->fail("works only with \"daemon\"");
     target.optional = optional->flag();
@@ -109,10 +106,10 @@ TargetSpec read_target(const Value& map, const fs::path& dir) {
 // Gradle's compiler workers are judged with its daemon. A build has as many as it runs at once.
 void add_places_for_workers(std::vector<TargetSpec>& targets, const std::set<std::string>& names) {
   constexpr size_t kMostWorkers = 4;
-  const auto is_gradle = [](const TargetSpec& target) {
-    return target.kind == TargetSpec::Kind::kDaemon && target.value == "gradle";
+  const auto has_workers = [](const TargetSpec& target) {
+    return target.kind == TargetSpec::Kind::kDaemon && daemon_kind(target.value).has_workers;
   };
-  if (std::ranges::none_of(targets, is_gradle)) return;
+  if (std::ranges::none_of(targets, has_workers)) return;
   for (size_t place = 0; place < kMostWorkers; ++place) {
     std::string name = place == 0 ? "gradle-worker" : fmt::format("gradle-worker-{}", place + 1);
     while (names.contains(name)) name += "_";
@@ -135,9 +132,11 @@ std::vector<TargetSpec> read_targets(const Value& value, const fs::path& dir) {
       target.name += fmt::format("-{}", targets.size() + 1);
     }
     if (!names.insert(target.name).second) item.fail("another target has the same name");
+    if (target.kind == TargetSpec::Kind::kReload && value.items(kMostTargets).size() > 1)
+      item.fail("a target with \"reload\" must be the only one");
     targets.push_back(std::move(target));
   }
-  if (targets.empty()) value.fail("needs one of launch, pid, pid_file, match, daemon");
+  if (targets.empty()) value.fail("needs one of launch, pid, pid_file, match, daemon, reload");
   add_places_for_workers(targets, names);
   return targets;
 }

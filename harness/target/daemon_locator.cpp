@@ -13,10 +13,6 @@
 namespace leakloop {
 namespace {
 
-bool is_daemon(int pid, const DaemonKind& kind) {
-  return std::ranges::count(arguments_of(pid), kind.main_class) > 0;
-}
-
 class DaemonLocator : public Locator {
  public:
   explicit DaemonLocator(const LocatorContext& context)
@@ -52,9 +48,7 @@ class DaemonLocator : public Locator {
   void stop() override {
     end_processes([&](const ProcessStatus& process) {
       const int pid = process.identity.pid;
-      const auto is_of = [&](const DaemonKind& kind) { return is_daemon(pid, kind); };
-      return has_variable(pid, context_.commands.marker()) &&
-             std::ranges::any_of(daemon_kinds(), is_of);
+      return has_variable(pid, context_.commands.marker()) && is_any_daemon(pid);
     });
   }
 

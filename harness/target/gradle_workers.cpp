@@ -10,14 +10,6 @@
 namespace leakloop {
 namespace {
 
-// Test JVMs have the same main class, and another name after it.
-bool is_worker(int pid) {
-  const std::vector<std::string> arguments = arguments_of(pid);
-  const auto main =
-      std::ranges::find(arguments, "worker.org.gradle.process.internal.worker.GradleWorkerMain");
-  return arguments.end() - main > 1 && contains(main[1], "Gradle Worker Daemon");
-}
-
 // Each of a scenario's places for a worker takes another one, in the order in which they proved to
 // last. A worker that ends with its build is seen once at most, and cannot leak.
 class WorkerLocator : public Locator {
@@ -43,7 +35,7 @@ class WorkerLocator : public Locator {
   void stop() override {
     end_processes([&](const ProcessStatus& process) {
       const int pid = process.identity.pid;
-      return is_worker(pid) && has_variable(pid, context_.commands.marker()) &&
+      return is_gradle_worker(pid) && has_variable(pid, context_.commands.marker()) &&
              !find_jvm(process.parent);
     });
   }
@@ -56,9 +48,18 @@ class WorkerLocator : public Locator {
 
 }  // namespace
 
+// Test JVMs have the same main class, and another name after it.
+bool is_gradle_worker(int pid) {
+  const std::vector<std::string> arguments = arguments_of(pid);
+  const auto main =
+      std::ranges::find(arguments, "worker.org.gradle.process.internal.worker.GradleWorkerMain");
+  return arguments.end() - main > 1 && contains(main[1], "Gradle Worker Daemon");
+}
+
 std::vector<int> gradle_workers(const std::string& marker) {
   std::vector<int> pids = all_pids();
-  std::erase_if(pids, [&](int pid) { return !is_worker(pid) || !has_variable(pid, marker); });
+  std::erase_if(pids,
+                [&](int pid) { return !is_gradle_worker(pid) || !has_variable(pid, marker); });
   std::ranges::sort(pids);
   return pids;
 }
@@ -75,10 +76,9 @@ void check_that_workers_are_reused(const std::string& marker) {
   if (iterations.size() < kLeastBuilds) return;
   throw FutileLoop(
       "Each build starts another compiler worker, and the daemon gains loaders for each. That is "
-      "no "
-      "leak: a script passes LEAKLOOP_ITERATION and LEAKLOOP_PID on to Gradle, which reuses a "
-      "worker "
-      "only while the environment stays the same. Run `unset LEAKLOOP_ITERATION LEAKLOOP_PID` in "
+      "no leak: a script passes LEAKLOOP_ITERATION and LEAKLOOP_PID on to Gradle, which reuses a "
+      "worker only while the environment stays the same. Run `unset LEAKLOOP_ITERATION "
+      "LEAKLOOP_PID` in "
       "that script before Gradle, or start Gradle directly.");
 }
 

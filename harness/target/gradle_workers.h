@@ -8,6 +8,8 @@
 
 namespace leakloop {
 
+bool is_gradle_worker(int pid);
+
 // The workers that this run's builds started, by their pids. They inherit the variable `marker`.
 std::vector<int> gradle_workers(const std::string& marker);
 

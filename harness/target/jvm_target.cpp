@@ -17,7 +17,9 @@ using Kind = TargetSpec::Kind;
 constexpr double kLeastAttachTimeout = 60;  // A short loop.timeout must still allow a dump.
 
 std::unique_ptr<Locator> make_locator(const LocatorContext& context) {
-  if (context.spec.kind == Kind::kLaunch) return make_launcher(context);
+  if (context.spec.kind == Kind::kLaunch)
+    return make_launcher(context, [&spec = context.spec] { return spec.value; });
+  if (context.spec.kind == Kind::kReload) return make_library_launcher(context);
   if (context.spec.kind == Kind::kWorker) return make_worker_locator(context);
   return context.spec.kind == Kind::kDaemon ? make_daemon_locator(context) : make_finder(context);
 }
@@ -91,7 +93,7 @@ void JvmTarget::stop() {
 
 void JvmTarget::attach(const JvmProcess& jvm) {
   facts_.process = jvm.status.identity;
-  const bool is_launched = context_.spec.kind == Kind::kLaunch;
+  const bool is_launched = context_.spec.is_launched();
   with_jvm([&] {
     try {
       jvm_ = std::make_unique<HotSpot>(
@@ -142,9 +144,9 @@ bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
   // Such a daemon takes a moment to go. Another build of the same iteration may have one that
   // stays.
   constexpr double kSecondsToEnd = 5;
-  const bool is_single_use =
-      context_.spec.value == "gradle" &&
-      log_mentions(context_.commands.last_log(), "single-use Daemon process will be forked");
+  const std::string_view sign =
+      context_.spec.kind == Kind::kDaemon ? daemon_kind(context_.spec.value).single_use_sign : "";
+  const bool is_single_use = !sign.empty() && log_mentions(context_.commands.last_log(), sign);
   if (is_single_use && wait_until([&] { return !status_of(sighting.pid); }, kSecondsToEnd)) {
     throw FutileLoop(
         "The build runs in a Gradle daemon that ends with it, so nothing can leak from build to "

@@ -29,6 +29,8 @@ class JvmTarget : public Target {
   // Whether another daemon of this kind served the builds too.
   bool shares_builds() const { return shares_builds_; }
 
+  std::vector<Note> notes() const { return locator_->notes(); }
+
   // The facts about this target that the samples do not hold.
   const TargetResult& facts() const { return facts_; }
 

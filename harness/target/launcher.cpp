@@ -6,8 +6,11 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include "harness/jvm/daemon_kinds.h"
+#include "harness/os/input_pipe.h"
 #include "harness/os/logs.h"
 #include "harness/os/waiting.h"
+#include "harness/target/gradle_workers.h"
 #include "harness/target/locator.h"
 #include "support/text.h"
 
@@ -19,6 +22,11 @@ bool is_build_tool(const JvmProcess& jvm) {
   const std::string& name = jvm.status.name;
   return name == "javac" || name == "jar" || name == "keytool" ||
          std::ranges::count(arguments_of(jvm.pid()), "-version") > 0;
+}
+
+// A build that runs an application may leave these beside it.
+bool serves_builds(const JvmProcess& jvm) {
+  return is_gradle_worker(jvm.pid()) || is_any_daemon(jvm.pid());
 }
 
 // JDK 8 logs unloads only if told at its start, and its home has no modules.
@@ -38,13 +46,12 @@ bool finds_jdk_8(const Environment& environment) {
 
 class Launcher : public Locator {
  public:
-  explicit Launcher(const LocatorContext& context)
+  Launcher(const LocatorContext& context, std::function<std::string()> command)
       : context_(context),
+        command_(std::move(command)),
         marker_(fmt::format("{}_TARGET_{}", context.commands.marker(),
                             &context.spec - context.scenario.targets.data())),
-        log_(context.folder.logs() / (context.file_stem() + "-launch.log")) {
-    context.commands.keep_in_budget(log_);
-  }
+        console_(context.commands.add_console(context.spec.name, context.file_stem())) {}
 
   std::optional<JvmProcess> start(const ProcessIdentity& earlier) override {
     if (is_alive(earlier)) {
@@ -52,10 +59,13 @@ class Launcher : public Locator {
       return require_jvm(earlier.pid);
     }
     stop();  // Whatever a killed run left of it.
-    if (fs::exists(log_)) fs::rename(log_, log_.string() + ".earlier");
-    const std::optional<Readiness>& ready = context_.spec.ready;
-    child_ = context_.commands.start(context_.spec.value, log_, environment());
-    await_readiness(context_, log_, [&] { check_still_starting(); });
+    if (fs::exists(console_.log)) fs::rename(console_.log, console_.log.string() + ".earlier");
+    const std::optional<Condition>& ready = context_.spec.ready;
+    const Command command{
+        .text = command_(), .env = environment(), .log = console_.log, .input = console_.input};
+    if (takes_input()) make_input_pipe(console_.input);
+    child_ = context_.commands.start(command);
+    await_readiness(context_, console_.log, [&] { check_still_starting(); });
 
     std::vector<JvmProcess> jvms;
     const auto has_jvm = [&] {
@@ -63,7 +73,7 @@ class Launcher : public Locator {
       jvms = innermost_jvms();
       return !jvms.empty();
     };
-    if (!wait_until(has_jvm, ready ? std::min(ready->timeout, 10.0) : Readiness().timeout)) {
+    if (!wait_until(has_jvm, ready ? std::min(ready->timeout, 10.0) : Condition().timeout)) {
       throw InputError("target.launch of \"{}\" started no JVM", context_.spec.name);
     }
     if (jvms.size() > 1) {
@@ -76,14 +86,17 @@ class Launcher : public Locator {
     return jvms.front();
   }
 
-  fs::path log() const override { return log_; }
+  fs::path log() const override { return console_.log; }
 
   void stop() override {
     end_processes([&](const ProcessStatus& process) { return is_ours(process); });
     if (child_) child_->poll();
+    if (takes_input()) fs::remove(console_.input);  // It would stall a copy of the run folder.
   }
 
  private:
+  bool takes_input() const { return console_.input != Command().input; }
+
   // _JAVA_OPTIONS, because it beats the flags on the JVM's own command line.
   Environment environment() const {
     const Environment& base = context_.commands.environment();
@@ -119,12 +132,13 @@ class Launcher : public Locator {
   }
 
   void check_still_starting() {
-    trim_log(log_, context_.commands.most_bytes_of_one_log());
+    trim_log(console_.log, context_.commands.most_bytes_of_one_log());
     const std::optional<Exit> exit = child_ ? child_->poll() : std::nullopt;
     if (!exit || (exit->succeeded() && !our_processes().empty())) return;
-    throw Failure(fmt::format("target.launch of \"{}\" {} before its JVM was ready (logs/{}).",
-                              context_.spec.name, exit->describe(), log_.filename().string()),
-                  tail_of(log_));
+    throw Failure(
+        fmt::format("target.launch of \"{}\" {} before its JVM was ready (logs/{}).",
+                    context_.spec.name, exit->describe(), console_.log.filename().string()),
+        tail_of(console_.log));
   }
 
   // Of a JVM that only launches another, such as Maven, the other is meant.
@@ -139,20 +153,23 @@ class Launcher : public Locator {
     }
     std::erase_if(
         jvms, [&](const JvmProcess& jvm) { return std::ranges::count(parents, jvm.pid()) > 0; });
+    if (!std::ranges::all_of(jvms, serves_builds)) std::erase_if(jvms, serves_builds);
     return jvms;
   }
 
   LocatorContext context_;
+  std::function<std::string()> command_;
   std::string marker_;
-  fs::path log_;
+  Commands::Console console_;
   std::optional<Child> child_;
   ProcessIdentity jvm_;
 };
 
 }  // namespace
 
-std::unique_ptr<Locator> make_launcher(const LocatorContext& context) {
-  return std::make_unique<Launcher>(context);
+std::unique_ptr<Locator> make_launcher(const LocatorContext& context,
+                                       std::function<std::string()> command) {
+  return std::make_unique<Launcher>(context, std::move(command));
 }
 
 }  // namespace leakloop

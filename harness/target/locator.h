@@ -31,6 +31,9 @@ class Locator {
   // The log that may say why the JVM ended; empty if there is none.
   virtual fs::path log() const { return {}; }
 
+  // What the verdict cannot know of how far the target was tried.
+  virtual std::vector<Note> notes() const { return {}; }
+
   // Ends what this has caused to start.
   virtual void stop() {}
 };
@@ -45,16 +48,16 @@ struct LocatorContext {
   std::string file_stem() const;
 };
 
-std::unique_ptr<Locator> make_launcher(const LocatorContext& context);
+// `command` is asked only when the JVM is to be started, which is after `setup`.
+std::unique_ptr<Locator> make_launcher(const LocatorContext& context,
+                                       std::function<std::string()> command);
+std::unique_ptr<Locator> make_library_launcher(const LocatorContext& context);  // reload
 std::unique_ptr<Locator> make_finder(const LocatorContext& context);  // pid, pid_file, match
 std::unique_ptr<Locator> make_daemon_locator(const LocatorContext& context);
 std::unique_ptr<Locator> make_worker_locator(const LocatorContext& context);
 
 // The scenario's JVM flags for a target.
 std::vector<std::string> flags_of(const TargetSpec& spec);
-
-// The value that commands see: the scenario's, or else leakloop's own.
-std::string variable_of(const Environment& environment, const std::string& name);
 
 // Waits for `ready`, if the target has one. `check` may throw to end the wait.
 void await_readiness(const LocatorContext& context, const fs::path& log,

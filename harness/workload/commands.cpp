@@ -1,8 +1,10 @@
 #include "harness/workload/commands.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
+#include "harness/os/input_pipe.h"
 #include "harness/os/linux.h"
 #include "harness/os/logs.h"
 #include "harness/os/waiting.h"
@@ -35,7 +37,7 @@ size_t Commands::most_bytes_of_one_log() const {
 
 void Commands::trim_logs(const fs::path& current) const {
   trim_log(current, most_bytes_of_one_log());
-  for (const fs::path& log : lasting_logs_) trim_log(log, most_bytes_of_one_log());
+  for (const Console& console : consoles_) trim_log(console.log, most_bytes_of_one_log());
 }
 
 void Commands::retire(const fs::path& log) {
@@ -51,15 +53,41 @@ void Commands::retire(const fs::path& log) {
   }
 }
 
-Child Commands::start(const std::string& text, const fs::path& log, const Environment& extra) {
-  Command command{with_steady_gradle_environment(text), scenario_.dir, extra, log};
+Child Commands::start(Command command) {
+  command.text = with_steady_gradle_environment(command.text);
+  command.dir = scenario_.dir;
   command.env.insert(environment_.begin(), environment_.end());
   return Child(command);
 }
 
-void Commands::run(const std::string& text, const std::string& title, const std::string& log_name) {
+Commands::Console Commands::add_console(const std::string& target, const std::string& file_stem) {
+  Console console{target, folder_.logs() / (file_stem + "-launch.log"), Command().input};
+  for (const std::vector<Action>* actions : {&scenario_.before, &scenario_.run, &scenario_.after}) {
+    if (std::ranges::count(*actions, target, &Action::receiver) > 0)
+      console.input = folder_.logs() / (file_stem + "-launch.input");
+  }
+  environment_.emplace("LEAKLOOP_LOG", console.log);
+  return consoles_.emplace_back(std::move(console));
+}
+
+std::string Commands::await(ConditionWait& wait, const std::string& log_name,
+                            const std::function<void()>& check) {
+  const fs::path log = folder_.logs() / log_name;
+  const auto try_command = [&] {
+    fs::remove(log);  // Only the last try is of interest.
+    return start({.text = wait.condition().value, .log = log});
+  };
+  return wait.wait(try_command, [&] {
+    trim_logs(log);
+    check();
+  });
+}
+
+void Commands::run(const std::string& text, const std::string& title, const std::string& log_name,
+                   double least_timeout) {
+  const double timeout = std::max(scenario_.timeout, least_timeout);
   last_log_ = folder_.logs() / log_name;
-  Child child = start(text, last_log_, {});
+  Child child = start({.text = text, .log = last_log_});
   std::optional<Exit> exit;
   constexpr double kOrphanSeconds = 3;
   double last_needed = monotonic_seconds();
@@ -75,12 +103,12 @@ void Commands::run(const std::string& text, const std::string& title, const std:
           trim_logs(last_log_);
           return exit || is_orphaned();
         },
-        scenario_.timeout);
+        timeout);
   } catch (const std::exception&) {
     child.end();
     throw;
   }
-  std::string how = "timed out after " + format_duration(scenario_.timeout);
+  std::string how = "timed out after " + format_duration(timeout);
   if (exit || is_orphaned()) how = exit ? exit->describe() : "was ended, as it outlived its target";
   if (!exit) child.end();
   retire(last_log_);
@@ -88,27 +116,71 @@ void Commands::run(const std::string& text, const std::string& title, const std:
   throw Failure(fmt::format("{} {} (logs/{}).", title, how, log_name), tail_of(last_log_));
 }
 
+void Commands::send(const Action& action, const std::string& title) const {
+  const Console& console = *std::ranges::find(consoles_, action.receiver, &Console::target);
+  if (send_line(console.input, action.text)) return;
+  throw Failure(
+      fmt::format("{} could not send its line: the target \"{}\" does not read its input.", title,
+                  console.target),
+      tail_of(console.log));
+}
+
 void Commands::perform(const std::vector<Action>& actions, const std::string& phase,
                        int iteration) {
   for (size_t index = 0; index < actions.size(); ++index) {
     const Action& action = actions[index];
-    if (action.command.empty()) {
-      // With the run's id, so that no build cache has seen this text.
-      edits_.apply(action.edit, action.append,
-                   fmt::format("{}x{}x{}", iteration, index, run_id_.substr(0, 6)));
-      continue;
+    const std::string name = actions.size() > 1 ? fmt::format("{}-{}", phase, index + 1) : phase;
+    const std::string title = fmt::format("In iteration {}, loop.{}", iteration, name);
+    switch (action.kind) {
+      case Action::Kind::kCommand:
+        run(action.text, title, fmt::format("{:04}-{}.log", iteration, name));
+        break;
+      case Action::Kind::kSend:
+        send(action, title);
+        break;
+      case Action::Kind::kEdit:
+        // With the run's id, so that no build cache has seen this text.
+        edits_.apply(action.file, action.text,
+                     fmt::format("{}x{}x{}", iteration, edits_made_++, run_id_.substr(0, 6)));
     }
-    const std::string number = actions.size() > 1 ? fmt::format("-{}", index + 1) : "";
-    run(action.command, fmt::format("In iteration {}, loop.{}{}", iteration, phase, number),
-        fmt::format("{:04}-{}{}.log", iteration, phase, number));
   }
+}
+
+void Commands::await_effect(ConditionWait& wait, int iteration) {
+  const std::string log_name = "until.log";
+  const auto fail = [&](const std::string& why) {
+    const bool ran_command = wait.condition().kind == Condition::Kind::kCommand;
+    const std::string of_target = consoles_.empty() ? "" : tail_of(consoles_.front().log);
+    throw Failure(fmt::format("Iteration {} failed: {}.", iteration, why),
+                  of_target + (ran_command ? tail_of(folder_.logs() / log_name) : ""));
+  };
+  const std::string why = await(wait, log_name, [&] {
+    if (!std::ranges::all_of(needed_, is_alive)) fail("its target ended");
+  });
+  if (!why.empty()) fail(why);
 }
 
 void Commands::iterate(int iteration) {
   environment_["LEAKLOOP_ITERATION"] = std::to_string(iteration);
+  edits_made_ = 0;
+  std::vector<fs::path> logs;
+  for (const Console& console : consoles_) {
+    // Cut early, since a cut in the middle of a wait would bring old lines back.
+    trim_log(console.log, most_bytes_of_one_log() / 2);
+    logs.push_back(console.log);
+  }
+  std::optional<ConditionWait> until;
+  if (scenario_.until) until.emplace(*scenario_.until, logs, LogFollower::From::kEnd);
   perform(scenario_.before, "before", iteration);
-  perform({{.command = scenario_.run}}, "run", iteration);
+  perform(scenario_.run, "run", iteration);
+  if (until) await_effect(*until, iteration);
   perform(scenario_.after, "after", iteration);
+}
+
+std::string variable_of(const Environment& environment, const std::string& name) {
+  if (const auto own = environment.find(name); own != environment.end()) return own->second;
+  const char* inherited = std::getenv(name.c_str());
+  return inherited == nullptr ? "" : inherited;
 }
 
 }  // namespace leakloop

@@ -6,6 +6,7 @@
 #include "harness/os/child.h"
 #include "harness/scenario/scenario.h"
 #include "harness/store/run_folder.h"
+#include "harness/workload/condition_wait.h"
 #include "harness/workload/edits.h"
 #include "harness/workload/workload.h"
 
@@ -22,12 +23,26 @@ class Commands : public Workload {
   double seconds() const override;
   void pause(double seconds) override;
 
-  // Throws Failure. `title` names the command in messages.
-  void run(const std::string& text, const std::string& title, const std::string& log_name);
+  // Throws Failure. `title` names the command in messages. It may take as long as loop.timeout
+  // allows, or `least_timeout` if that is longer.
+  void run(const std::string& text, const std::string& title, const std::string& log_name,
+           double least_timeout = 0);
 
-  // Leaves the command running. Its log counts against the budget for good.
-  Child start(const std::string& text, const fs::path& log, const Environment& extra);
-  void keep_in_budget(const fs::path& log) { lasting_logs_.push_back(log); }
+  // Leaves the command running. It gains the scenario's folder and environment.
+  Child start(Command command);
+
+  // The two ends of a launched target. Its log counts against the budget for good.
+  struct Console {
+    std::string target;
+    fs::path log;
+    fs::path input;  // A named pipe, or /dev/null if no step sends it a line.
+  };
+  Console add_console(const std::string& target, const std::string& file_stem);
+
+  // Returns why the condition did not come true; empty if it did. `check` may throw to end the
+  // wait.
+  std::string await(ConditionWait& wait, const std::string& log_name,
+                    const std::function<void()>& check);
 
   // Once this process is gone, a command that goes on waiting for it is not waited for.
   void depend_on(const ProcessIdentity& process) { needed_.push_back(process); }
@@ -45,6 +60,8 @@ class Commands : public Workload {
 
  private:
   void perform(const std::vector<Action>& actions, const std::string& phase, int iteration);
+  void send(const Action& action, const std::string& title) const;
+  void await_effect(ConditionWait& wait, int iteration);
   void trim_logs(const fs::path& current) const;
   void retire(const fs::path& log);
 
@@ -54,11 +71,15 @@ class Commands : public Workload {
   double start_;
   Environment environment_;
   Edits edits_;
+  int edits_made_ = 0;  // In this iteration.
   fs::path last_log_;
   std::vector<ProcessIdentity> needed_;
-  std::vector<fs::path> lasting_logs_;
+  std::vector<Console> consoles_;
   std::deque<std::pair<std::string, size_t>> old_logs_;  // With their sizes.
   size_t old_log_bytes_ = 0;
 };
+
+// The value that commands see: the scenario's, or else leakloop's own.
+std::string variable_of(const Environment& environment, const std::string& name);
 
 }  // namespace leakloop

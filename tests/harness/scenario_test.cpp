@@ -123,7 +123,7 @@ TEST_F(Scenarios, SetOverridesAKeyAndIsKeptInTheStoredCopy) {
 }
 
 TEST_F(Scenarios, ACommandLineIsNeverReadByTheShell) {
-  EXPECT_EQ(scenario_for_command({"./gradlew", "-Pa=b c", "$(x)'"}, {}).run,
+  EXPECT_EQ(scenario_for_command({"./gradlew", "-Pa=b c", "$(x)'"}, {}).run.at(0).text,
             R"(./gradlew '-Pa=b c' '$(x)'\''')");
 }
 

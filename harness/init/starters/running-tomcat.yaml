@@ -1,14 +1,11 @@
 # Reloads a web app in a Tomcat that runs already, and checks that its old loaders go.
-name: "PROJECT"
+name: "{{name}}"
 env:
   TOMCAT: http://127.0.0.1:8080
-  APP: /PROJECT
+  APP: /{{name}}
   # Export TOMCAT_USER=name:password, for a user with the role manager-script.
 target:
   match: org\.apache\.catalina\.startup\.Bootstrap
-  # Or have leakloop start and stop it:
-  # launch: '"$CATALINA_HOME/bin/catalina.sh" run'
-  # ready: {log: Server startup}
 loop:
   # The manager reports a failure with status 200, so its answer is checked.
   run: curl -sS -u "$TOMCAT_USER" "$TOMCAT/manager/text/reload?path=$APP" | tee /dev/stderr | grep -q ^OK

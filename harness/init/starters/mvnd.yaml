@@ -1,6 +1,6 @@
 # Loops a Maven build in the Maven Daemon. Plain mvn starts a new JVM each time, and cannot leak
 # from build to build.
-name: "PROJECT"
+name: "{{name}}"
 setup: mvnd --quiet validate    # starts the daemon
 teardown: mvnd --stop           # stops all of your mvnd daemons
 target:

@@ -1,5 +1,5 @@
-# No Gradle, Android, Maven or Tomcat project was found here: fill in the two commands.
-name: "PROJECT"
+# No project that leakloop knows was found here: fill in the two commands.
+name: "{{name}}"
 target:
   launch: java -jar server.jar  # or pid, pid_file or match, for a JVM that runs already
   ready: {log: started}         # a regex on its output; or port, http, command

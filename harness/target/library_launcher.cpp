@@ -1,0 +1,50 @@
+// target.reload: leakloop's own host, with a library to load again and again.
+
+#include "harness/reload/host_command.h"
+#include "harness/reload/protocol.h"
+#include "harness/target/locator.h"
+#include "support/text.h"
+
+namespace leakloop {
+namespace {
+
+class LibraryLauncher : public Locator {
+ public:
+  explicit LibraryLauncher(const LocatorContext& context)
+      : folder_(context.folder.path() / "leakloop-host"),
+        launcher_(make_launcher(context, [context, folder = folder_] {
+          return reload::prepare_host({context.commands, context.scenario.dir, folder},
+                                      context.spec.library);
+        })) {}
+
+  std::optional<JvmProcess> start(const ProcessIdentity& earlier) override {
+    try {
+      return launcher_->start(earlier);
+    } catch (const Failure&) {
+      if (const auto refusal = try_read(folder_ / reload::kRefusalFile))
+        throw InputError("{}", *refusal);
+      throw;
+    }
+  }
+
+  std::vector<Note> notes() const override {
+    const std::optional<std::string> tried = try_read(folder_ / reload::kInitializationFile);
+    if (!tried) return {};
+    return {{.kind = NoteKind::kInitializationOnly, .text = printable(*tried)}};
+  }
+
+  fs::path log() const override { return launcher_->log(); }
+  void stop() override { launcher_->stop(); }
+
+ private:
+  fs::path folder_;
+  std::unique_ptr<Locator> launcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<Locator> make_library_launcher(const LocatorContext& context) {
+  return std::make_unique<LibraryLauncher>(context);
+}
+
+}  // namespace leakloop
