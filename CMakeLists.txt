@@ -20,12 +20,14 @@ if(LEAKLOOP_TESTS)
   add_subdirectory(tests)
 endif()
 
-# Only here, since clang-tidy cannot read GCC's precompiled headers in the release build.
-if(LEAKLOOP_SANITIZE AND LEAKLOOP_TESTS)
-  foreach(target leakloop_support leakloop_analyzers leakloop_reports leakloop_harness test_support
-                 unit_tests)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
-      <set> <variant> <boost/unordered/unordered_flat_map.hpp> <fmt/format.h> <re2/re2.h>)
+# Most of the time for a file goes into these headers, in the compiler and in clang-tidy alike.
+set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <set> <variant>
+    <boost/unordered/unordered_flat_map.hpp> <fmt/format.h> <re2/re2.h>)
+foreach(target leakloop_analyzers leakloop_reports leakloop_harness leakloop)
+  target_precompile_headers(${target} PRIVATE ${common_headers})
+endforeach()
+if(LEAKLOOP_TESTS)
+  foreach(target test_support unit_tests e2e_tests)
+    target_precompile_headers(${target} PRIVATE ${common_headers} <gtest/gtest.h>)
   endforeach()
-  target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h>)
 endif()

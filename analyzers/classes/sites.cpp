@@ -73,6 +73,33 @@ int nearness(int line, const std::vector<int>& lines) {
   return best;
 }
 
+int points_from(const std::vector<int>& lines, int line) {
+  return lines.empty() ? 0 : kSameMethod + nearness(line, lines);
+}
+
+// A guess at what lies on the operand stack, as a method's instructions pass in their order.
+struct Operands {
+  const Instruction* field_read = nullptr;  // The last read of the pin's field.
+  std::string_view other_type;              // Of the last other field that was read.
+  bool has_this = false;                    // Among the arguments since the last call.
+
+  void before(const Instruction& next) {
+    has_this = has_this || (next.follows_this && next.kind != Kind::kRead);
+  }
+
+  void after(const Instruction& done) {
+    if (done.kind == Kind::kRead && field_read != &done) other_type = done.type;
+    // Boxing a key leaves the other arguments where they are.
+    if (done.kind == Kind::kCall && done.name != "valueOf") has_this = false;
+  }
+
+  bool is_call_on_field(const Instruction& call) const {
+    return call.kind == Kind::kCall && field_read != nullptr &&
+           std::abs(call.line - field_read->line) <= kMostLinesOfAStatement &&
+           (is_of_type(call, field_read->type) || !is_of_type(call, other_type));
+  }
+};
+
 }  // namespace
 
 SiteRanking::SiteRanking(Clues clues)
@@ -146,63 +173,64 @@ void SiteRanking::add(const ClassFile& file) {
   for (const Method& method : file.methods) add_method(file, method, class_points);
 }
 
-void SiteRanking::add_method(const ClassFile& file, const Method& method, int class_points) {
-  // Of a lambda that a thread runs, its stack tells which one it is.
-  const auto is_running = [&](const Instruction& each) {
-    return each.kind == Kind::kLambda && clues_.running.contains(std::string(each.name));
-  };
-  std::vector<int> making_lines;
-  std::vector<int> naming_lines;
-  bool uses_field = false;
-  for (const Instruction& each : method.instructions) {
-    if (makes_culprit(file, each)) making_lines.push_back(each.line);
-    if (names_thread(each) || is_running(each)) naming_lines.push_back(each.line);
-    uses_field = uses_field || names_field(each);
-  }
-  std::ranges::sort(making_lines);
-  std::ranges::sort(naming_lines);
-  const auto points_from = [](const std::vector<int>& lines, int line) {
-    return lines.empty() ? 0 : kSameMethod + nearness(line, lines);
-  };
+// Of a lambda that a thread runs, the thread's stack tells which one it is.
+bool SiteRanking::is_running(const Instruction& instruction) const {
+  return instruction.kind == Kind::kLambda &&
+         clues_.running.contains(std::string(instruction.name));
+}
 
-  const Instruction* field_read = nullptr;
-  std::string_view other_type;  // Of the last other field that was read.
-  bool has_this = false;        // Among the arguments since the last call.
+SiteRanking::MethodClues SiteRanking::clues_in(const ClassFile& file, const Method& method) const {
+  MethodClues found;
   for (const Instruction& each : method.instructions) {
-    has_this = has_this || (each.follows_this && each.kind != Kind::kRead && file.name == culprit_);
-    const int context = class_points + points_from(making_lines, each.line) +
-                        points_from(naming_lines, each.line) +
-                        (has_this && !is_lambda_ ? kPassesThis : 0);
+    if (makes_culprit(file, each)) found.making_lines.push_back(each.line);
+    if (names_thread(each) || is_running(each)) found.naming_lines.push_back(each.line);
+    found.uses_field = found.uses_field || names_field(each);
+  }
+  std::ranges::sort(found.making_lines);
+  std::ranges::sort(found.naming_lines);
+  return found;
+}
+
+// Outside an initializer, a write may also replace a collection with a larger copy.
+int SiteRanking::points_for_writing(const Method& method, int context) const {
+  if (clues_.field_use == FieldUse::kWritten) return kForStoring + context;
+  return method.name.starts_with('<') ? kForMakingTheContainer : kForAsking + context;
+}
+
+int SiteRanking::points_for_making(const Instruction& instruction) const {
+  const bool is_one_of_many = instruction.kind == Kind::kLambda && !is_running(instruction);
+  return is_one_of_many ? kForMakingALambda : kForCreating;
+}
+
+void SiteRanking::add_method(const ClassFile& file, const Method& method, int class_points) {
+  const MethodClues near = clues_in(file, method);
+  const int for_using_field = near.uses_field ? kSameMethod : 0;
+  const bool counts_this = file.name == culprit_ && !is_lambda_;
+  Operands operands;
+  for (const Instruction& each : method.instructions) {
+    operands.before(each);
+    const int context = class_points + points_from(near.making_lines, each.line) +
+                        points_from(near.naming_lines, each.line) +
+                        (operands.has_this && counts_this ? kPassesThis : 0);
     const auto propose = [&](std::string_view role, int points) {
       candidates_.push_back({points, &file, &method, each.line, role});
     };
-    const bool is_on_field = field_read != nullptr &&
-                             std::abs(each.line - field_read->line) <= kMostLinesOfAStatement &&
-                             (is_of_type(each, field_read->type) || !is_of_type(each, other_type));
-    const bool may_fill =
-        each.kind == Kind::kCall && is_on_field && clues_.field_use != FieldUse::kWritten;
+    const bool may_fill = operands.is_call_on_field(each) && clues_.field_use != FieldUse::kWritten;
     if (may_fill && fills_container(each.name)) {
       propose(calls_api(each) ? kRegisters : kStores, kForStoring + context);
-      field_read = nullptr;
+      operands.field_read = nullptr;
     } else if (may_fill && each.name == "get" && clues_.field_use == FieldUse::kFilledOrAsked) {
       propose(kStores, kForAsking + context);
     } else if (calls_api(each)) {
-      propose(kRegisters, kForCallingApi + context + (uses_field ? kSameMethod : 0));
+      propose(kRegisters, kForCallingApi + context + for_using_field);
     } else if (each.kind == Kind::kWrite && names_field(each)) {
-      // Outside an initializer, a collection may be replaced by a larger copy.
-      const int for_collection =
-          method.name.starts_with('<') ? kForMakingTheContainer : kForAsking + context;
-      propose(kStores,
-              clues_.field_use == FieldUse::kWritten ? kForStoring + context : for_collection);
+      propose(kStores, points_for_writing(method, context));
     } else if (names_field(each)) {
-      field_read = &each;
+      operands.field_read = &each;
     } else if (makes_culprit(file, each) || names_thread(each)) {
-      const bool is_one_of_many = each.kind == Kind::kLambda && !is_running(each);
-      propose(kCreates, is_one_of_many ? kForMakingALambda : kForCreating);
+      propose(kCreates, points_for_making(each));
     }
-    if (each.kind == Kind::kRead && field_read != &each) other_type = each.type;
-    // Boxing a key leaves the other arguments where they are.
-    if (each.kind == Kind::kCall && each.name != "valueOf") has_this = false;
+    operands.after(each);
   }
 }
 

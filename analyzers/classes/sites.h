@@ -57,10 +57,21 @@ class SiteRanking {
     std::string_view role;
   };
 
+  // The lines are sorted.
+  struct MethodClues {
+    std::vector<int> making_lines;  // That make the culprit.
+    std::vector<int> naming_lines;  // That name its thread, or the lambda that this runs.
+    bool uses_field = false;
+  };
+
+  bool is_running(const Instruction& instruction) const;
   bool makes_culprit(const ClassFile& file, const Instruction& instruction) const;
   bool names_field(const Instruction& instruction) const;
   bool names_thread(const Instruction& instruction) const;
   bool calls_api(const Instruction& instruction) const;
+  MethodClues clues_in(const ClassFile& file, const Method& method) const;
+  int points_for_writing(const Method& method, int context) const;
+  int points_for_making(const Instruction& instruction) const;
   int points_for_class(const ClassFile& file) const;
   void add_method(const ClassFile& file, const Method& method, int class_points);
   std::vector<Candidate> callers_of_stores() const;

@@ -66,6 +66,12 @@ NodeId registration_of(const Graph& graph, const Diagnosis& diagnosis) {
 // itself.
 NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_suspect) {
   std::set<NodeId> seen{kNull, registration};
+  // The next registration and a thread's group lead to other culprits.
+  const auto is_part_of_it = [&](NodeId node) {
+    return seen.size() <= kMostWrappers && seen.insert(node).second &&
+           graph.class_of(node) != graph.class_of(registration) &&
+           graph.type_of(node).name != "java.lang.ThreadGroup";
+  };
   std::vector<NodeId> level{registration};
   for (int depth = 0; depth <= kDeepestWrapping && seen.size() < kMostWrappers; ++depth) {
     NodeId nearest_class = kNull;
@@ -77,12 +83,7 @@ NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_
         if (kind == Kind::kClassObject && nearest_class == kNull) nearest_class = node;
       } else if (kind != Kind::kClassObject && kind != Kind::kLoader) {
         graph.for_each_strong(node, [&](NodeId target) {
-          if (seen.size() > kMostWrappers || !seen.insert(target).second) return;
-          // These lead to other registrations.
-          if (graph.class_of(target) != graph.class_of(registration) &&
-              graph.type_of(target).name != "java.lang.ThreadGroup") {
-            next.push_back(target);
-          }
+          if (is_part_of_it(target)) next.push_back(target);
         });
       }
     }

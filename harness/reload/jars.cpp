@@ -23,9 +23,10 @@ std::optional<std::string> dependency_element(const std::string& text) {
   std::string classifier;
   if (!RE2::FullMatch(text, kCoordinates, &group, &artifact, &version, &classifier))
     return std::nullopt;
+  if (!classifier.empty()) classifier = fmt::format("<classifier>{}</classifier>", classifier);
   return fmt::format(
-      "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>"
-      "<classifier>{}</classifier></dependency>\n",
+      "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version>{}</"
+      "dependency>\n",
       group, artifact, version, classifier);
 }
 

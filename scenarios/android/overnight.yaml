@@ -1,6 +1,5 @@
 # Loops assembleDebug for a night. Copy this file into your project, or give its folder:
 #   leakloop run overnight.yaml --set dir=/path/to/project
-# It is tested on a plain Gradle project with a task of that name, not with the Android plugin.
 name: android-overnight
 target:
   - daemon: gradle

@@ -40,7 +40,7 @@ TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
   EXPECT_CONTAINS(leak.result.leaks.at(0).pins[0].root, "price-refresher");
   EXPECT_CONTAINS(leak.out, "ShopServlet.java:19, in init:\n      refresher.start();");
   EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*30.hprof").out,
-                  "29 old loaders strongly held (all closed or stopped)");
+                  "SUSPECTS  29 loaders may have leaked.");
 
   const Ran fixed = run(box_, ready_scenario("tomcat/fixed.yaml"), "fixed");
   EXPECT_EQ(fixed.code, 0) << fixed.log();
@@ -101,8 +101,15 @@ TEST_F(Commands, InitWritesAValidScenarioForEachKindOfProject) {
            {"a/settings.gradle", "", "gradle assemble "},
            {"b/gradlew", "", "./gradlew assemble "},
            {"c/build.gradle.kts", "id(\"com.android.application\")", "assembleDebug"},
-           {"d/pom.xml", "", "mvnd"},
-           {"e/pom.xml", "<packaging>war</packaging>", "manager/text/reload"},
+           {"d/pom.xml", "", "reload:"},
+           {"e/pom.xml", "<packaging>war</packaging>", "catalina.sh"},
+           {"g/pom.xml", "<packaging>war</packaging> jetty-maven-plugin", "start.jar"},
+           {"h/build.gradle", "plugins { id 'war' }", "gradle --no-daemon --quiet war"},
+           {"i/pom.xml", "spring-boot-devtools", "mvn --batch-mode spring-boot:run"},
+           {"j/build.gradle.kts", "id(\"io.quarkus\")", "quarkusDev"},
+           {"k/build.sbt", "", "send: run"},
+           {"l/shop.jar", "", "jars: \"*.jar\""},
+           {"m/conf/server.xml", "", "manager/text/reload"},
            {"f/README", "", "./redeploy.sh"}}) {
     box_.write(file, content);
     const std::string folder = file.substr(0, 1);
@@ -116,8 +123,16 @@ TEST_F(Commands, InitWritesAValidScenarioForEachKindOfProject) {
   EXPECT_CONTAINS(box_.read("b/ci/l.yaml"), "\ndir: ..\n");
 }
 
+TEST_F(Commands, TheGradleStarterEditsTheBuildLogicAndSaysWhatElseFits) {
+  fs::copy(source_dir() / "scenarios/ksp2", box_ / "p", fs::copy_options::recursive);
+  const Finished ran = box_.shell("cd p && touch gradlew && leakloop init new.yaml");
+  EXPECT_EQ(YAML::Load(box_.read("p/new.yaml"))["loop"]["before"]["edit"].as<std::string>(), "buildSrc/src/main/java/Versions.java");
+  EXPECT_CONTAINS(ran.out, "With --host library");
+  EXPECT_CONTAINS(box_.shell("leakloop check p/new.yaml").out, "./gradlew, which is not executable");
+}
+
 TEST_F(Commands, TheMavenStarterFitsTheDaemonOfMvndAndNoPlainMaven) {
-  box_.shell("touch pom.xml && leakloop init");
+  box_.shell("touch pom.xml mvnd && chmod +x mvnd && PATH=$PWD:$PATH leakloop init");
   const RE2 match(YAML::Load(box_.read("leakloop.yaml"))["target"]["match"].as<std::string>());
   const std::string launcher = "org.codehaus.plexus.classworlds.launcher.Launcher";
   EXPECT_TRUE(RE2::PartialMatch(launcher, match));
@@ -135,7 +150,7 @@ TEST_F(Commands, BadUsageExitsWithTwo) {
   }
   EXPECT_EQ(box_.shell("leakloop run s.yaml --bisect --typo").code, 128);
   for (const char* command :
-       {"", "reference", "run", "init", "check", "jvms", "demo", "analyze", "inspect", "serve",
+       {"", "reference", "run", "reload", "init", "check", "jvms", "demo", "analyze", "inspect", "serve",
         "trend", "watch", "compare", "report", "restore"}) {
     EXPECT_CONTAINS(box_.shell(fmt::format("leakloop {} --help", command)).out,
                     fmt::format("Example: leakloop {}", command));

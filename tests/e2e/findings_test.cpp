@@ -190,7 +190,7 @@ TEST_F(Findings, ThePullRequestGetsTheLine) {
 using SlowFindings = Findings;
 
 TEST_F(SlowFindings, SarifFitsItsSchema) {
-  REQUIRE_TOOL(box_.shell("command -v mvn && /usr/bin/python3 -c 'import jsonschema'").code == 0,
+  REQUIRE_TOOL(has_maven() && box_.shell("/usr/bin/python3 -c 'import jsonschema'").code == 0,
                "Maven or python3-jsonschema");
   const std::string check = fmt::format(
       "jar xf {} schema && /usr/bin/python3 -c 'import json, jsonschema; jsonschema.validate("

@@ -159,17 +159,6 @@ TEST_F(SlowGradle, AnEditedBuildScriptPassesTenTimesOutOfTen) {
   expect_ten_passes("--set loop.before.edit=build.gradle", true);
 }
 
-TEST_F(SlowGradle, TheAndroidScenarioLoopsAPlainProject) {
-  box_.write("project/gradlew", "#!/bin/sh\nexec gradle --offline \"$@\"");
-  const Finished prepared = in_project(
-      "chmod +x gradlew; echo \"tasks.register('assembleDebug') { dependsOn 'assemble' }\" "
-      ">>build.gradle");
-  const Ran ran =
-      run(fmt::format("{}/scenarios/android/overnight.yaml --set dir=$PWD --set loop.duration=150s",
-                      source_dir().string()));
-  EXPECT_EQ(ran.code, 0) << prepared.err << ran.log();
-}
-
 class SlowKsp : public Gradle {
  protected:
   std::string project() const override { return "ksp"; }

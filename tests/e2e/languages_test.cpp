@@ -27,7 +27,7 @@ class Languages : public testing::Test {
     const Finished compiled = box_.shell("mkdir app && java -XX:TieredStopAtLevel=1 " + compile);
     EXPECT_EQ(compiled.code, 0) << compiled.out << compiled.err;
     const Ran ran =
-        run_scenario(box_, scenario_for_compiled({.shared_path = ":" + runtime.string()}),
+        run_scenario(box_, scenario_for_compiled({.shared = {runtime.string()}}),
                      "--set loop.iterations=8");
     EXPECT_EQ(ran.code, 1) << ran.log();
     return ran.result.leaks.at(0).pins.at(0).sites.at(0);
@@ -82,7 +82,7 @@ class Driver implements java.util.concurrent.Callable<Object> {
 using SlowLanguages = Languages;
 
 TEST_F(SlowLanguages, ScalasCallsAreFound) {
-  REQUIRE_TOOL(box_.shell("command -v mvn").code == 0, "Maven");
+  REQUIRE_TOOL(has_maven(), "Maven");
   const auto jar = [&](const char* part) {
     return fetch_jar(box_, fmt::format("org.scala-lang:scala-{}:2.12.20", part));
   };

@@ -129,12 +129,11 @@ TEST(ClosedLoaders, ThatPileUpAreALeakThoughTheirCacheIsFlushedBeforeTheEnd) {
 
 TEST(SlowLibraries, ReactorsPinOnTheFirstGenerationIsALeakInTheStrictMode) {
   const Sandbox box;
-  REQUIRE_TOOL(box.shell("command -v mvn").code == 0, "Maven");
+  REQUIRE_TOOL(has_maven(), "Maven");
   const auto run_strictly = [&](const std::string& version) {
     const Driver driver{.call = "reactor.core.Exceptions.isCancel(new RuntimeException());",
-                        .shared_path = fmt::format(
-                            ":{}:{}", fetch_jar(box, "io.projectreactor:reactor-core:" + version),
-                            fetch_jar(box, "org.reactivestreams:reactive-streams:1.0.2"))};
+                        .shared = {fetch_jar(box, "io.projectreactor:reactor-core:" + version),
+                            fetch_jar(box, "org.reactivestreams:reactive-streams:1.0.2")}};
     return run_scenario(box, scenario_for(box, driver), "--set assert.loaders.mode=strict");
   };
   EXPECT_EQ(run_strictly("3.2.11.RELEASE").code, 1);

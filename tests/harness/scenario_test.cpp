@@ -1,11 +1,12 @@
 #include "harness/scenario/scenario.h"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/scenario/known_leaks.h"
 #include "harness/scenario/units.h"
 #include "harness/target/daemon_options.h"
+#include "harness/workload/programs.h"
 #include "tests/support/sandbox.h"
 
 namespace leakloop::test {
@@ -72,6 +73,12 @@ TEST_F(Scenarios, ErrorsNameTheFileTheLineAndTheCause) {
       {"  stop_on_leak: maybe", "expected true or false"},
       {"  max_failures: 2", "needs \"on_failure: continue\""},
       {"  before: {edit: a.txt}", "needs an \"append\" text with {n}"},
+      {"  before: {send: x}", "s.yaml:5: loop.before.send: needs a target with \"launch\""},
+      {"  before: {send: x, edit: a.java}", "give exactly one"},
+      {"  before: {send: \"a\\nb\"}", "must be one line"},
+      {"  before:\n    echo a: b", "quote text that holds"},
+      {"  until: {log: done}", "s.yaml:5: loop.until.log: needs \"launch\""},
+      {"  until: {port: 80, fail_on: x}", "loop.until.fail_on: needs \"launch\""},
       {"\twarmup: 1", "spaces, not tabs"},
       {"dump: {when: alwys}", "did you mean \"always\""},
       {"name:\u00A0x\nsetup: y", "non-breaking space"},
@@ -95,6 +102,9 @@ TEST_F(Scenarios, TargetsAreChecked) {
       {"{launch: x, max_metaspace: 256}", "is its unit missing"},
       {"{launch: x, ready: {http: 'https://x'}}", "no URL like"},
       {"{launch: x, ready: {port: 70000}}", "at most 65535"},
+      {"{reload: a.jar}", "loop.run: cannot go with target.reload"},
+      {"{reload: {shared: a.jar}}", "needs jars, or a driver"},
+      {"[{reload: a.jar}, {pid: 1}]", "must be the only one"},
       {"{daemon: gradel}", "did you mean \"gradle\""},
       {"[{name: a, pid: 1}, {name: a, pid: 2}]", "same name"},
   };
@@ -125,6 +135,28 @@ TEST_F(Scenarios, SetOverridesAKeyAndIsKeptInTheStoredCopy) {
 TEST_F(Scenarios, ACommandLineIsNeverReadByTheShell) {
   EXPECT_EQ(scenario_for_command({"./gradlew", "-Pa=b c", "$(x)'"}, {}).run.at(0).text,
             R"(./gradlew '-Pa=b c' '$(x)'\''')");
+}
+
+TEST_F(Scenarios, ALibraryGivesItsRunItsName) {
+  for (const char* jar : {"com.acme:shop:1.0", "lib/shop.jar", "../shop/", "shop"})
+    EXPECT_EQ(scenario_for_library({.jars = {jar}}, {}).name, "shop") << jar;
+}
+
+TEST_F(Scenarios, SayWhichProgramsAreMissing) {
+  const auto gaps_in = [&](const std::string& command) {
+    Scenario scenario = load(kMinimal);
+    scenario.run = {{.text = command}};
+    return fmt::to_string(fmt::join(missing_programs(scenario), " "));
+  };
+  box_.write("plain.sh", "");
+  EXPECT_EQ(gaps_in("A=1 no-such-tool x | sort && ./gone.sh; ./plain.sh"),
+            "loop.run starts no-such-tool, which is not on the PATH. loop.run starts ./gone.sh, which "
+            "does not exist. loop.run starts ./plain.sh, which is not executable.");
+  for (const char* fine : {"for a in b c; do echo $a; done", "cd sub && ./build.sh", "\"$TOOL\" x", "f() { true; }; f",
+                           "case $A in one) sort ;; two|three) : ;; esac", "PATH=/opt/bin:$PATH tool",
+                           "cat <<END\nno command\nEND", "if [ -f x ]; then exit 1; fi"}) {
+    EXPECT_EQ(gaps_in(fine), "") << fine;
+  }
 }
 
 TEST_F(Scenarios, DaemonFlagsAreAddedToTheProjectsOwn) {

@@ -62,7 +62,7 @@ TEST_F(Schemas, AgreeWithTheReaderOnEveryReadyScenario) {
     EXPECT_NO_THROW(load_scenario(file, {})) << file;
   }
   EXPECT_GE(count, 9);
-  for (const char* bad : {"target: {pid: 1, match: x}\nloop: {run: x}",
+  for (const char* bad : {"target: {pid: 1, match: x}\nloop: {run: x}", "target: {pid: 1}",
                           "target: {pid: 1}\nloop: {run: x, warmup: -1}"}) {
     EXPECT_NE(complaint("scenario.schema.json", box_.write("bad.yaml", bad)), "");
     EXPECT_ANY_THROW(load_scenario(box_ / "bad.yaml", {}));
@@ -74,7 +74,8 @@ TEST(ScenarioKeys, AreThoseOfTheSchemaAndTheManual) {
   const std::string manual = project_file("docs/scenario.md");
   const std::map<std::string_view, std::string> shared{
       {"target", "/$defs/target"},
-      {"target.ready", "/$defs/target/properties/ready"},
+      {"target.ready", "/$defs/condition"},
+{"target.reload", "/$defs/library"},
       {"loop.before", "/$defs/action/anyOf/1"}};
   for (const auto& [section, keys] : scenario_keys()) {
     std::string pointer = section.empty() ? "" : "/properties/";

@@ -1,6 +1,7 @@
 #include "tests/support/driver.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
 
 #include "support/text.h"
 
@@ -15,7 +16,7 @@ void compile(const Sandbox& box, const Driver& driver, const std::string& name,
       box.shell(fmt::format("rm -rf {0} && mkdir {0} && {1}/bin/javac -J-XX:TieredStopAtLevel=1 "
                             "-proc:none {2} -d {0} -cp {3} src/{4}.java",
                             folder, shell_quoted(jdk_home(driver.jdk).string()), driver.javac_flags,
-                            shell_quoted("boot" + driver.class_path + driver.shared_path), name));
+                            shell_quoted(fmt::format("boot:{}", fmt::join(driver.shared, ":"))), name));
   EXPECT_EQ(compiled.code, 0) << compiled.err;
 }
 
@@ -40,13 +41,22 @@ std::string scenario_for(const Sandbox& box, const Driver& driver) {
 }
 
 std::string scenario_for_compiled(const Driver& driver) {
-  const std::string host = binary_dir() / "tests/fixtures/host.jar";
-  return scenario_for(fmt::format(
-      "launch: exec {}/bin/java -XX:TieredStopAtLevel=1 {} -cp {} fixture.DriverHost {}\n  ready: "
-      "{{log: listening}}",
-      shell_quoted(jdk_home(driver.jdk).string()), driver.flags,
-      shell_quoted(host + ":boot" + driver.shared_path), shell_quoted("app" + driver.class_path)));
+  YAML::Node library;
+  library["jars"] = "app";
+  library["driver"] = "Driver";
+  library["shared"] = driver.shared;
+  if (!driver.boot.empty()) {
+    library["shared"].push_back("boot");
+    library["shared_driver"] = "Boot";
+  }
+  YAML::Node root;
+  root["env"]["JAVA_HOME"] = jdk_home(driver.jdk).string();
+  root["target"]["reload"] = library;
+  root["target"]["jvm_args"] = "-XX:TieredStopAtLevel=1 " + driver.flags;
+  return YAML::Dump(root) + "\nloop:\n  settle: 100ms\n  confirm: 0\n  timeout: 1m\n";
 }
+
+bool has_maven() { return fs::exists(tools_dir() / "maven/bin/mvn"); }
 
 std::string fetch_jar(const Sandbox& box, const std::string& coordinates) {
   const std::string folder = identifier(coordinates);

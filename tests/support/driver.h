@@ -1,8 +1,9 @@
 #pragma once
 
-// Loops a few lines of Java, or a library, in fixture.DriverHost.
+// Loops a few lines of Java, or a library, in the host of `leakloop reload`.
 
 #include <string>
+#include <vector>
 
 #include "tests/support/java.h"
 
@@ -14,8 +15,7 @@ struct Driver {
   std::string close;
   std::string members;
   int jdk = kSystemJdk;
-  std::string class_path;   // Beside the driver. Each entry comes after a colon.
-  std::string shared_path;  // The same, on the host's side.
+  std::vector<std::string> shared;  // Jars on the host's side.
   std::string flags;
   std::string boot;  // Statements that the host runs first, in a class Boot with a field `shared`.
   std::string javac_flags;
@@ -26,6 +26,8 @@ std::string scenario_for(const Sandbox& box, const Driver& driver);
 
 // The scenario alone, for an app/ that something else has filled.
 std::string scenario_for_compiled(const Driver& driver);
+
+bool has_maven();
 
 // Fetches "GROUP:ARTIFACT:VERSION" with Maven, and returns its jar.
 std::string fetch_jar(const Sandbox& box, const std::string& coordinates);

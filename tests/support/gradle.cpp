@@ -13,12 +13,14 @@ void Gradle::SetUp() {
     append("gradle.properties", "org.gradle.jvmargs=-Xmx400m -XX:TieredStopAtLevel=1");
 }
 
-Finished Gradle::in_project(const std::string& command) const {
-  return box_.shell(fmt::format(
+Finished Gradle::in_project(const std::string& command) const { return box_.shell(in_project_command(command)); }
+
+std::string Gradle::in_project_command(const std::string& command) const {
+  return fmt::format(
       "export PATH={}/gradle{}/bin:$PATH JAVA_HOME={} "
       "GRADLE_OPTS=\"-XX:TieredStopAtLevel=1 -Dorg.gradle.daemon.registry.base=$PWD/daemons\"\n"
       "cd project\n{}",
-      tools_dir().string(), version_, jdk_home(jdk_).string(), command));
+      tools_dir().string(), version_, jdk_home(jdk_).string(), command);
 }
 
 Ran Gradle::run(const std::string& arguments, const std::string& out) const {

@@ -13,6 +13,7 @@ class Gradle : public testing::Test {
 
   virtual std::string project() const { return "gradle"; }
 
+  std::string in_project_command(const std::string& command) const;
   Finished in_project(const std::string& command) const;
   Ran run(const std::string& arguments, const std::string& out = "out") const;
 
