@@ -34,7 +34,7 @@ request() {
   shift
   if [ ! -s "$CATALINA_BASE/port" ]; then
     sed -n 's/.*http-nio-127.0.0.1-auto-[0-9]*-\([0-9]*\).*/\1/p' \
-      "$LEAKLOOP_OUT/logs/tomcat-launch.log" | head -n 1 >"$CATALINA_BASE/port"
+      "$LEAKLOOP_LOG" | head -n 1 >"$CATALINA_BASE/port"
   fi
   curl -fsS --noproxy '*' "$@" "http://127.0.0.1:$(cat "$CATALINA_BASE/port")$path"
 }
