@@ -13,6 +13,7 @@ class Bitmap {
   Bitmap() = default;
   explicit Bitmap(size_t size) : words_((size + 63) / 64) {}
 
+  bool empty() const { return words_.empty(); }
   bool test(size_t index) const { return ((words_[index / 64] >> (index % 64)) & 1U) != 0; }
   void set(size_t index) { words_[index / 64] |= uint64_t{1} << (index % 64); }
   void reset(size_t index) { words_[index / 64] &= ~(uint64_t{1} << (index % 64)); }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <memory>
 
 #include "support/parallel.h"
 
@@ -21,6 +22,12 @@ std::atomic<size_t> in_use = 0;
 }  // namespace
 
 void set_memory_budget(size_t bytes) { budget = bytes; }
+
+void ask_for_huge_pages(void* memory, size_t bytes) {
+  constexpr size_t kHugePageBytes = size_t{2} << 20;
+  if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) != nullptr)
+    madvise(memory, bytes, MADV_HUGEPAGE);
+}
 
 Pages::Pages(size_t bytes) {
   if (bytes == 0) return;

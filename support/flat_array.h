@@ -13,6 +13,9 @@ namespace leakloop {
 // beyond it are backed by scratch files. The default is half of the machine's memory.
 void set_memory_budget(size_t bytes);
 
+// Only the huge pages that lie wholly inside the range are concerned.
+void ask_for_huge_pages(void* memory, size_t bytes);
+
 // Zeroed memory that is charged to the budget, or backed by a file.
 class Pages {
  public:

@@ -20,6 +20,10 @@ unzFile open_in_memory(Stream& source) {
   functions.zopen64_file = [](void* opaque, const void*, int) { return opaque; };
   functions.zread_file = [](void*, void* opened, void* buffer, uLong size) -> uLong {
     Stream& stream = *static_cast<Stream*>(opened);
+    if (size == 1 && stream.position < stream.bytes.size()) {  // It reads numbers byte by byte.
+      *static_cast<char*>(buffer) = stream.bytes[stream.position++];
+      return 1;
+    }
     const size_t count = stream.bytes.copy(static_cast<char*>(buffer), size, stream.position);
     stream.position += count;
     return count;
@@ -44,9 +48,17 @@ unzFile open_in_memory(Stream& source) {
 
 Archive::Archive(std::string_view bytes) : stream_{bytes}, zip_(open_in_memory(stream_), unzClose) {
   if (!zip_) throw InputError("it is no zip file");
-  std::array<char, 1024> name{};
-  for (int status = unzGoToFirstFile(zip_.get()); status == UNZ_OK;
-       status = unzGoToNextFile(zip_.get())) {
+}
+
+// Listing a jar as large as the Kotlin compiler's takes a noticeable time, so the list is read only
+// as far as the wanted entry.
+const Archive::Place* Archive::find(const std::string& wanted) {
+  if (const auto known = entries_.find(wanted); known != entries_.end()) return &known->second;
+  if (is_listed_) return nullptr;
+  const unz64_file_pos last{last_listed_.directory_offset, last_listed_.number};
+  int status =
+      entries_.empty() ? unzGoToFirstFile(zip_.get()) : unzGoToFilePos64(zip_.get(), &last);
+  for (std::array<char, 1024> name{}; status == UNZ_OK; status = unzGoToNextFile(zip_.get())) {
     unz_file_info64 info{};
     unz64_file_pos place{};
     if (unzGetCurrentFileInfo64(zip_.get(), &info, name.data(), name.size(), nullptr, 0, nullptr,
@@ -54,16 +66,19 @@ Archive::Archive(std::string_view bytes) : stream_{bytes}, zip_(open_in_memory(s
         unzGetFilePos64(zip_.get(), &place) != UNZ_OK || info.size_filename >= name.size()) {
       continue;
     }
-    entries_.try_emplace(
-        std::string(name.data(), info.size_filename),
-        Place{place.pos_in_zip_directory, place.num_of_file, info.uncompressed_size});
+    last_listed_ = {place.pos_in_zip_directory, place.num_of_file, info.uncompressed_size};
+    const auto entry =
+        entries_.try_emplace(std::string(name.data(), info.size_filename), last_listed_).first;
+    if (entry->first == wanted) return &entry->second;
   }
+  is_listed_ = true;
+  return nullptr;
 }
 
 std::optional<std::string> Archive::read(const std::string& name, size_t most_bytes) {
-  const auto entry = entries_.find(name);
-  if (entry == entries_.end()) return std::nullopt;
-  const auto [directory_offset, number, size] = entry->second;
+  const Place* entry = find(name);
+  if (entry == nullptr) return std::nullopt;
+  const auto [directory_offset, number, size] = *entry;
   constexpr size_t kBestCompression = 1032;  // Of deflate. A larger size is a lie.
   if (size > std::min(most_bytes, kBestCompression * stream_.bytes.size()))
     throw InputError("its entry {} has {}, which is too much", name,

@@ -34,9 +34,13 @@ class Archive {
     uint64_t size = 0;
   };
 
+  const Place* find(const std::string& wanted);
+
   Stream stream_;
   std::unique_ptr<void, int (*)(void*)> zip_;
-  boost::unordered_flat_map<std::string, Place> entries_;
+  boost::unordered_flat_map<std::string, Place> entries_;  // Those that are listed so far.
+  Place last_listed_;
+  bool is_listed_ = false;
 };
 
 }  // namespace leakloop::classes

@@ -37,7 +37,7 @@ std::vector<ClassTotal> count_objects(const Dump& dump) {
   for (uint32_t index = 0; index < classes.size(); ++index) {
     if (classes[ClassId{index}].record.address == 0) continue;
     ++class_objects.objects;
-    class_objects.bytes += static_cast<int64_t>(classes.class_object_size(ClassId{index}));
+    class_objects.bytes += static_cast<int64_t>(classes[ClassId{index}].class_object_size);
   }
   return totals;
 }

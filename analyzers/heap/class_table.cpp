@@ -16,6 +16,7 @@ namespace {
 using hprof::Damage;
 using hprof::Type;
 
+constexpr size_t kBatchSize = 512;
 constexpr size_t kMostDepth = 1000;
 constexpr size_t kMostSlots = 50'000'000;
 
@@ -49,7 +50,7 @@ std::string source_name(std::string_view jvm_name) {
     if (code != std::string_view::npos) element = name_of(static_cast<Type>(code + 4));
   }
   std::string name(element);
-  for (char& c : name) c = c == '/' ? '.' : c;  // Without a branch, so that it is vectorized.
+  for (size_t slash = 0; (slash = name.find('/', slash)) != std::string::npos;) name[slash] = '.';
   for (size_t i = 0; i < dimensions; ++i) name += "[]";
   return name;
 }
@@ -61,16 +62,18 @@ ClassTable::ClassTable(const hprof::Catalog& catalog, bool partial)
   for (const hprof::ClassRecord& record : catalog.classes) {
     // Old versions of HotSpot write array classes twice.
     if (!by_address_.emplace(record.address, ClassId(classes_.size())).second) continue;
-    classes_.push_back({.record = record});
+    classes_.emplace_back().record = record;
   }
-  constexpr size_t kClassesPerTask = 4096;
-  parallel_for_pieces(classes_.size(), kClassesPerTask, [&](size_t, size_t begin, size_t end) {
-    for (JavaClass& type : std::span(classes_).subspan(begin, end - begin)) give_name(type);
+  parallel_for_pieces(classes_.size(), kBatchSize, [&](size_t, size_t begin, size_t end) {
+    give_names(std::span(classes_).subspan(begin, end - begin));
   });
   for (uint32_t index = 0; index < classes_.size(); ++index)
     by_name_hash_.try_emplace(classes_[index].name_hash, ClassId{index});
   measure_jvm_layout();
-  lay_out_all();
+  side_by_side([&] { lay_out_all(); },
+               [&] {
+                 for (JavaClass& type : classes_) measure_statics(type);
+               });
 
   for (auto code = static_cast<size_t>(Type::kBoolean); code < hprof::kTypeCount; ++code) {
     const std::string name = fmt::format("{}[]", name_of(static_cast<Type>(code)));
@@ -86,15 +89,34 @@ ClassTable::ClassTable(const hprof::Catalog& catalog, bool partial)
   for (JavaClass& type : classes_) type.alignment = layout_.alignment;
 }
 
-void ClassTable::give_name(JavaClass& type) const {
-  const auto name = catalog_.class_names.find(type.record.address);
-  const bool has_name =
-      name != catalog_.class_names.end() && catalog_.strings.contains(name->second);
-  if (!has_name && !partial_) throw Damage(type.record.offset, "a class has no name");
-  type.name = has_name ? source_name(catalog_.name(name->second)) : "?";
-  type.superclass = at_address(type.record.superclass);
-  type.name_hash = std::hash<std::string_view>()(type.name);
-  classify(type);
+// A name is three look-ups away, and each misses the cache. Each is therefore made for the whole
+// batch before the next, so that the misses overlap.
+void ClassTable::give_names(std::span<JavaClass> batch) const {
+  std::array<const hprof::Address*, kBatchSize> ids{};
+  std::array<const std::string_view*, kBatchSize> texts{};
+  for (size_t index = 0; index < batch.size(); ++index) {
+    const auto id = catalog_.class_names.find(batch[index].record.address);
+    if (id != catalog_.class_names.end()) ids[index] = &id->second;
+  }
+  for (size_t index = 0; index < batch.size(); ++index) {
+    const auto text =
+        ids[index] == nullptr ? catalog_.strings.end() : catalog_.strings.find(*ids[index]);
+    if (text != catalog_.strings.end()) texts[index] = &text->second;
+  }
+  for (const std::string_view* text : texts) {
+    if (text == nullptr) continue;
+    __builtin_prefetch(text->data());
+    __builtin_prefetch(text->data() + text->size());
+  }
+  for (JavaClass& type : batch) type.superclass = at_address(type.record.superclass);
+  for (size_t index = 0; index < batch.size(); ++index) {
+    JavaClass& type = batch[index];
+    if (texts[index] == nullptr && !partial_)
+      throw Damage(type.record.offset, "a class has no name");
+    type.name = texts[index] == nullptr ? "?" : source_name(*texts[index]);
+    type.name_hash = std::hash<std::string_view>()(type.name);
+    classify(type);
+  }
 }
 
 ClassId ClassTable::add_stand_in(std::string name, Kind kind) {
@@ -226,16 +248,17 @@ ClassId ClassTable::first_named(std::string_view name) const {
                                                                              : kNoClass;
 }
 
-uint64_t ClassTable::class_object_size(ClassId id) const {
+void ClassTable::measure_statics(JavaClass& type) const {
   constexpr uint64_t kTypicalMirrorBytes = 96;
   uint64_t size = kTypicalMirrorBytes;
-  for (hprof::Cursor cursor = (*this)[id].record.statics; !cursor.done();) {
+  for (hprof::Cursor cursor = type.record.statics; !cursor.done();) {
     cursor.id();
-    const Type type = read_type(cursor);
-    read_value(cursor, type);
-    size += layout_.size_of(type);
+    const Type field_type = read_type(cursor);
+    cursor.skip(hprof::size_of(field_type, catalog_.id_size));
+    size += layout_.size_of(field_type);
+    type.static_slot_count += field_type == Type::kObject ? 1 : 0;
   }
-  return layout_.aligned(size);
+  type.class_object_size = static_cast<uint32_t>(layout_.aligned(size));
 }
 
 bool ClassTable::extends(ClassId id, std::string_view ancestor) const {

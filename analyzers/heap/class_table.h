@@ -49,7 +49,9 @@ struct JavaClass {
   size_t record_bytes = 0;    // Of an instance's fields in the dump.
   uint32_t element_size = 0;  // Of an array's element in the JVM.
   uint32_t alignment = 8;
-  uint64_t base_size = 0;  // Of an instance, or of an empty array, before it is aligned.
+  uint64_t base_size = 0;          // Of an instance, or of an empty array, before it is aligned.
+  uint32_t static_slot_count = 0;  // Its static fields that hold a reference.
+  uint32_t class_object_size = 0;  // With its static fields.
 
   uint64_t shallow_size(uint32_t length) const {
     return JvmLayout::rounded_up(base_size + uint64_t{length} * element_size, alignment);
@@ -86,14 +88,14 @@ class ClassTable {
 
   // Stands in as the class of all class objects.
   ClassId class_objects() const { return class_objects_; }
-  uint64_t class_object_size(ClassId id) const;
 
   bool extends(ClassId id, std::string_view ancestor) const;
   std::vector<Field> statics(ClassId id) const;
   std::vector<Field> declared_fields(ClassId id) const;
 
  private:
-  void give_name(JavaClass& type) const;
+  void give_names(std::span<JavaClass> batch) const;
+  void measure_statics(JavaClass& type) const;
   ClassId add_stand_in(std::string name, Kind kind);
   void measure_jvm_layout();
   void lay_out_all();
@@ -103,8 +105,8 @@ class ClassTable {
 
   const hprof::Catalog& catalog_;
   bool partial_;
-  std::vector<JavaClass> classes_;
-  boost::unordered_flat_map<hprof::Address, ClassId> by_address_;
+  LargeVector<JavaClass> classes_;
+  LargeMap<hprof::Address, ClassId> by_address_;
   boost::unordered_flat_map<size_t, ClassId> by_name_hash_;
   std::array<ClassId, hprof::kTypeCount> primitive_arrays_{};
   ClassId class_objects_ = kNoClass;

@@ -4,14 +4,9 @@
 
 namespace leakloop::heap {
 
-ClassId Graph::class_at(NodeId node) const {
-  const auto found = classes_by_node_.find(node);
-  return found == classes_by_node_.end() ? kNoClass : found->second;
-}
-
 uint64_t Graph::shallow_size(NodeId node) const {
   const JavaClass& type = type_of(node);
-  if (type.kind == Kind::kClassObject) return classes().class_object_size(class_at(node));
+  if (type.kind == Kind::kClassObject) return after_slots(node)[1];
   return type.shallow_size(type.element_size == 0 ? 0 : row(node)[1]);
 }
 

@@ -47,7 +47,8 @@ enum ClassSlot : uint8_t {
 //
 // Each node has a row of 32-bit words: its class; then its length, unless it is a plain instance;
 // then one slot for each reference, null or not. A loader's slots are its fields, and then the
-// classes that it defined. A node also refers to its class's object, which takes no slot.
+// classes that it defined. A class object's row ends with the class that it stands for, and with
+// its size. A node also refers to its class's object, which takes no slot.
 class Graph {
  public:
   // `dump` must outlive the graph.
@@ -101,7 +102,10 @@ class Graph {
   }
 
   // The class that a class object stands for; kNoClass for any other node.
-  ClassId class_at(NodeId node) const;
+  ClassId class_at(NodeId node) const {
+    const bool is_class = node != kNull && class_of(node) == classes().class_objects();
+    return is_class ? ClassId{after_slots(node)[0]} : kNoClass;
+  }
 
   // The node's size in the JVM, as far as a dump lets one estimate it.
   uint64_t shallow_size(NodeId node) const;
@@ -130,6 +134,10 @@ class Graph {
 
   const uint32_t* row(NodeId node) const { return &rows_[row_starts_[node]]; }
 
+  const uint32_t* after_slots(NodeId class_object) const {
+    return row(class_object) + 2 + row(class_object)[1];
+  }
+
   [[gnu::always_inline]] void prefetch_words(size_t start) const {
     rows_.prefetch(std::min(start, rows_.size()));
     rows_.prefetch(std::min(start + 3, rows_.size()));  // A row may straddle two cache lines.
@@ -145,7 +153,6 @@ class Graph {
   std::vector<Root> roots_;
   std::vector<Loader> loaders_;
   boost::unordered_flat_map<NodeId, LoaderId> loaders_by_node_;
-  boost::unordered_flat_map<NodeId, ClassId> classes_by_node_;
 };
 
 }  // namespace leakloop::heap

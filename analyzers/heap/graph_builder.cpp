@@ -84,6 +84,7 @@ class GraphBuilder {
     check_fits(words);
     row_starts_ = FlatArray<uint32_t>(graph_.addresses_.finish() + 1);
     graph_.rows_ = FlatArray<uint32_t>(words);
+    make_shapes();
     list_loaders();
     link_all();
     graph_.row_starts_ = RowStarts(std::move(row_starts_));
@@ -115,7 +116,7 @@ class GraphBuilder {
     for_each_recorded_class([&](ClassId id, const hprof::ClassRecord& record) {
       writer.add(record.address, record.offset);
       defined_by_[record.loader].push_back(id);
-      words += 2 + class_slots(record).size();
+      words += 4 + kFirstStaticSlot + classes_[id].static_slot_count;
     });
     writer.flush();
     return words;
@@ -160,14 +161,22 @@ class GraphBuilder {
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
   }
 
+  void make_shapes() {
+    constexpr size_t kClassesPerTask = 16384;
+    graph_.shapes_.resize(classes_.size());
+    parallel_for_pieces(classes_.size(), kClassesPerTask, [&](size_t, size_t begin, size_t end) {
+      for (size_t index = begin; index < end; ++index) {
+        const JavaClass& type = classes_.all()[index];
+        graph_.shapes_[index] = {.class_object = graph_.find(type.record.address),
+                                 .slot_count = static_cast<uint32_t>(type.slots.size()),
+                                 .referent_slot = type.referent_slot,
+                                 .kind = type.kind,
+                                 .referent_strength = type.referent_strength};
+      }
+    });
+  }
+
   void list_loaders() {
-    for (const JavaClass& type : classes_.all()) {
-      graph_.shapes_.push_back({.class_object = graph_.find(type.record.address),
-                                .slot_count = static_cast<uint32_t>(type.slots.size()),
-                                .referent_slot = type.referent_slot,
-                                .kind = type.kind,
-                                .referent_strength = type.referent_strength});
-    }
     loader_addresses_.push_back(0);
     for (const auto& [address, classes] : defined_by_) loader_addresses_.push_back(address);
     std::ranges::sort(loader_addresses_);
@@ -184,16 +193,16 @@ class GraphBuilder {
   }
 
   void link_classes() {
-    graph_.classes_by_node_.reserve(classes_.size());
     size_t word = graph_.chunk_starts_.back();
     for_each_recorded_class([&](ClassId id, const hprof::ClassRecord& record) {
       const NodeId node = graph_.shape(id).class_object;
       const auto slots = class_slots(record);
-      graph_.classes_by_node_.emplace(node, id);
       row_starts_[node] = word;
       graph_.rows_[word++] = index_of(classes_.class_objects());
       graph_.rows_[word++] = slots.size();
       for (const Address address : slots) graph_.rows_[word++] = graph_.find(address);
+      graph_.rows_[word++] = index_of(id);
+      graph_.rows_[word++] = classes_[id].class_object_size;
     });
   }
 

@@ -161,26 +161,6 @@ void Search::note(const Stops& stops) {
   }
 }
 
-std::vector<Edge> edges_between(const Graph& graph, const Bitmap& sources, const Bitmap& targets) {
-  // Targets are few, and this filter stays in the cache.
-  constexpr size_t kCoarseness = 256;
-  Bitmap near_target(graph.node_limit() / kCoarseness + 1);
-  targets.for_each([&](NodeId node) { near_target.set(node / kCoarseness); });
-  std::vector<std::vector<Edge>> pieces(piece_count(graph.node_limit(), kPieceSize));
-  parallel_for_pieces(graph.node_limit(), kPieceSize, [&](size_t piece, size_t begin, size_t end) {
-    sources.for_each(begin, end, [&](NodeId node) {
-      graph.for_each_strong(node, [&](NodeId target) {
-        if (!near_target.test(target / kCoarseness) || !targets.test(target)) return;
-        pieces[piece].push_back({node, target});
-      });
-    });
-  });
-  std::vector<Edge> edges;
-  for (const std::vector<Edge>& piece : pieces)
-    edges.insert(edges.end(), piece.begin(), piece.end());
-  return edges;
-}
-
 Bitmap all_nodes(const Graph& graph) {
   Bitmap nodes(graph.node_limit());
   nodes.set_first(graph.node_limit());

@@ -82,9 +82,6 @@ class Search {
   size_t reached_count_ = 0;
 };
 
-// Every strong edge from a node in `sources` to one in `targets`, in the order of the sources.
-std::vector<Edge> edges_between(const Graph& graph, const Bitmap& sources, const Bitmap& targets);
-
 // A bitmap in which every node is set.
 Bitmap all_nodes(const Graph& graph);
 

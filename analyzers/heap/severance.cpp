@@ -4,8 +4,14 @@
 
 namespace leakloop::heap {
 
-Severance::Severance(const Graph& graph, const Roots& roots, Search& search, const Bitmap& region)
-    : graph_(graph), roots_(roots), search_(search), region_(region), lost_(graph.node_limit()) {}
+Severance::Severance(const Graph& graph, const Roots& roots, Search& search, EdgeFinder& edges,
+                     const Bitmap& region)
+    : graph_(graph),
+      roots_(roots),
+      search_(search),
+      edges_(edges),
+      region_(region),
+      lost_(graph.node_limit()) {}
 
 void Severance::cut(Edge edge) {
   cut_edges_.insert(edge);
@@ -22,7 +28,8 @@ void Severance::lose(NodeId top) {
   for_each_below(top, [&](NodeId node) {
     if (lost_.test(node)) return false;
     lost_.set(node);
-    has_new_losses_ = true;
+    if (new_losses_.empty()) new_losses_ = Bitmap(graph_.node_limit());
+    new_losses_.set(node);
     return true;
   });
 }
@@ -33,7 +40,8 @@ bool Severance::has_ended(const Origin& origin) const {
 
 std::vector<NodeId> Severance::settle() {
   std::vector<NodeId> saved;
-  if (!std::exchange(has_new_losses_, false)) return saved;
+  const Bitmap new_losses = std::exchange(new_losses_, {});
+  if (new_losses.empty()) return saved;
   const auto offer = [&](Edge edge) {
     if (!lost_.test(edge.to) || removed_.contains(edge.to) || is_cut(edge)) return;
     lost_.reset(edge.to);
@@ -48,7 +56,7 @@ std::vector<NodeId> Severance::settle() {
     }
   };
   // A path over fields says more than one from a stack, so the roots come second.
-  for (const Edge edge : edges_between(graph_, region_.without(lost_), lost_)) offer(edge);
+  for (const Edge edge : edges_.between(region_.without(lost_), new_losses)) offer(edge);
   spread();
   for (const Origin& origin : roots_.all()) {
     if (!has_ended(origin)) offer({kNull, origin.node});

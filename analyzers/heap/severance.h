@@ -12,6 +12,7 @@
 #include <set>
 #include <vector>
 
+#include "analyzers/heap/edge_finder.h"
 #include "analyzers/heap/roots.h"
 #include "analyzers/heap/search.h"
 
@@ -20,7 +21,8 @@ namespace leakloop::heap {
 class Severance {
  public:
   // `region` holds the nodes that the search has passed. Nothing beyond it is looked at.
-  Severance(const Graph& graph, const Roots& roots, Search& search, const Bitmap& region);
+  Severance(const Graph& graph, const Roots& roots, Search& search, EdgeFinder& edges,
+            const Bitmap& region);
 
   // An edge from kNull stands for all roots at its node.
   void cut(Edge edge);
@@ -54,9 +56,10 @@ class Severance {
   const Graph& graph_;
   const Roots& roots_;
   Search& search_;
+  EdgeFinder& edges_;
   const Bitmap& region_;
   Bitmap lost_;
-  bool has_new_losses_ = false;
+  Bitmap new_losses_;  // Since the cuts were last settled. Empty while there are none.
   std::set<Edge> cut_edges_;
   std::set<NodeId> removed_;
 };

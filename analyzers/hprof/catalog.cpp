@@ -1,7 +1,6 @@
 #include "analyzers/hprof/catalog.h"
 
 #include <algorithm>
-#include <deque>
 #include <utility>
 
 #include "support/error.h"
@@ -14,6 +13,7 @@ namespace {
 
 constexpr std::string_view kSignature = "JAVA PROFILE ";
 constexpr size_t kChunkBytes = 16384;
+constexpr size_t kLookAheadBytes = 1024;
 
 enum class TopTag : uint8_t {
   kString = 0x01,
@@ -30,6 +30,40 @@ bool starts_with_object(Cursor cursor) {
   const auto tag = cursor.done() ? Tag::kRootUnknown : static_cast<Tag>(cursor.u8());
   return tag >= Tag::kClass && tag <= Tag::kPrimitiveArray;
 }
+
+// The top-level records of one kind, to be read later. They mostly follow each other, so that
+// remembering them takes next to no memory.
+class Postponed {
+ public:
+  // `record` stands at the tag, and `end` is the offset after the record.
+  void add(const Cursor& record, size_t end) {
+    if (runs_.empty() || runs_.back().end != record.offset()) runs_.push_back({record});
+    runs_.back().end = end;
+    ++count_;
+  }
+
+  size_t count() const { return count_; }
+
+  template <class Read>
+  void for_each_body(Read read) const {
+    for (auto [cursor, end] : runs_) {
+      while (cursor.offset() < end) {
+        cursor.prefetch(kLookAheadBytes);
+        cursor.skip(5);  // The tag and the time.
+        read(cursor.take(cursor.u32()));
+      }
+    }
+  }
+
+ private:
+  struct Run {
+    Cursor first;
+    size_t end = 0;
+  };
+
+  std::vector<Run> runs_;
+  size_t count_ = 0;
+};
 
 // Reads the records of the top level, and lists the heap segments of the last dump.
 class TopLevelReader {
@@ -58,10 +92,25 @@ class TopLevelReader {
 
   const std::vector<Cursor>& segments() const { return segments_; }
 
-  // After reading, so that the table is made once, at its full size.
+  // These come after reading, so that each table is made once, at its full size.
   void index_strings() {
-    catalog_.strings.reserve(strings_.size());
-    for (const auto& [id, text] : strings_) catalog_.strings.insert_or_assign(id, text);
+    catalog_.strings.reserve(strings_.count());
+    strings_.for_each_body([&](Cursor body) {
+      const Address id = body.id();
+      catalog_.strings.insert_or_assign(id, body.bytes(body.left()));
+    });
+  }
+
+  void index_classes() {
+    catalog_.class_names.reserve(loaded_classes_.count());
+    catalog_.classes_by_serial.reserve(loaded_classes_.count());
+    loaded_classes_.for_each_body([&](Cursor body) {
+      const uint32_t serial = body.u32();
+      const Address address = body.id();
+      body.skip(4);
+      catalog_.class_names[address] = body.id();
+      catalog_.classes_by_serial[serial] = address;
+    });
   }
 
  private:
@@ -74,6 +123,8 @@ class TopLevelReader {
   }
 
   void read_record(Cursor& cursor) {
+    const Cursor record = cursor;
+    cursor.prefetch(kLookAheadBytes);
     const size_t start = cursor.offset();
     constexpr size_t kHeaderBytes = 9;
     if (cursor.left() < kHeaderBytes) throw Damage(start, "the file is truncated");
@@ -97,7 +148,7 @@ class TopLevelReader {
       throw Damage(start, fmt::format("the file is truncated: a record of {} bytes has only {}",
                                       length, left));
     }
-    read_body(tag, body);
+    read_body(tag, record, body);
   }
 
   void add_segment(TopTag tag, const Cursor& body) {
@@ -109,16 +160,15 @@ class TopLevelReader {
     segments_.push_back(body);
   }
 
-  void read_body(TopTag tag, Cursor body) {
+  // A record that is postponed must be proven long enough now.
+  void read_body(TopTag tag, const Cursor& record, Cursor body) {
+    const size_t end = body.offset() + body.left();
     if (tag == TopTag::kString) {
-      const Address id = body.id();
-      strings_.emplace_back(id, body.bytes(body.left()));
+      body.skip(body.id_size());
+      strings_.add(record, end);
     } else if (tag == TopTag::kLoadClass) {
-      const uint32_t serial = body.u32();
-      const Address address = body.id();
-      body.skip(4);
-      catalog_.class_names[address] = body.id();
-      catalog_.classes_by_serial[serial] = address;
+      body.skip(8 + 2 * body.id_size());
+      loaded_classes_.add(record, end);
     } else if (tag == TopTag::kFrame) {
       Frame& frame = catalog_.frames[body.id()];
       frame.method_name = body.id();
@@ -135,7 +185,8 @@ class TopLevelReader {
 
   Catalog& catalog_;
   std::vector<Cursor> segments_;
-  std::deque<std::pair<Address, std::string_view>> strings_;
+  Postponed strings_;
+  Postponed loaded_classes_;
   bool in_dump_ = false;
 };
 
@@ -191,8 +242,8 @@ SegmentSummary summarize(Cursor cursor, bool partial) {
   return summary;
 }
 
-template <class T>
-void append(std::vector<T>& all, const std::vector<T>& more) {
+template <class All, class More>
+void append(All& all, const More& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
@@ -259,10 +310,11 @@ Catalog read_catalog(std::string_view file, bool partial) {
 
   const std::vector<Cursor>& segments = reader.segments();
   std::vector<SegmentSummary> summaries(segments.size());
-  parallel_for(1 + segments.size(), [&](size_t task) {
+  parallel_for(2 + segments.size(), [&](size_t task) {
     if (task == 0) return reader.index_strings();
-    summaries[task - 1] = summarize(segments[task - 1], partial);
-    report_progress("reading", task, segments.size());
+    if (task == 1) return reader.index_classes();
+    summaries[task - 2] = summarize(segments[task - 2], partial);
+    report_progress("reading", task - 1, segments.size());
   });
   size_t classes = 0;
   for (const SegmentSummary& summary : summaries) classes += summary.classes.size();

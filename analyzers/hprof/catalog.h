@@ -9,6 +9,7 @@
 
 #include "analyzers/hprof/records.h"
 #include "analyzers/model/dump_findings.h"
+#include "support/large_containers.h"
 
 namespace leakloop::hprof {
 
@@ -32,13 +33,13 @@ struct Catalog {
   std::string damage;     // Only when reading a part was allowed.
   RecordCounts counts;
 
-  boost::unordered_flat_map<Address, std::string_view> strings;
-  boost::unordered_flat_map<Address, Address> class_names;
-  boost::unordered_flat_map<uint32_t, Address> classes_by_serial;
+  LargeMap<Address, std::string_view> strings;
+  LargeMap<Address, Address> class_names;
+  LargeMap<uint32_t, Address> classes_by_serial;
   boost::unordered_flat_map<Address, Frame> frames;
   boost::unordered_flat_map<uint32_t, Cursor> stack_traces;  // Frame ids, innermost first.
 
-  std::vector<ClassRecord> classes;
+  LargeVector<ClassRecord> classes;
   std::vector<RootRecord> roots;
   std::vector<Cursor> chunks;    // Short runs of whole records: the unit of parallel work.
   std::vector<Address> regions;  // Sorted.

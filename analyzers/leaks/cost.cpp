@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "analyzers/heap/objects.h"
-#include "analyzers/heap/severance.h"
 #include "support/parallel.h"
 
 namespace leakloop::leaks {
@@ -22,8 +21,9 @@ void count_freed(const Graph& graph, const Families& families, const Bitmap& fre
       const Kind kind = graph.shape_of(node).kind;
       part.freed_bytes += static_cast<int64_t>(graph.shallow_size(node));
       if (kind == Kind::kLoader && families.of(graph.owner(node)) != nullptr) ++part.freed_loaders;
-      if (kind == Kind::kClassObject && graph.classes()[graph.class_at(node)].element_size == 0)
-        ++part.freed_classes;
+      if (kind != Kind::kClassObject) return;
+      const Kind defined = graph.shape(graph.class_at(node)).kind;
+      if (defined != Kind::kObjectArray && defined != Kind::kPrimitiveArray) ++part.freed_classes;
     });
     const std::scoped_lock lock(mutex);
     family.freed_bytes += part.freed_bytes;
@@ -36,11 +36,10 @@ void count_freed(const Graph& graph, const Families& families, const Bitmap& fre
 
 }  // namespace
 
-std::vector<WeakValue> find_weak_values(const Graph& graph, const Roots& roots, Search& search,
-                                        const Reach& reach) {
+std::vector<WeakValue> find_weak_values(const Graph& graph, const Search& search,
+                                        Severance severance, const Reach& reach) {
   const ClassId entry_class = graph.classes().first_named("java.util.WeakHashMap$Entry");
   std::vector<Edge> values;
-  Severance severance(graph, roots, search, reach.outside);
   for (const NodeId entry : search.unfollowed(Strength::kWeak)) {
     if (graph.class_of(entry) != entry_class || !reach.outside.test(entry)) continue;
     const NodeId key = graph.referent(entry);

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "analyzers/heap/roots.h"
+#include "analyzers/heap/severance.h"
 #include "analyzers/leaks/families.h"
 #include "analyzers/model/dump_findings.h"
 
@@ -26,8 +26,8 @@ struct Reach {
 };
 
 // Those whose entry lies outside the suspects' worlds, and whose key does not.
-std::vector<WeakValue> find_weak_values(const heap::Graph& graph, const heap::Roots& roots,
-                                        heap::Search& search, const Reach& reach);
+std::vector<WeakValue> find_weak_values(const heap::Graph& graph, const heap::Search& search,
+                                        heap::Severance severance, const Reach& reach);
 
 // For each family, cuts every edge into its suspects' worlds, and counts what is then out of reach.
 // `suspects` and `found` are in the order of the families.

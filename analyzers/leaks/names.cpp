@@ -47,7 +47,8 @@ std::string portable_class_name(std::string_view name) {
   static const RE2 kHash(R"(_[0-9a-z]{20,})");
   std::string text = without_generated_numbers(name);
   if (RE2::FullMatch(text, kProxy)) return "$Proxy";
-  RE2::Replace(&text, kGenerated, "\\1$");
+  // A test without groups is far quicker, and few names pass it.
+  if (RE2::PartialMatch(text, kGenerated)) RE2::Replace(&text, kGenerated, "\\1$");
   RE2::GlobalReplace(&text, kHash, "_#");
   return text;
 }

@@ -39,6 +39,7 @@ class Tracer {
         roots_(roots),
         request_(request),
         search_(graph),
+        edges_(graph),
         holds_(graph.loaders().size()),
         is_suspect_(graph.loaders().size()),
         trails_(graph, roots, search_, [this](LoaderId loader) { return is_settled(loader); }),
@@ -76,7 +77,7 @@ class Tracer {
     for (const Diagnosis& each : soft_holders_) soft.push_back(attribute_plainly(graph_, each));
     HoldingsByFamily soft_holders =
         PinMaker(graph_, roots_, families_, trails_).make(soft).holdings;
-    reach_.weak_values = find_weak_values(graph_, roots_, search_, reach_);
+    reach_.weak_values = find_weak_values(graph_, search_, sever_outside(), reach_);
     const bool in_gradle =
         graph_.classes().first_named("org.gradle.launcher.daemon.server.Daemon") != kNoClass;
 
@@ -109,6 +110,8 @@ class Tracer {
   LoaderTest suspect_test() const {
     return [this](LoaderId loader) { return is_suspect(loader); };
   }
+
+  Severance sever_outside() { return {graph_, roots_, search_, edges_, reach_.outside}; }
 
   bool is_settled(LoaderId loader) const {
     if (is_permanent(graph_, loader)) return true;
@@ -152,7 +155,7 @@ class Tracer {
         if (is_first && parked.test(origin.node)) root_entries.push_back(origin);
       }
       Bitmap passed = search_.passed();
-      const std::vector<Edge> entries = edges_between(graph_, passed.without(scanned), parked);
+      const std::vector<Edge> entries = edges_.between(passed.without(scanned), parked);
       scanned = std::move(passed);
       std::ranges::move(diagnostician_.diagnose(entries, root_entries), std::back_inserter(pins_));
       if (!request_.spares_those_in_use || !release_those_in_use()) break;
@@ -242,8 +245,7 @@ class Tracer {
     std::erase_if(pins_, is_spared);
     std::erase_if(pins_in_worlds_, is_spared);
     drop_compilers_holds();
-    HiddenPinSearch{graph_,  roots_,         {graph_, roots_, search_, reach_.outside},
-                    trails_, diagnostician_, suspect_test()}
+    HiddenPinSearch{graph_, roots_, sever_outside(), trails_, diagnostician_, suspect_test()}
         .complete(pins_);
 
     const std::vector<const Diagnosis*> carried = carriers_.select_carried(pins_in_worlds_);
@@ -280,6 +282,7 @@ class Tracer {
   const Roots& roots_;
   const TraceRequest& request_;
   Search search_;
+  EdgeFinder edges_;
   std::vector<Hold> holds_;
   std::vector<bool> is_suspect_;
   bool past_strong_ = false;

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/core.h>
 
+#include "analyzers/heap/edge_finder.h"
 #include "analyzers/heap/objects.h"
 #include "support/text.h"
 
@@ -142,7 +143,7 @@ Table Browser::fields(NodeId node, size_t page) const {
 Table Browser::referrers(NodeId node, size_t page) {
   Bitmap wanted(graph_.node_limit());
   wanted.set(node);
-  std::vector<Edge> edges = edges_between(graph_, all_nodes_, wanted);
+  std::vector<Edge> edges = EdgeFinder(graph_).between(all_nodes_, wanted);
   edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
   return paged({"referrers", "Strong referrers", {{"through"}, {"object"}}}, edges.size(), page,
                [&](size_t index) {

@@ -16,13 +16,16 @@
 namespace leakloop::cli {
 namespace {
 
-std::unique_ptr<heap::Dump> open_dump(const DumpOptions& options) {
+// The dump is never freed. The process is about to end, and taking the tables of a hundred thousand
+// classes apart would only delay that.
+const heap::Dump& open_dump(const DumpOptions& options) {
   set_thread_count(options.threads);
   if (!options.max_memory.empty()) {
     set_memory_budget(static_cast<size_t>(std::max<int64_t>(1, parse_bytes(options.max_memory))));
   }
   show_analysis_progress();
-  return heap::Dump::open(options.file, options.partial);
+  static const heap::Dump* const kDump = heap::Dump::open(options.file, options.partial).release();
+  return *kDump;
 }
 
 std::vector<heap::Strength> strengths_of(const std::vector<std::string>& names) {
@@ -80,8 +83,8 @@ int analyze(const AnalyzeOptions& options) {
     if (!file->empty()) check_writable(*file);
   }
   const leaks::CodePlaces code = code_places_of(options);
-  const std::unique_ptr<heap::Dump> dump = open_dump(options.dump);
-  const Analysis analysis = leaks::analyze(heap::Graph(*dump), options.loaders, code);
+  const heap::Dump& dump = open_dump(options.dump);
+  const Analysis analysis = leaks::analyze(heap::Graph(dump), options.loaders, code);
   print_result(analysis, options.dump.json);
   if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
   if (!options.sarif.empty())
@@ -92,8 +95,8 @@ int analyze(const AnalyzeOptions& options) {
 }
 
 int serve(const DumpOptions& options, int port) {
-  const std::unique_ptr<heap::Dump> dump = open_dump(options);
-  views::Browser browser(*dump);
+  const heap::Dump& dump = open_dump(options);
+  views::Browser browser(dump);
   catch_interrupts();
   serve_until_interrupted(browser, port, [](const std::string& url) {
     print(url + "\n");
@@ -106,9 +109,9 @@ int inspect(const InspectOptions& options) {
   if ((options.view == "paths") == options.class_name.empty()) {
     throw InputError("a class name goes with the view \"paths\", and only with it");
   }
-  const std::unique_ptr<heap::Dump> dump = open_dump(options.dump);
-  const hprof::Catalog& catalog = dump->catalog();
-  const views::Tables tables = make_view(*dump, options);
+  const heap::Dump& dump = open_dump(options.dump);
+  const hprof::Catalog& catalog = dump.catalog();
+  const views::Tables tables = make_view(dump, options);
   if (catalog.dumps_in_file > 1) {
     tell(fmt::format("The file holds {} dumps; this is the last.", catalog.dumps_in_file));
   }

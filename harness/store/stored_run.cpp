@@ -41,7 +41,9 @@ void write_csv(const fs::path& folder, const RunResult& run) {
     for (const TargetResult& target : run.targets) {
       read_samples(folder, {&target, 1}, [&](const Sample& sample) {
         part += reports::csv_row(sample, types);
-        if (part.size() > kPartBytes) write(std::exchange(part, ""));
+        if (part.size() < kPartBytes) return;
+        write(part);
+        part.clear();
       });
     }
     write(part);

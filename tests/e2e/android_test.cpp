@@ -37,7 +37,8 @@ TEST_F(SlowAndroid, KspLeaksBeforeItsFixAndNotAfterIt) {
   fmt::print("{}", ran.out);
   ASSERT_EQ(ran.code, 1) << ran.log();
   EXPECT_TRUE(fs::exists(box_ / "project/build/outputs/apk/debug/shop-debug.apk"));
-  EXPECT_CONTAINS(read_run(box_ / "out/2.0.21-1.0.25").leaks.at(0).pins.at(0).suspect, "KSObjectCacheManager");
+  EXPECT_CONTAINS(read_run(box_ / "out/2.0.21-1.0.25").leaks.at(0).pins.at(0).suspect,
+                  "KSObjectCacheManager");
   EXPECT_EQ(read_run(box_ / "out/2.0.21-1.0.26").verdict, Verdict::kPass);
   EXPECT_CONTAINS(box_.shell("leakloop compare out/2.0.21-1.0.25 out/2.0.21-1.0.26").out, "FIXED");
 }
@@ -45,8 +46,10 @@ TEST_F(SlowAndroid, KspLeaksBeforeItsFixAndNotAfterIt) {
 // LEAKLOOP_NIGHT_MINUTES makes the night longer.
 TEST_F(SlowAndroid, TheOvernightScenarioOutlivesAKillAndPasses) {
   const char* minutes = std::getenv("LEAKLOOP_NIGHT_MINUTES");
-  const std::string arguments = fmt::format("overnight.yaml --set loop.duration={}m", minutes == nullptr ? "8" : minutes);
-  Child first = box_.start(in_project_command("exec leakloop run --out ../out " + arguments), "first.log");
+  const std::string arguments =
+      fmt::format("overnight.yaml --set loop.duration={}m", minutes == nullptr ? "8" : minutes);
+  Child first =
+      box_.start(in_project_command("exec leakloop run --out ../out " + arguments), "first.log");
   wait_until([&] { return first.poll() || contains(box_.read("first.log"), "iteration 6"); }, 1800);
   ASSERT_FALSE(first.poll()) << box_.read("first.log");
   pause_for(2);  // So that the kill comes in the middle of a build.

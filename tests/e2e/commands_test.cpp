@@ -126,9 +126,11 @@ TEST_F(Commands, InitWritesAValidScenarioForEachKindOfProject) {
 TEST_F(Commands, TheGradleStarterEditsTheBuildLogicAndSaysWhatElseFits) {
   fs::copy(source_dir() / "scenarios/ksp2", box_ / "p", fs::copy_options::recursive);
   const Finished ran = box_.shell("cd p && touch gradlew && leakloop init new.yaml");
-  EXPECT_EQ(YAML::Load(box_.read("p/new.yaml"))["loop"]["before"]["edit"].as<std::string>(), "buildSrc/src/main/java/Versions.java");
+  EXPECT_EQ(YAML::Load(box_.read("p/new.yaml"))["loop"]["before"]["edit"].as<std::string>(),
+            "buildSrc/src/main/java/Versions.java");
   EXPECT_CONTAINS(ran.out, "With --host library");
-  EXPECT_CONTAINS(box_.shell("leakloop check p/new.yaml").out, "./gradlew, which is not executable");
+  EXPECT_CONTAINS(box_.shell("leakloop check p/new.yaml").out,
+                  "./gradlew, which is not executable");
 }
 
 TEST_F(Commands, TheMavenStarterFitsTheDaemonOfMvndAndNoPlainMaven) {
@@ -150,8 +152,8 @@ TEST_F(Commands, BadUsageExitsWithTwo) {
   }
   EXPECT_EQ(box_.shell("leakloop run s.yaml --bisect --typo").code, 128);
   for (const char* command :
-       {"", "reference", "run", "reload", "init", "check", "jvms", "demo", "analyze", "inspect", "serve",
-        "trend", "watch", "compare", "report", "restore"}) {
+       {"", "reference", "run", "reload", "init", "check", "jvms", "demo", "analyze", "inspect",
+        "serve", "trend", "watch", "compare", "report", "restore"}) {
     EXPECT_CONTAINS(box_.shell(fmt::format("leakloop {} --help", command)).out,
                     fmt::format("Example: leakloop {}", command));
   }

@@ -20,7 +20,8 @@ struct HostCase {
 class Hosts : public testing::TestWithParam<HostCase> {
  protected:
   void SetUp() override {
-    for (const char* tool : {"maven", "gradle8", "sbt"}) REQUIRE_TOOL(fs::exists(tools_dir() / tool / "bin"), tool);
+    for (const char* tool : {"maven", "gradle8", "sbt"})
+      REQUIRE_TOOL(fs::exists(tools_dir() / tool / "bin"), tool);
     const fs::path fixtures = source_dir() / "tests/fixtures/hosts";
     fs::copy(fixtures / GetParam().project, box_ / "shop", fs::copy_options::recursive);
     fs::copy(fixtures / "shop", box_ / "shop/src/main/java/shop");
@@ -31,19 +32,21 @@ class Hosts : public testing::TestWithParam<HostCase> {
 
   // On two cores, the optimizing compiler would take most of the time.
   Finished in_project(const std::string& command) const {
-    return box_.shell(fmt::format(
-        "export PATH={0}/gradle8/bin:{0}/sbt/bin:$PATH JAVA_HOME={1} JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 {2}\n"
-        "cd shop && {3}",
-        tools_dir().string(), jdk_home(kSystemJdk).string(), GetParam().env, command));
+    return box_.shell(
+        fmt::format("export PATH={0}/gradle8/bin:{0}/sbt/bin:$PATH JAVA_HOME={1} "
+                    "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 {2}\n"
+                    "cd shop && {3}",
+                    tools_dir().string(), jdk_home(kSystemJdk).string(), GetParam().env, command));
   }
 
   Ran run_in(const std::string& mode, const std::string& arguments) const {
     // Tests that run at once would otherwise get the same port from `init`.
     const int port = 20000 + getpid() % 10000;
-    const Finished finished = in_project(fmt::format(
-        "sed -i -E 's/(PORT: )[0-9]+/\\1{0}/' leakloop.yaml && MODE={1} leakloop run leakloop.yaml --out ../{1} "
-        "--set loop.iterations=12 {2}",
-        port, mode, arguments));
+    const Finished finished =
+        in_project(fmt::format("sed -i -E 's/(PORT: )[0-9]+/\\1{0}/' leakloop.yaml && MODE={1} "
+                               "leakloop run leakloop.yaml --out ../{1} "
+                               "--set loop.iterations=12 {2}",
+                               port, mode, arguments));
     return {finished, read_run(box_ / mode)};
   }
 
@@ -51,7 +54,8 @@ class Hosts : public testing::TestWithParam<HostCase> {
 };
 
 TEST_P(Hosts, PassWhenHealthyAndTraceAPlantedLeakToItsLine) {
-  const Finished written = in_project("leakloop init" + (GetParam().host.empty() ? "" : " --host " + GetParam().host));
+  const Finished written =
+      in_project("leakloop init" + (GetParam().host.empty() ? "" : " --host " + GetParam().host));
   ASSERT_EQ(written.code, 0) << written.err;
   EXPECT_LACKS(written.out, "warning");
 
@@ -63,17 +67,23 @@ TEST_P(Hosts, PassWhenHealthyAndTraceAPlantedLeakToItsLine) {
   fmt::print("{}", leaky.out);
   ASSERT_EQ(leaky.code, 1) << leaky.log();
   EXPECT_EQ(findings_of(leaky.result.leaks).size(), 1U) << leaky.out;
-  EXPECT_CONTAINS(leaky.out, "src/main/java/shop/Prices.java:9, in open:\n      Runtime.getRuntime().addShutdownHook(flusher);");
+  EXPECT_CONTAINS(leaky.out,
+                  "src/main/java/shop/Prices.java:9, in open:\n      "
+                  "Runtime.getRuntime().addShutdownHook(flusher);");
   EXPECT_TRUE(box_.jvms().empty());
 }
 
 INSTANTIATE_TEST_SUITE_P(
     Slow, Hosts,
-    testing::Values(HostCase{"spring-boot", "maven"}, HostCase{"spring-boot", "gradle"}, HostCase{"quarkus", "maven"},
-                    HostCase{"war", "maven"}, HostCase{"war", "gradle", "", "CATALINA_HOME=/usr/share/tomcat10"},
-                    HostCase{"war", "maven", "jetty"}, HostCase{"sbt", "sbt"}, HostCase{"library", "maven", "library"},
+    testing::Values(HostCase{"spring-boot", "maven"}, HostCase{"spring-boot", "gradle"},
+                    HostCase{"quarkus", "maven"}, HostCase{"war", "maven"},
+                    HostCase{"war", "gradle", "", "CATALINA_HOME=/usr/share/tomcat10"},
+                    HostCase{"war", "maven", "jetty"}, HostCase{"sbt", "sbt"},
+                    HostCase{"library", "maven", "library"},
                     HostCase{"library", "gradle", "library"}),
-    [](const auto& each) { return identifier(each.param.project + " " + each.param.tool + " " + each.param.host); });
+    [](const auto& each) {
+      return identifier(each.param.project + " " + each.param.tool + " " + each.param.host);
+    });
 
 }  // namespace
 }  // namespace leakloop::test

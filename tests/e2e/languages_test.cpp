@@ -26,9 +26,8 @@ class Languages : public testing::Test {
   Site first_site(const std::string& compile, const fs::path& runtime) const {
     const Finished compiled = box_.shell("mkdir app && java -XX:TieredStopAtLevel=1 " + compile);
     EXPECT_EQ(compiled.code, 0) << compiled.out << compiled.err;
-    const Ran ran =
-        run_scenario(box_, scenario_for_compiled({.shared = {runtime.string()}}),
-                     "--set loop.iterations=8");
+    const Ran ran = run_scenario(box_, scenario_for_compiled({.shared = {runtime.string()}}),
+                                 "--set loop.iterations=8");
     EXPECT_EQ(ran.code, 1) << ran.log();
     return ran.result.leaks.at(0).pins.at(0).sites.at(0);
   }

@@ -133,7 +133,7 @@ TEST(SlowLibraries, ReactorsPinOnTheFirstGenerationIsALeakInTheStrictMode) {
   const auto run_strictly = [&](const std::string& version) {
     const Driver driver{.call = "reactor.core.Exceptions.isCancel(new RuntimeException());",
                         .shared = {fetch_jar(box, "io.projectreactor:reactor-core:" + version),
-                            fetch_jar(box, "org.reactivestreams:reactive-streams:1.0.2")}};
+                                   fetch_jar(box, "org.reactivestreams:reactive-streams:1.0.2")}};
     return run_scenario(box, scenario_for(box, driver), "--set assert.loaders.mode=strict");
   };
   EXPECT_EQ(run_strictly("3.2.11.RELEASE").code, 1);

@@ -36,7 +36,8 @@ class Published : public testing::TestWithParam<std::string> {
 
   Ran run_cell(const std::string& arguments, const std::string& out) const {
     return run(box_,
-               shell_command({scenarios() / (GetParam() + ".yaml"), "--set", "env.JAVA_HOME=" + jdk_home(jdk()).string()}) +
+               shell_command({scenarios() / (GetParam() + ".yaml"), "--set",
+                              "env.JAVA_HOME=" + jdk_home(jdk()).string()}) +
                    " --set env.MAVEN_OPTS=-XX:TieredStopAtLevel=1 " + arguments,
                out);
   }
@@ -48,11 +49,13 @@ class Published : public testing::TestWithParam<std::string> {
     const Pin first = findings_of(ran.result.leaks).at(0).pin();
     EXPECT_TRUE(RE2::PartialMatch(first.headline, expected_["names"].as<std::string>())) << ran.out;
     ASSERT_FALSE(first.sites.empty()) << ran.out;
-    EXPECT_TRUE(RE2::PartialMatch(first.sites.front().method, expected_["site"].as<std::string>())) << ran.out;
+    EXPECT_TRUE(RE2::PartialMatch(first.sites.front().method, expected_["site"].as<std::string>()))
+        << ran.out;
   }
 
   Sandbox box_;
-  const YAML::Node expected_ = YAML::LoadFile(source_dir() / "tests/data/published.yaml")[GetParam()];
+  const YAML::Node expected_ =
+      YAML::LoadFile(source_dir() / "tests/data/published.yaml")[GetParam()];
 };
 
 TEST_P(Published, LeaksThroughWhatItsFixChangedAndPassesAfterIt) {

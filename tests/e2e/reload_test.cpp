@@ -14,23 +14,31 @@ class Reload : public testing::Test {
  protected:
   // Makes NAME.jar, whose class lib.Shop has these members.
   void make_library(const std::string& name, const std::string& members) const {
-    box_.write(name + "/lib/Shop.java",
-               fmt::format("package lib;\npublic class Shop {{\n"
-                           "public static final Thread HOOK = new Thread(new Shop()::toString);\n{}\n}}\n",
-                           members));
+    box_.write(
+        name + "/lib/Shop.java",
+        fmt::format("package lib;\npublic class Shop {{\n"
+                    "public static final Thread HOOK = new Thread(new Shop()::toString);\n{}\n}}\n",
+                    members));
     const Finished made = box_.shell(fmt::format(
-        "javac -J-XX:TieredStopAtLevel=1 --release 8 {0}/lib/*.java && jar cf {0}.jar -C {0} .", name));
+        "javac -J-XX:TieredStopAtLevel=1 --release 8 {0}/lib/*.java && jar cf {0}.jar -C {0} .",
+        name));
     ASSERT_EQ(made.code, 0) << made.err;
   }
 
   void write_driver(const std::string& statements) const {
-    box_.write("Use.java", fmt::format("class Use {{\npublic static void main(String[] a) throws Exception {{\n{}\n}}\n}}\n", statements));
+    box_.write(
+        "Use.java",
+        fmt::format(
+            "class Use {{\npublic static void main(String[] a) throws Exception {{\n{}\n}}\n}}\n",
+            statements));
   }
 
   Ran reload(const std::string& arguments, const std::string& prefix = "") const {
     fs::remove_all(box_ / "out");
-    const Finished finished = box_.shell(fmt::format(
-        "{} leakloop reload --out out --set loop.iterations=12 --set loop.confirm=0 --set loop.settle=100ms {}", prefix, arguments));
+    const Finished finished =
+        box_.shell(fmt::format("{} leakloop reload --out out --set loop.iterations=12 --set "
+                               "loop.confirm=0 --set loop.settle=100ms {}",
+                               prefix, arguments));
     return {finished, read_run(box_ / "out")};
   }
 
@@ -47,7 +55,8 @@ TEST_F(Reload, TracesALeakToItsLineAndPassesADriverThatShutsDown) {
 
   // As a Windows editor saves it, in a package, and in a folder with an awkward name.
   box_.write("a $b/Tidy.java",
-             "\xEF\xBB\xBFpackage my.drivers;\r\npublic class Tidy implements Runnable, AutoCloseable {\r\n"
+             "\xEF\xBB\xBFpackage my.drivers;\r\npublic class Tidy implements Runnable, "
+             "AutoCloseable {\r\n"
              "public void run() { lib.Shop.open(); }\r\n"
              "public void close() { Runtime.getRuntime().removeShutdownHook(lib.Shop.HOOK); } }");
   const Ran tidy = reload("--driver 'a $b/Tidy.java' shop.jar");
@@ -68,14 +77,19 @@ TEST_F(Reload, RunsTheCodeAsAServerWouldAndLeaksNothingItselfOnAnyJdk) {
     const Ran ran = reload("--driver Use.java --set assert.loaders.mode=strict --set loop.warmup=0",
                            "JAVA_HOME=" + jdk_home(jdk).string());
     EXPECT_EQ(ran.code, 0) << ran.log();
-    EXPECT_EQ(box_.shell("grep 'on thread' out/logs/host-launch.log | uniq -c | awk '{print $1}'").out, "12\n");
+    EXPECT_EQ(
+        box_.shell("grep 'on thread' out/logs/host-launch.log | uniq -c | awk '{print $1}'").out,
+        "12\n");
   }
 }
 
 TEST_F(Reload, WithoutADriverInitializesClassesAndProvidersAndNeedsNoCompiler) {
   box_.write("shop/META-INF/services/java.lang.Object", "# The only one.\r\nlib.Shop$Provider\r\n");
-  const std::string broken = "static class Broken { static { if (true) throw new Error(\"no licence\"); } }\n";
-  make_library("shop", broken + fmt::format("public static class Provider {{ public Provider() {{ {} }} }}", kHook));
+  const std::string broken =
+      "static class Broken { static { if (true) throw new Error(\"no licence\"); } }\n";
+  make_library(
+      "shop",
+      broken + fmt::format("public static class Provider {{ public Provider() {{ {} }} }}", kHook));
   box_.shell("mkdir -p runtime/bin && ln -s /usr/bin/java runtime/bin");
   const Ran leaking = reload("shop.jar", "JAVA_HOME=runtime");
   EXPECT_EQ(leaking.code, 1) << leaking.log();
@@ -89,7 +103,8 @@ TEST_F(Reload, WithoutADriverInitializesClassesAndProvidersAndNeedsNoCompiler) {
 }
 
 TEST_F(Reload, ASharedJarOutlivesTheGenerations) {
-  make_library("shop", "public static final java.util.List<Object> SEEN = new java.util.ArrayList<>();");
+  make_library("shop",
+               "public static final java.util.List<Object> SEEN = new java.util.ArrayList<>();");
   write_driver("lib.Shop.SEEN.add(new Use());");
   EXPECT_EQ(reload("--driver Use.java shop.jar").code, 0);
   const Ran shared = reload("--driver Use.java --shared shop.jar");
@@ -100,16 +115,18 @@ TEST_F(Reload, ASharedJarOutlivesTheGenerations) {
 TEST_F(Reload, AScenarioSetsTwoReleasesSideBySide) {
   make_library("shop-1", fmt::format("static {{ {} }}", kHook));
   make_library("shop-2", "");
-  const Ran ran = run_scenario(box_,
-                               "matrix: {V: [1, 2]}\nsetup: mkdir -p built && cp shop-$V.jar built\n"
-                               "target: {reload: 'built/*-${V}.jar'}\nloop: {confirm: 0}");
+  const Ran ran =
+      run_scenario(box_,
+                   "matrix: {V: [1, 2]}\nsetup: mkdir -p built && cp shop-$V.jar built\n"
+                   "target: {reload: 'built/*-${V}.jar'}\nloop: {confirm: 0}");
   EXPECT_EQ(ran.code, 1) << ran.log();
   EXPECT_CONTAINS(box_.shell("leakloop compare out/1 out/2").out, "FIXED");
 }
 
 TEST_F(Reload, ADriverThatThrowsHangsOrExitsFailsWithItsStack) {
   for (const auto& [statement, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"throw new IllegalStateException(\"no database\");", "threw java.lang.IllegalStateException: no database"},
+           {"throw new IllegalStateException(\"no database\");",
+            "threw java.lang.IllegalStateException: no database"},
            {"Thread.sleep(1000000);", "the code hangs"},
            {"System.exit(0);", "the code called System.exit"}}) {
     write_driver(statement);
@@ -138,7 +155,8 @@ TEST_F(Reload, BadInputNamesItsCause) {
            {"", "'shop-$RELEASE.jar'", "the variable RELEASE is not set"},
            {"", "com.acme:shop", "GROUP:ARTIFACT:VERSION"},
            {"", "--driver Gone.java shop.jar", "Gone.java: No such file"},
-           {"", "--driver Use.java shop.jar", "Use.java:3: error: cannot find symbol (symbol: method missing()"},
+           {"", "--driver Use.java shop.jar",
+            "Use.java:3: error: cannot find symbol (symbol: method missing()"},
            {"", "--driver Idle.java", "needs a main method"},
            {"PATH=$PWD/bin JAVA_HOME=", "com.acme:shop:1", "there is no mvn on the PATH"},
            {"PATH=$PWD/bin JAVA_HOME=", "--driver Idle.java", "there is no javac on the PATH"},

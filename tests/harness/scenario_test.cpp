@@ -149,12 +149,14 @@ TEST_F(Scenarios, SayWhichProgramsAreMissing) {
     return fmt::to_string(fmt::join(missing_programs(scenario), " "));
   };
   box_.write("plain.sh", "");
-  EXPECT_EQ(gaps_in("A=1 no-such-tool x | sort && ./gone.sh; ./plain.sh"),
-            "loop.run starts no-such-tool, which is not on the PATH. loop.run starts ./gone.sh, which "
-            "does not exist. loop.run starts ./plain.sh, which is not executable.");
-  for (const char* fine : {"for a in b c; do echo $a; done", "cd sub && ./build.sh", "\"$TOOL\" x", "f() { true; }; f",
-                           "case $A in one) sort ;; two|three) : ;; esac", "PATH=/opt/bin:$PATH tool",
-                           "cat <<END\nno command\nEND", "if [ -f x ]; then exit 1; fi"}) {
+  EXPECT_EQ(
+      gaps_in("A=1 no-such-tool x | sort && ./gone.sh; ./plain.sh"),
+      "loop.run starts no-such-tool, which is not on the PATH. loop.run starts ./gone.sh, which "
+      "does not exist. loop.run starts ./plain.sh, which is not executable.");
+  for (const char* fine :
+       {"for a in b c; do echo $a; done", "cd sub && ./build.sh", "\"$TOOL\" x", "f() { true; }; f",
+        "case $A in one) sort ;; two|three) : ;; esac", "PATH=/opt/bin:$PATH tool",
+        "cat <<END\nno command\nEND", "if [ -f x ]; then exit 1; fi"}) {
     EXPECT_EQ(gaps_in(fine), "") << fine;
   }
 }

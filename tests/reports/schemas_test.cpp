@@ -72,11 +72,10 @@ TEST_F(Schemas, AgreeWithTheReaderOnEveryReadyScenario) {
 TEST(ScenarioKeys, AreThoseOfTheSchemaAndTheManual) {
   const nlohmann::json schema = nlohmann::json::parse(project_file("schemas/scenario.schema.json"));
   const std::string manual = project_file("docs/scenario.md");
-  const std::map<std::string_view, std::string> shared{
-      {"target", "/$defs/target"},
-      {"target.ready", "/$defs/condition"},
-{"target.reload", "/$defs/library"},
-      {"loop.before", "/$defs/action/anyOf/1"}};
+  const std::map<std::string_view, std::string> shared{{"target", "/$defs/target"},
+                                                       {"target.ready", "/$defs/condition"},
+                                                       {"target.reload", "/$defs/library"},
+                                                       {"loop.before", "/$defs/action/anyOf/1"}};
   for (const auto& [section, keys] : scenario_keys()) {
     std::string pointer = section.empty() ? "" : "/properties/";
     for (const char c : section) pointer += c == '.' ? "/properties/" : std::string(1, c);

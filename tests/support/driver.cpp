@@ -12,11 +12,11 @@ void compile(const Sandbox& box, const Driver& driver, const std::string& name,
              const std::string& source, const std::string& folder) {
   box.write(fmt::format("src/{}.java", name),
             "import java.util.*;\nimport java.util.concurrent.*;\n" + source);
-  const Finished compiled =
-      box.shell(fmt::format("rm -rf {0} && mkdir {0} && {1}/bin/javac -J-XX:TieredStopAtLevel=1 "
-                            "-proc:none {2} -d {0} -cp {3} src/{4}.java",
-                            folder, shell_quoted(jdk_home(driver.jdk).string()), driver.javac_flags,
-                            shell_quoted(fmt::format("boot:{}", fmt::join(driver.shared, ":"))), name));
+  const Finished compiled = box.shell(
+      fmt::format("rm -rf {0} && mkdir {0} && {1}/bin/javac -J-XX:TieredStopAtLevel=1 "
+                  "-proc:none {2} -d {0} -cp {3} src/{4}.java",
+                  folder, shell_quoted(jdk_home(driver.jdk).string()), driver.javac_flags,
+                  shell_quoted(fmt::format("boot:{}", fmt::join(driver.shared, ":"))), name));
   EXPECT_EQ(compiled.code, 0) << compiled.err;
 }
 

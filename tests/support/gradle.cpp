@@ -13,7 +13,9 @@ void Gradle::SetUp() {
     append("gradle.properties", "org.gradle.jvmargs=-Xmx400m -XX:TieredStopAtLevel=1");
 }
 
-Finished Gradle::in_project(const std::string& command) const { return box_.shell(in_project_command(command)); }
+Finished Gradle::in_project(const std::string& command) const {
+  return box_.shell(in_project_command(command));
+}
 
 std::string Gradle::in_project_command(const std::string& command) const {
   return fmt::format(

@@ -52,7 +52,8 @@ std::string Sandbox::read(const fs::path& name) const {
 
 Child Sandbox::start(const std::string& command, const std::string& log) const {
   fs::remove(path_ / log);
-  const std::string path = fmt::format("{}:{}/maven/bin:{}", binary_dir().string(), tools_dir().string(), variable_of({}, "PATH"));
+  const std::string path = fmt::format("{}:{}/maven/bin:{}", binary_dir().string(),
+                                       tools_dir().string(), variable_of({}, "PATH"));
   return Child({command, path_, {{marker_, "1"}, {"PATH", path}, {"no_proxy", "*"}}, path_ / log});
 }
 
