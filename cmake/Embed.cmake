@@ -1,6 +1,7 @@
 # Compiles files into a target, as `std::string_view leakloop::embedded::FUNCTION(std::string_view
 # name)`, so that the program is one file. The build runs this same file as a script to write the
-# source, since it may have to make some of the files first.
+# source, since it may have to make some of the files first. The name NAME.sha256 gives a
+# file's digest, by which a page allows its own scripts and styles.
 if(CMAKE_SCRIPT_MODE_FILE)
   set(code "#include <string_view>\nnamespace leakloop::embedded {\n")
   string(APPEND code "std::string_view ${function}(std::string_view name) {\n")
@@ -10,6 +11,9 @@ if(CMAKE_SCRIPT_MODE_FILE)
     file(READ ${file} bytes HEX)
     string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
     string(APPEND code "if (name == \"${name}\") return {\"${bytes}\", ${size}};\n")
+    file(SHA256 ${file} digest)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" digest "${digest}")
+    string(APPEND code "if (name == \"${name}.sha256\") return {\"${digest}\", 32};\n")
   endforeach()
   file(WRITE ${source} "${code}return {};\n}\n}\n")
   return()

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "reports/page.h"
+#include "reports/axis.h"
 
 namespace leakloop::reports {
 
@@ -17,19 +16,14 @@ struct Chart {
     std::string label;  // Empty to leave it out of the legend.
     std::vector<Point> points;
     size_t colour = 0;
-    bool is_dashed = false;
-  };
-  struct Mark {
-    double x = 0;
-    std::string label;
+    bool is_dashed = false;  // It was not measured, so no value is read from it.
   };
 
   std::string title;
   bool in_bytes = false;
   std::string x_name = "iteration";
   std::vector<Line> lines;
-  std::vector<Mark> marks;
-  std::optional<double> warmup_end;
+  Timeline timeline;
 };
 
 // For chart.html. However long a line is, it is drawn with about a thousand points.

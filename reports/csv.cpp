@@ -17,6 +17,10 @@ std::string cell(std::string_view raw) {
   return '"' + boost::algorithm::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
+std::string cell_of(const std::string& text) { return cell(text); }
+std::string cell_of(Unmeasured /*nothing*/) { return ""; }
+std::string cell_of(const auto& number) { return fmt::to_string(number); }
+
 }  // namespace
 
 std::string csv_header(const std::set<std::string>& types) {
@@ -45,11 +49,7 @@ std::string csv(const Table& table) {
   for (const std::vector<Datum>& row : table.rows) {
     cells.clear();
     for (const Datum& datum : row) {
-      const auto* words = std::get_if<std::string>(&datum);
-      cells.push_back(
-          words != nullptr
-              ? cell(*words)
-              : std::visit([](const auto& value) { return fmt::to_string(value); }, datum));
+      cells.push_back(std::visit([](const auto& value) { return cell_of(value); }, datum));
     }
     text += fmt::format("{}\n", fmt::join(cells, ","));
   }

@@ -25,6 +25,8 @@ template <class T>
 Json encode(const T& value) {
   if constexpr (std::same_as<T, double>) {
     return std::round(value * 1e4) / 1e4;
+  } else if constexpr (std::same_as<T, Unmeasured>) {
+    return nullptr;
   } else if constexpr (Plain<T>) {
     return value;
   } else if constexpr (std::is_enum_v<T>) {
@@ -129,13 +131,30 @@ Json with_findings(const RunResult& run) {
   return json;
 }
 
+Json encode_tables(std::span<const Table> tables) {
+  Json json = Json::object();
+  for (const Table& table : tables) {
+    Json& rows = json[table.key] = Json::array();
+    for (const std::vector<Datum>& row : table.rows) {
+      Json& object = rows.emplace_back();
+      for (size_t index = 0; index < row.size(); ++index) {
+        object[table.columns[index].key] =
+            std::visit([](const auto& datum) { return encode(datum); }, row[index]);
+      }
+    }
+    if (table.left_out > 0) json[table.key + "_left_out"] = table.left_out;
+  }
+  return json;
+}
+
 Json side_of(const RunResult& run) {
   Json side = encode(run);
-  side["loaders_per_iteration"] = side["metaspace_per_iteration"] = 0.0;
-  for (const Json& target : encode(run.targets)) {
-    for (const char* key : {"loaders_per_iteration", "metaspace_per_iteration"}) {
-      side[key] = side[key].get<double>() + target[key].get<double>();
+  for (const char* key : {"loaders_per_iteration", "metaspace_per_iteration"}) {
+    std::optional<double> sum;
+    for (const Json& target : side["targets"]) {
+      if (!target[key].is_null()) sum = sum.value_or(0) + target[key].get<double>();
     }
+    side[key] = encode(sum);
   }
   return side;
 }
@@ -178,23 +197,14 @@ std::string json(const Comparison& comparison) {
 
 std::string json(const RecordCounts& counts) { return text_of({{"dump", encode(counts)}}); }
 
-std::string json(std::span<const Table> tables) {
-  Json json = Json::object();
-  for (const Table& table : tables) {
-    Json& rows = json[table.key] = Json::array();
-    for (const std::vector<Datum>& row : table.rows) {
-      Json& object = rows.emplace_back();
-      for (size_t index = 0; index < row.size(); ++index) {
-        object[table.columns[index].key] =
-            std::visit([](const auto& datum) { return encode(datum); }, row[index]);
-      }
-    }
-    if (table.left_out > 0) json[table.key + "_left_out"] = table.left_out;
-  }
+std::string json(std::span<const Table> tables) { return text_of(encode_tables(tables)); }
+
+std::string json(const TrendResult& trend) {
+  Json json = encode_tables(trend.tables);
+  json["outcome"] = word_for(trend);
+  json["reason"] = trend.headline;
   return text_of(json);
 }
-
-std::string json(const TrendResult& trend) { return json(trend.tables); }
 
 std::string journal_line(const Sample& sample) {
   Json json = encode(sample);

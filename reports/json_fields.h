@@ -67,6 +67,7 @@ void fields(Is<HeldLoader> auto& loader, auto&& field) {
   field("closed", loader.closed);
   field("generation", loader.generation);
   field("born", loader.born);
+  field("life", loader.life);
 }
 
 void fields(Is<Holding> auto& holding, auto&& field) {
@@ -102,6 +103,7 @@ void fields(Is<Family> auto& family, auto&& field) {
   field("freed_bytes", family.freed_bytes);
   field("holdings", family.holdings);
   field("pathless", family.pathless);
+  field("softly_held", family.softly_held);
   field("soft_holders", family.soft_holders);
   field("duplicates", family.duplicates);
 }
@@ -177,6 +179,13 @@ void fields(Is<DumpRecord> auto& dump, auto&& field) {
   field("file", dump.file);
 }
 
+void fields(Is<ForecastBasis> auto& basis, auto&& field) {
+  field("committed", basis.is_of_committed);
+  field("bytes", basis.bytes);
+  field("per_iteration", basis.per_iteration);
+  field("limit", basis.limit);
+}
+
 void fields(Is<TargetResult> auto& target, auto&& field) {
   field("name", target.name);
   field("pid", target.process.pid);
@@ -193,6 +202,7 @@ void fields(Is<TargetResult> auto& target, auto&& field) {
   field("metaspace_per_iteration", target.metaspace_per_iteration);
   field("heap_per_iteration", target.heap_per_iteration);
   field("forecast_iteration", target.forecast);
+  field("forecast_basis", target.forecast_basis);
   field("generations", target.generations);
   field("dumps", target.dumps);
 }

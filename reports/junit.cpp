@@ -20,7 +20,7 @@ std::string junit(const Batch& batch) {
     const RunResult& run = cell.run;
     pugi::xml_node test = suite.append_child("testcase");
     test.append_attribute("classname") = "leakloop";
-    test.append_attribute("name") = printable(title_of(run)).c_str();
+    test.append_attribute("name") = printable(title_of(cell, batch)).c_str();
     test.append_attribute("time") = fmt::format("{:.3f}", run.seconds).c_str();
     seconds += run.seconds;
 

@@ -146,7 +146,7 @@ std::string markdown(const Batch& batch) {
   for (const Cell& cell : batch.cells) {
     const RunResult& run = cell.run;
     if (outcome_of(run) == Verdict::kPass && run.notes.empty()) continue;
-    comment.add(heading(3, run.verdict, outcome_of(run), title_of(run)) + reason_line(run));
+    comment.add(heading(3, run.verdict, outcome_of(run), title_of(cell, batch)) + reason_line(run));
     comment.add_findings(run);
   }
   return comment.text();

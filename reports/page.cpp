@@ -1,5 +1,9 @@
 #include "reports/page.h"
 
+#include <algorithm>
+#include <numeric>
+
+#include <boost/beast/core/detail/base64.hpp>
 #include <fmt/core.h>
 
 #include "reports/wording.h"
@@ -10,53 +14,131 @@ std::string_view templates(std::string_view name);
 }
 
 namespace leakloop::reports {
+namespace {
+
+// The files that a page holds, with the digests by which its policy allows them and no others.
+Views assets(std::initializer_list<std::string> files) {
+  namespace base64 = boost::beast::detail::base64;
+  Views views;
+  for (const std::string& file : files) {
+    const std::string_view digest = embedded::templates(file + ".sha256");
+    std::string encoded(base64::encoded_size(digest.size()), '\0');
+    base64::encode(encoded.data(), digest.data(), digest.size());
+    views.emplace_back(
+        Fields{{"content", std::string(embedded::templates(file))}, {"digest", encoded}});
+  }
+  return views;
+}
+
+}  // namespace
 
 View shown(std::string_view text) { return printable(text); }
 
-View view_of(const Table& table, const LinkOf& link_of) {
-  Views headings;
-  for (const Column& column : table.columns) {
-    if (column.kind == Column::Kind::kDepth) continue;
-    headings.emplace_back(
-        Fields{{"text", heading_of(column)}, {"is_number", column.kind != Column::Kind::kText}});
+View shown_unless_empty(std::string_view text) { return text.empty() ? View(false) : shown(text); }
+
+View shown_exactly(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const auto length = static_cast<size_t>(
+        std::ranges::find_if(text, [](unsigned char c) { return c < ' '; }) - text.begin());
+    result += printable(text.substr(0, length));
+    if (length == text.size()) break;
+    const char control = text[length];
+    // In UTF-8, the pictures of the control characters differ only in their last byte.
+    result += control == '\n' || control == '\t'
+                  ? std::string(1, control)
+                  : std::string("\xE2\x90") + static_cast<char>(0x80 + control);
+    text.remove_prefix(length + 1);
   }
-  Views rows;
-  for (const std::vector<Datum>& row : table.rows) {
-    Views cells;
-    for (size_t index = 0; index < row.size(); ++index) {
-      const Column& column = table.columns[index];
-      if (column.kind == Column::Kind::kDepth) continue;
-      const std::string text = format_datum(row[index], column.kind);
-      const std::string link = link_of ? link_of(column, text) : "";
-      const size_t depth = index + 1 == row.size() ? depth_of(table, row) : 0;
-      cells.emplace_back(Fields{{"text", shown(text)},
-                                {"link", link.empty() ? View(false) : View(link)},
-                                {"depth", depth == 0 ? View(false) : View(std::to_string(depth))},
-                                {"is_number", column.kind != Column::Kind::kText}});
-    }
-    rows.emplace_back(Fields{{"cells", cells}});
-  }
-  return Fields{
-      {"caption", shown(table.title)},
-      {"has_caption", !table.title.empty()},
-      {"headings", headings},
-      {"rows", rows},
-      {"left_out", table.left_out > 0 ? View(std::to_string(table.left_out)) : View(false)}};
+  return result;
 }
 
-std::string render_page(std::string_view body, std::string_view title, View view) {
-  const auto add_partial = [&](const std::string& name, const std::string& file) {
-    view.set(name,
-             kainjow::mustache::partial([file] { return std::string(embedded::templates(file)); }));
-  };
-  for (const std::string name :
-       {"chart", "findings", "fixes", "sites", "pin", "table", "run", "verdict"}) {
-    add_partial(name + "_part", name + ".html");
+std::string url_encoded(std::string_view text) {
+  std::string encoded;
+  for (const unsigned char c : text) {
+    const bool is_plain = std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-' || c == '/';
+    encoded += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
   }
-  add_partial("style_part", "style.css");
-  add_partial("body_part", fmt::format("{}.html", body));
-  view.set("title", shown(title));
-  return kainjow::mustache::mustache(std::string(embedded::templates("page.html"))).render(view);
+  return encoded;
+}
+
+Fields heading_fields(const Column& column) {
+  return {{"text", heading_of(column)},
+          {"is_number", column.kind != Column::Kind::kText},
+          {"link", false},
+          {"sorted", false}};
+}
+
+Fields cell_fields(const Datum& datum, const Column& column) {
+  const auto* number = std::get_if<int64_t>(&datum);
+  const bool is_rounded = number != nullptr && column.kind == Column::Kind::kBytes;
+  return {{"text", shown(format_datum(datum, column.kind))},
+          {"label", heading_of(column)},
+          {"is_number", column.kind != Column::Kind::kText},
+          {"exact", is_rounded ? View(with_separators(*number) + " bytes") : View(false)},
+          {"link", false},
+          {"quoted", false},
+          {"remark", false},
+          {"is_folded", false},
+          {"is_first", false}};
+}
+
+Fields table_fields(std::string_view title, Views headings, Views rows) {
+  Fields fields{{"caption", shown_unless_empty(title)},
+                {"has_rows", !rows.empty()},
+                {"explanation", false},
+                {"if_empty", false},
+                {"pager", false},
+                {"anchor", false},
+                {"left_out", false}};
+  fields.emplace("headings", std::move(headings));
+  fields.emplace("rows", std::move(rows));
+  return fields;
+}
+
+View row_view(std::vector<Fields> cells, const View& children) {
+  cells.front()["is_first"] = true;
+  return Fields{{"cells", Views(cells.begin(), cells.end())}, {"children", children}};
+}
+
+View view_of(const Table& table, const std::vector<std::string>& links) {
+  std::vector<size_t> order(table.columns.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (table.columns.front().kind != Column::Kind::kText)
+    std::rotate(order.begin(), order.end() - 1, order.end());
+  Views headings;
+  for (const size_t column : order) headings.emplace_back(heading_fields(table.columns[column]));
+  Views rows;
+  for (const std::vector<Datum>& row : table.rows) {
+    std::vector<Fields> cells;
+    cells.reserve(order.size());
+    for (const size_t column : order)
+      cells.push_back(cell_fields(row[column], table.columns[column]));
+    if (rows.size() < links.size()) cells.front()["link"] = shown_unless_empty(links[rows.size()]);
+    rows.push_back(row_view(std::move(cells)));
+  }
+  Fields fields = table_fields(table.title, std::move(headings), std::move(rows));
+  if (table.left_out > 0) fields["left_out"] = with_separators(table.left_out);
+  return fields;
+}
+
+std::string render_page(std::string_view body, std::string_view title, Fields fields) {
+  const auto add_partial = [&](const std::string& name, const std::string& file) {
+    fields.emplace(name + "_part", kainjow::mustache::partial([file] {
+                     return std::string(embedded::templates(file + ".html"));
+                   }));
+  };
+  for (const std::string name : {"chart", "findings", "leaks", "lives", "notes", "pager", "pin",
+                                 "site", "table", "timeline", "verdict"})
+    add_partial(name, name);
+  add_partial("body", std::string(body));
+  const bool is_served = body == "browser";
+  fields.insert({{"title", shown(title)},
+                 {"is_served", is_served},
+                 {"styles", assets({"page.css", "findings.css", "tables.css", "charts.css"})},
+                 {"scripts", assets({is_served ? "tree.js" : "charts.js"})}});
+  return kainjow::mustache::mustache(std::string(embedded::templates("page.html")))
+      .render(View(fields));
 }
 
 }  // namespace leakloop::reports

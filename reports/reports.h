@@ -47,19 +47,16 @@ Entry parse_journal_line(std::string_view line, const std::string& place);
 std::string html(const RunResult& run);
 std::string html(const Batch& batch);
 std::string html(const Analysis& analysis);
-std::string html(const Comparison& comparison);
 std::string html(const TrendResult& trend);
+std::string html(const BrowserPage& page, const BrowserQuery& query);
 
-// The URL of a page of `serve`, in parts.
-struct BrowserPlace {
-  std::string token;
-  std::string view;
+// A run's folder, as the user named it and as seen from the page that links to it.
+struct RunLink {
   std::string name;
-  std::string search;
-  size_t page = 0;
+  fs::path folder;
 };
 
-std::string html(const BrowserPage& page, const BrowserPlace& place);
+std::string html(const Comparison& comparison, const RunLink& before, const RunLink& after);
 
 std::string markdown(const RunResult& run);
 std::string markdown(const Batch& batch);

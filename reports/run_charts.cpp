@@ -11,7 +11,7 @@
 namespace leakloop::reports {
 namespace {
 
-constexpr size_t kMostFamilies = 6;
+constexpr size_t kMostTypes = 6;
 
 std::vector<Chart::Point> points_of(const TargetResult& target,
                                     const std::function<int64_t(const Sample&)>& measure) {
@@ -24,23 +24,25 @@ std::vector<Chart::Point> points_of(const TargetResult& target,
 }
 
 void add_forecast(Chart& chart, const TargetResult& target) {
-  if (!target.forecast) return;
-  const Chart::Point last = chart.lines.front().points.back();
+  if (!target.forecast || !target.forecast_basis) return;
+  const ForecastBasis& basis = *target.forecast_basis;
+  const Chart::Point last{static_cast<double>(target.samples.back().iteration),
+                          static_cast<double>(basis.bytes)};
   // A far end would squeeze the samples into a corner; the legend still names it.
   const double end = std::min<double>(*target.forecast, 3 * last.x);
-  const double reached = last.y + target.metaspace_per_iteration * (end - last.x);
-  chart.lines.push_back({fmt::format("forecast: runs out at iteration {}", *target.forecast),
+  const auto limit = static_cast<double>(basis.limit);
+  const double reached = std::min(limit, last.y + basis.per_iteration * (end - last.x));
+  chart.lines.push_back({fmt::format("forecast: runs out at about iteration {}", *target.forecast),
                          {last, {end, reached}},
-                         0,
+                         basis.is_of_committed ? 1U : 0U,
                          true});
   if (end < *target.forecast) return;
-  const auto cap = static_cast<double>(target.max_metaspace);
   chart.lines.push_back(
-      {"cap", {{chart.lines.front().points.front().x, cap}, {end, cap}}, 3, true});
+      {"limit", {{chart.lines.front().points.front().x, limit}, {end, limit}}, 3, true});
 }
 
-// The families that moved most, each against its count at the end of the warm-up.
-void add_families(Chart& chart, const TargetResult& target, int warmup_end) {
+// The types that moved most, each against its count at the end of the warm-up.
+void add_types(Chart& chart, const TargetResult& target, int warmup_end) {
   const auto settled = std::ranges::lower_bound(target.samples, warmup_end, {}, &Sample::iteration);
   const LoaderCounts& baseline =
       settled == target.samples.end() ? target.samples.front().families : settled->families;
@@ -53,13 +55,13 @@ void add_families(Chart& chart, const TargetResult& target, int warmup_end) {
   }
   std::vector<std::pair<std::string, int>> types(rises.begin(), rises.end());
   std::ranges::stable_sort(types, std::greater(), &std::pair<std::string, int>::second);
-  types.resize(std::min(types.size(), kMostFamilies));
+  types.resize(std::min(types.size(), kMostTypes));
   for (size_t index = 0; index < types.size(); ++index) {
     const std::string& type = types[index].first;
     auto points =
         points_of(target, [&](const Sample& each) { return loaders_of(each.families, type); });
     const double level = loaders_of(baseline, type);
-    Chart::Line base{index == 0 ? "baseline" : "",
+    Chart::Line base{index == 0 ? "count after the warm-up" : "",
                      {{points.front().x, level}, {points.back().x, level}},
                      index,
                      true};
@@ -78,8 +80,8 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
                   .lines = {{"used", points_of(target, &Sample::metaspace_used), 0},
                             {"committed", points_of(target, &Sample::metaspace_committed), 1}}};
   add_forecast(metaspace, target);
-  Chart loaders{.title = "Loaders by family"};
-  add_families(loaders, target, warmup_end);
+  Chart loaders{.title = "Loaders by type"};
+  add_types(loaders, target, warmup_end);
   std::vector<Chart> charts{std::move(metaspace),
                             std::move(loaders),
                             {.title = "Classes in each iteration",
@@ -88,13 +90,8 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
                             {.title = "Heap in use",
                              .in_bytes = true,
                              .lines = {{"used", points_of(target, &Sample::heap_used), 0}}}};
-  for (Chart& chart : charts) {
-    chart.warmup_end = warmup_end;
-    for (const DumpRecord& dump : target.dumps) {
-      chart.marks.push_back(
-          {static_cast<double>(std::min(dump.iteration, target.samples.back().iteration)), "dump"});
-    }
-  }
+  std::erase_if(charts, [](const Chart& chart) { return chart.lines.empty(); });
+  for (Chart& chart : charts) chart.timeline = timeline_of(target, warmup);
   return charts;
 }
 
@@ -108,6 +105,7 @@ std::vector<Chart> charts_of(const std::vector<std::pair<std::string, const RunR
       if (target.samples.empty()) continue;
       auto& [metaspace, loaders] = by_target[has_one_each ? "" : " of " + target.name];
       metaspace.lines.push_back({label, points_of(target, &Sample::metaspace_used), index});
+      if (target.samples.back().families.empty()) continue;  // They were not counted.
       loaders.lines.push_back(
           {label,
            points_of(target, [](const Sample& each) { return total_loaders(each.families); }),
@@ -116,8 +114,10 @@ std::vector<Chart> charts_of(const std::vector<std::pair<std::string, const RunR
   }
   std::vector<Chart> charts;
   for (auto& [suffix, pair] : by_target) {
-    charts.push_back(
-        {.title = "Metaspace" + suffix, .in_bytes = true, .lines = std::move(pair.first.lines)});
+    charts.push_back({.title = "Used metaspace" + suffix,
+                      .in_bytes = true,
+                      .lines = std::move(pair.first.lines)});
+    if (pair.second.lines.empty()) continue;
     charts.push_back({.title = "Loaders" + suffix, .lines = std::move(pair.second.lines)});
   }
   return charts;

@@ -235,7 +235,7 @@ std::string terminal(const Pin& pin, Colour colour) {
 std::string terminal(const Batch& batch, Colour colour) {
   Screen screen(colour);
   for (const Cell& cell : batch.cells) {
-    screen.line("== " + title_of(cell.run), kBold);
+    screen.line("== " + title_of(cell, batch), kBold);
     screen.run(cell.run);
     screen.line();
   }
@@ -268,8 +268,7 @@ std::string terminal(const Comparison& comparison, Colour colour) {
 
 std::string terminal(const TrendResult& trend, Colour colour) {
   Screen screen(colour);
-  screen.verdict(trend.grows ? "growth" : "no growth",
-                 trend.grows ? Verdict::kLeak : Verdict::kPass, trend.headline);
+  screen.verdict(word_for(trend), tone_of(trend), trend.headline);
   for (const Table& table : trend.tables) {
     if (table.rows.empty()) continue;
     screen.line();

@@ -15,18 +15,10 @@ std::string signed_bytes(double bytes) {
   return (std::round(bytes) < 0 ? "-" : "+") + format_bytes(std::abs(bytes));
 }
 
-std::string with_separators(int64_t number) {
-  std::string digits = std::to_string(number);
-  for (auto end = std::ssize(digits) - 3; end > (number < 0 ? 1 : 0); end -= 3) {
-    digits.insert(static_cast<size_t>(end), ",");
-  }
-  return digits;
-}
-
 void add_slopes(Table& table, const std::string& label, const RunResult& run) {
   std::vector<Datum> row{label, std::string(name_of(run.verdict)), int64_t{run.iterations}};
   if (run.targets.empty()) {
-    row.insert(row.end(), {std::string(), 0.0, int64_t{0}, std::string()});
+    row.insert(row.end(), {std::string(), Unmeasured(), Unmeasured(), std::string()});
     table.rows.push_back(row);
   }
   for (const TargetResult& target : run.targets) {
@@ -38,9 +30,11 @@ void add_slopes(Table& table, const std::string& label, const RunResult& run) {
     }
     if (run.targets.size() > 1) row[1] = std::string(name_of(target.verdict));
     table.rows.push_back(row);
+    const std::optional<double>& loaders = target.loaders_per_iteration;
+    const std::optional<double>& metaspace = target.metaspace_per_iteration;
     table.rows.back().insert(table.rows.back().end(),
-                             {target.name, target.loaders_per_iteration,
-                              int64_t{std::llround(target.metaspace_per_iteration)},
+                             {target.name, loaders ? Datum(*loaders) : Unmeasured(),
+                              metaspace ? Datum(int64_t{std::llround(*metaspace)}) : Unmeasured(),
                               fmt::to_string(fmt::join(fingerprints, " "))});
   }
 }
@@ -165,15 +159,46 @@ std::string jvm_line(const TargetResult& target) {
 }
 
 std::string slope_line(const TargetResult& target) {
-  return fmt::format("{:+.2f} loaders, {} metaspace and {} heap an iteration",
-                     target.loaders_per_iteration, signed_bytes(target.metaspace_per_iteration),
-                     signed_bytes(target.heap_per_iteration));
+  if (!target.metaspace_per_iteration || !target.heap_per_iteration)
+    return "too few samples after the warm-up to measure growth";
+  const std::optional<double>& loaders = target.loaders_per_iteration;
+  return fmt::format("{}{} of used metaspace and {} of heap an iteration",
+                     loaders ? fmt::format("{:+.2f} loaders, ", *loaders) : "",
+                     signed_bytes(*target.metaspace_per_iteration),
+                     signed_bytes(*target.heap_per_iteration));
 }
 
 std::string forecast_line(const TargetResult& target) {
   if (!target.forecast) return "";
-  return fmt::format("At this rate the metaspace cap of {} ends the JVM at about iteration {}.",
-                     format_bytes(static_cast<double>(target.max_metaspace)), *target.forecast);
+  const std::string cap = format_bytes(static_cast<double>(target.max_metaspace));
+  if (!target.forecast_basis) {
+    return fmt::format(
+        "The run forecast that the metaspace cap of {} ends the JVM at about iteration {}.", cap,
+        *target.forecast);
+  }
+  const ForecastBasis& basis = *target.forecast_basis;
+  return fmt::format(
+      "{} metaspace is {}, and has lately gained {} an iteration. So it reaches {} at about "
+      "iteration {}.",
+      basis.is_of_committed ? "Committed" : "Used", format_bytes(static_cast<double>(basis.bytes)),
+      format_bytes(basis.per_iteration),
+      basis.limit < target.max_metaspace
+          ? fmt::format("{}, where a daemon with a cap of {} quits,",
+                        format_bytes(static_cast<double>(basis.limit)), cap)
+          : "its cap of " + cap,
+      *target.forecast);
+}
+
+std::string_view word_for(const TrendResult& trend) {
+  using enum TrendResult::Outcome;
+  if (trend.outcome == kTooFewSamples) return "inconclusive";
+  return trend.outcome == kGrowth ? "growth" : "no growth";
+}
+
+Verdict tone_of(const TrendResult& trend) {
+  using enum TrendResult::Outcome;
+  if (trend.outcome == kTooFewSamples) return Verdict::kInconclusive;
+  return trend.outcome == kGrowth ? Verdict::kLeak : Verdict::kPass;
 }
 
 std::string_view word_for(const Analysis& analysis) {
@@ -201,7 +226,7 @@ size_t suspect_step(const Pin& pin) {
 
 Table matrix_table(const Batch& batch) {
   Table table = empty_slope_table();
-  for (const Cell& cell : batch.cells) add_slopes(table, title_of(cell.run), cell.run);
+  for (const Cell& cell : batch.cells) add_slopes(table, title_of(cell, batch), cell.run);
   return table;
 }
 
@@ -218,7 +243,16 @@ size_t depth_of(const Table& table, const std::vector<Datum>& row) {
   return std::min(static_cast<size_t>(std::get<int64_t>(row.front())), kMostIndents);
 }
 
+std::string with_separators(int64_t number) {
+  std::string digits = std::to_string(number);
+  for (auto end = std::ssize(digits) - 3; end > (number < 0 ? 1 : 0); end -= 3) {
+    digits.insert(static_cast<size_t>(end), ",");
+  }
+  return digits;
+}
+
 std::string heading_of(const Column& column) {
+  if (!column.heading.empty()) return column.heading;
   std::string heading = column.key;
   std::ranges::replace(heading, '_', ' ');
   return heading;
@@ -226,6 +260,7 @@ std::string heading_of(const Column& column) {
 
 std::string format_datum(const Datum& datum, Column::Kind kind) {
   if (const auto* text = std::get_if<std::string>(&datum)) return *text;
+  if (std::holds_alternative<Unmeasured>(datum)) return "not measured";
   if (const auto* flag = std::get_if<bool>(&datum)) return *flag ? "yes" : "no";
   if (const auto* rate = std::get_if<double>(&datum)) return fmt::format("{:+.2f}", *rate);
   const int64_t number = std::get<int64_t>(datum);

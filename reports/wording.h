@@ -8,6 +8,7 @@
 #include "analyzers/model/comparison.h"
 #include "analyzers/model/finding.h"
 #include "analyzers/model/table.h"
+#include "analyzers/model/trend_result.h"
 
 namespace leakloop::reports {
 
@@ -47,11 +48,14 @@ std::vector<const Pin*> speakers_among(std::span<const Pin> pins);
 // "JDK 21.0.10, G1, pid 4242"
 std::string jvm_line(const TargetResult& target);
 
-// "+1.00 loaders, +12.0 KiB metaspace and +3.1 KiB heap an iteration"
+// "+1.00 loaders, +12.0 KiB of used metaspace and +3.1 KiB of heap an iteration"
 std::string slope_line(const TargetResult& target);
 
 // Empty without a forecast.
 std::string forecast_line(const TargetResult& target);
+
+std::string_view word_for(const TrendResult& trend);
+Verdict tone_of(const TrendResult& trend);  // The verdict whose colour it takes.
 
 std::string_view word_for(const Analysis& analysis);
 std::string headline(const Analysis& analysis);
@@ -64,6 +68,9 @@ Table slope_table(const Comparison& comparison);
 
 // How far a row of a tree is indented.
 size_t depth_of(const Table& table, const std::vector<Datum>& row);
+
+// "1,234,567"
+std::string with_separators(int64_t number);
 
 std::string heading_of(const Column& column);
 std::string format_datum(const Datum& datum, Column::Kind kind);

@@ -66,7 +66,7 @@ std::optional<int64_t> read_integer(const Graph& graph, NodeId node,
   return std::nullopt;
 }
 
-std::string read_string(const Graph& graph, NodeId node) {
+Excerpt read_excerpt(const Graph& graph, NodeId node, size_t first, size_t most) {
   if (node == kNull) return {};
   const bool is_array = graph.shape_of(node).kind == Kind::kPrimitiveArray;
   const NodeId array = is_array ? node : follow_field(graph, node, "value");
@@ -80,15 +80,32 @@ std::string read_string(const Graph& graph, NodeId node) {
   const auto count = static_cast<size_t>(read_integer(graph, node, "count").value_or(-1));
   const size_t width = is_wide ? 2 : 1;
   record.data.skip(std::min(offset * width, record.data.left()));
-  std::u16string units;
-  while (record.data.left() >= width && units.size() < std::min(count, kMostCharacters)) {
-    uint16_t unit = is_wide ? record.data.u16() : record.data.u8();
+  const auto unit_at = [&](size_t place) {
+    hprof::Cursor data = record.data;
+    data.skip(place * width);
+    const uint16_t unit = is_wide ? data.u16() : data.u8();
     // From JDK 9 on, wide text is a byte[] in the machine's order, which is little-endian.
-    if (is_wide && !is_chars) unit = boost::endian::endian_reverse(unit);
-    units.push_back(static_cast<char16_t>(unit));
-  }
-  if (units.find_first_not_of(u'\0') == std::u16string::npos) return {};
-  return boost::nowide::utf::convert_string<char>(units.data(), units.data() + units.size());
+    return static_cast<char16_t>(is_wide && !is_chars ? boost::endian::endian_reverse(unit) : unit);
+  };
+  const size_t length = std::min(count, record.data.left() / width);
+  const auto cut_at = [&](size_t place) {
+    if (place >= length) return length;
+    const bool is_low_surrogate = (unit_at(place) & 0xFC00) == 0xDC00;
+    return place > 0 && is_low_surrogate ? place - 1 : place;
+  };
+  Excerpt excerpt{.begin = cut_at(first), .end = cut_at(first + most), .length = length};
+  std::u16string units;
+  for (size_t place = excerpt.begin; place < excerpt.end; ++place) units.push_back(unit_at(place));
+  excerpt.is_wiped = !units.empty() && units.find_first_not_of(u'\0') == std::u16string::npos;
+  excerpt.text =
+      boost::nowide::utf::convert_string<char>(units.data(), units.data() + units.size());
+  return excerpt;
+}
+
+std::string read_string(const Graph& graph, NodeId node) {
+  const Excerpt start = read_excerpt(graph, node, 0, kMostCharacters);
+  if (start.is_wiped) return {};
+  return start.end < start.length ? start.text + "..." : start.text;
 }
 
 std::string_view enum_constant_name(const Graph& graph, NodeId node) {

@@ -21,8 +21,19 @@ std::vector<Field> instance_fields(const Graph& graph, NodeId node);
 // An integer or boolean field at the end of a chain such as "ucp.closed".
 std::optional<int64_t> read_integer(const Graph& graph, NodeId node, std::string_view dotted_names);
 
-// A String or char[], as UTF-8, cut after 1,000 characters. It is empty if all of them are zero,
-// as in a dump that was wiped for privacy.
+// A part of a String or a char[]. Places count UTF-16 units, as Java's do.
+struct Excerpt {
+  std::string text;  // UTF-8.
+  size_t begin = 0;
+  size_t end = 0;
+  size_t length = 0;      // Of the whole.
+  bool is_wiped = false;  // All of the part is zero, as in a dump that was wiped for privacy.
+};
+
+// About `most` units from `first` on. A cut that would fall inside a character comes before it.
+Excerpt read_excerpt(const Graph& graph, NodeId node, size_t first, size_t most);
+
+// The first 1,000 units, with "..." if there are more. It is empty if they were wiped.
 std::string read_string(const Graph& graph, NodeId node);
 
 // The name of the static field that holds the constant. Unlike its own name, that survives wiping.

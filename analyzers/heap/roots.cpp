@@ -25,6 +25,9 @@ std::vector<StackFrame> read_stack(const Graph& graph, uint32_t serial) {
     if (frame.declarer == kNoClass) continue;
     frame.method = fmt::format("{}.{}", graph.classes()[frame.declarer].name,
                                catalog.name(record->second.method_name));
+    if (record->second.line > 0)
+      frame.place =
+          fmt::format("{}:{}", catalog.name(record->second.source_file), record->second.line);
   }
   return frames;
 }

@@ -12,6 +12,7 @@ namespace leakloop::heap {
 struct StackFrame {
   ClassId declarer = kNoClass;
   std::string method;  // With its class: "com.acme.Host.main".
+  std::string place;   // "Host.java:31"; empty if the dump has no line.
 };
 
 struct Thread {

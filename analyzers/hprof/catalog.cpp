@@ -172,8 +172,10 @@ class TopLevelReader {
     } else if (tag == TopTag::kFrame) {
       Frame& frame = catalog_.frames[body.id()];
       frame.method_name = body.id();
-      body.skip(2 * body.id_size());  // Signature and source file.
+      body.skip(body.id_size());  // The signature.
+      frame.source_file = body.id();
       frame.class_serial = body.u32();
+      frame.line = static_cast<int32_t>(body.u32());
     } else if (tag == TopTag::kStackTrace) {
       Cursor& frames = catalog_.stack_traces[body.u32()];
       body.skip(4);  // The thread.

@@ -18,7 +18,9 @@ constexpr unsigned kRegionBits = 20;
 
 struct Frame {
   Address method_name = 0;
+  Address source_file = 0;
   uint32_t class_serial = 0;
+  int32_t line = 0;  // Zero or less if there is none.
 };
 
 // What one pass over a dump finds: everything but the objects, and where those lie.

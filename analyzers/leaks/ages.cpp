@@ -18,18 +18,6 @@ struct Cohort {
   std::vector<const Life*> lives;
 };
 
-// For each loader, the last serial number among its classes: the higher, the older the loader.
-std::vector<uint32_t> last_serials(const Graph& graph) {
-  std::vector<uint32_t> serials(graph.loaders().size());
-  for (const auto& [serial, address] : graph.dump().catalog().classes_by_serial) {
-    const ClassId id = graph.classes().at_address(address);
-    if (id == kNoClass) continue;
-    uint32_t& last = serials[index_of(graph.shape(id).loader)];
-    last = std::max(last, serial);
-  }
-  return serials;
-}
-
 // A dump written on OutOfMemoryError lacks the loaders that went since the last census. While
 // there are lives to spare, a loader takes the first one that is closest to it in size.
 void match_in_order(const Graph& graph, const Cohort& cohort, std::vector<const Life*>& matches) {
@@ -49,6 +37,17 @@ void match_in_order(const Graph& graph, const Cohort& cohort, std::vector<const 
 
 }  // namespace
 
+std::vector<uint32_t> seniority_of_loaders(const Graph& graph) {
+  std::vector<uint32_t> serials(graph.loaders().size());
+  for (const auto& [serial, address] : graph.dump().catalog().classes_by_serial) {
+    const ClassId id = graph.classes().at_address(address);
+    if (id == kNoClass) continue;
+    uint32_t& last = serials[index_of(graph.shape(id).loader)];
+    last = std::max(last, serial);
+  }
+  return serials;
+}
+
 std::vector<const Life*> match_lives(const Graph& graph, const Lives& lives) {
   std::map<std::pair<std::string_view, bool>, Cohort> cohorts;
   for (const auto& [address, life] : lives.alive()) {
@@ -61,7 +60,7 @@ std::vector<const Life*> match_lives(const Graph& graph, const Lives& lives) {
         LoaderId{index});
   }
 
-  const std::vector<uint32_t> serials = last_serials(graph);
+  const std::vector<uint32_t> serials = seniority_of_loaders(graph);
   std::vector<const Life*> matches(graph.loaders().size());
   for (auto& [key, cohort] : cohorts) {
     std::ranges::sort(cohort.lives, {}, &Life::id);

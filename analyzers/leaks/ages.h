@@ -7,6 +7,10 @@
 
 namespace leakloop::leaks {
 
+// For each loader, a number that is the higher the older it is: the last serial number among its
+// classes. It is zero for a loader without classes.
+std::vector<uint32_t> seniority_of_loaders(const heap::Graph& graph);
+
 // Finds the life of each loader of a dump, by the loader's index. It is null for a loader that
 // the JVM never listed. `lives` must be as of just after the dump.
 //

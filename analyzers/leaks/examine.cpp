@@ -54,6 +54,7 @@ void add_ages(std::vector<HeldLoader>& loaders, const std::vector<const Life*>& 
     const Life& life = *matches[static_cast<size_t>(loader.index)];
     loader.generation = life.generation;
     loader.born = life.born;
+    loader.life = life.id;
   }
   std::ranges::stable_sort(loaders, {}, &HeldLoader::generation);
 }
@@ -86,15 +87,14 @@ void add_notes(Analysis& analysis, const Graph& graph, const Roots& roots) {
   }
 }
 
-}  // namespace
-
-Analysis analyze(const Graph& graph, std::span<const std::string> named, const CodePlaces& code) {
-  Roots roots(graph);
-  const Families families(graph, /*pool_strays=*/false);
+Examined trace_suspects(const Graph& graph, Roots& roots, const Families& families,
+                        std::span<const std::string> named, const CodePlaces& code,
+                        bool with_each_path) {
   TraceRequest request{.candidates = named.empty() ? marked_loaders(graph, families)
                                                    : named_loaders(families, named),
                        .needs_marks = named.empty(),
                        .spares_those_in_use = true,
+                       .with_each_path = with_each_path,
                        .code = code};
   if (!named.empty() && request.candidates.empty()) {
     throw InputError("{}: no loader fits --loader {}; `leakloop inspect DUMP loaders` lists them",
@@ -116,7 +116,50 @@ Analysis analyze(const Graph& graph, std::span<const std::string> named, const C
   }
   std::ranges::stable_sort(analysis.leaks, std::greater(), &Leak::retained_bytes);
   add_notes(analysis, graph, roots);
-  return analysis;
+  return {std::move(analysis), std::move(found)};
+}
+
+// A dump's loaders have the same indexes whenever it is read.
+std::vector<LoaderId> recorded_old_loaders(const Graph& graph, const Families& families,
+                                           const DumpFindings& recorded) {
+  std::set<LoaderId> old;
+  const auto add = [&](const std::vector<HeldLoader>& loaders, const std::string& type) {
+    for (const HeldLoader& loader : loaders) {
+      const LoaderId id{static_cast<uint32_t>(loader.index)};
+      if (index_of(id) >= graph.loaders().size() || families.of(id) == nullptr ||
+          families.of(id)->type != type) {
+        throw InputError("{}: is not the dump that the run examined", graph.dump().name());
+      }
+      old.insert(id);
+    }
+  };
+  for (const Family& family : recorded.families) {
+    for (const Holding& holding : family.holdings) add(holding.loaders, family.type);
+    add(family.pathless, family.type);
+    add(family.softly_held, family.type);
+  }
+  return {old.begin(), old.end()};
+}
+
+}  // namespace
+
+Analysis analyze(const Graph& graph, std::span<const std::string> named, const CodePlaces& code) {
+  Roots roots(graph);
+  const Families families(graph, /*pool_strays=*/false);
+  return trace_suspects(graph, roots, families, named, code, /*with_each_path=*/false).analysis;
+}
+
+Examined examine_for_browsing(const Graph& graph, Roots& roots, const Families& families,
+                              const CodePlaces& code) {
+  return trace_suspects(graph, roots, families, {}, code, /*with_each_path=*/true);
+}
+
+std::vector<Family> examine_again(const Graph& graph, Roots& roots, const Families& families,
+                                  const DumpFindings& recorded, const CodePlaces& code) {
+  return trace(graph, roots, families,
+               {.candidates = recorded_old_loaders(graph, families, recorded),
+                .with_each_path = true,
+                .code = code});
 }
 
 std::vector<Family> examine(const Graph& graph, const Lives& lives,
@@ -134,6 +177,7 @@ std::vector<Family> examine(const Graph& graph, const Lives& lives,
   for (Family& family : found) {
     for (Holding& holding : family.holdings) add_ages(holding.loaders, matches);
     add_ages(family.pathless, matches);
+    add_ages(family.softly_held, matches);
   }
   return found;
 }

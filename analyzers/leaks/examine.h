@@ -1,13 +1,14 @@
 #pragma once
 
-// The two questions that leakloop asks of a dump.
+// The questions about leaks that leakloop asks of a dump.
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "analyzers/heap/graph.h"
+#include "analyzers/heap/roots.h"
 #include "analyzers/leaks/code_places.h"
+#include "analyzers/leaks/families.h"
 #include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
 
@@ -22,5 +23,19 @@ Analysis analyze(const heap::Graph& graph, std::span<const std::string> named,
 // get no pins.
 std::vector<Family> examine(const heap::Graph& graph, const Lives& lives,
                             std::span<const std::string> ignored, const CodePlaces& code = {});
+
+struct Examined {
+  Analysis analysis;
+  std::vector<Family> families;
+};
+
+// These are `analyze` and `examine` for the heap browser: each holding has a path to each of its
+// loaders, and `roots` gains those that had to be inferred. The second takes its old loaders from
+// what a run has recorded of this dump.
+Examined examine_for_browsing(const heap::Graph& graph, heap::Roots& roots,
+                              const Families& families, const CodePlaces& code);
+std::vector<Family> examine_again(const heap::Graph& graph, heap::Roots& roots,
+                                  const Families& families, const DumpFindings& recorded,
+                                  const CodePlaces& code);
 
 }  // namespace leakloop::leaks

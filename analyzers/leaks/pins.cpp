@@ -176,7 +176,18 @@ void PinMaker::fill(Draft& draft) {
   add_words(shown, pin);
 }
 
-PinMaker::Made PinMaker::make(std::span<const Attribution> attributions) {
+void PinMaker::add_each_path(Draft& draft) {
+  std::ranges::stable_sort(draft.attributions, {},
+                           [&](const Attribution* each) { return plainness(graph_, *each); });
+  for (const Attribution* each : draft.attributions) {
+    const Diagnosis& diagnosis = *each->diagnosis;
+    const auto [entry, is_plainest] =
+        draft.holding.paths.try_emplace(static_cast<int>(index_of(diagnosis.loader)));
+    if (is_plainest) entry->second = {roots_.describe(diagnosis.trail.origin), path_of(diagnosis)};
+  }
+}
+
+PinMaker::Made PinMaker::make(std::span<const Attribution> attributions, bool with_each_path) {
   std::map<std::tuple<const LoaderFamily*, std::string_view, std::string_view>, Draft> drafts;
   for (const Attribution& each : attributions)
     drafts[{families_.of(each.diagnosis->loader), each.route, each.finding}].attributions.push_back(
@@ -184,6 +195,7 @@ PinMaker::Made PinMaker::make(std::span<const Attribution> attributions) {
   std::map<std::string_view, std::vector<Draft*>> by_finding;
   for (auto& [key, draft] : drafts) {
     fill(draft);
+    if (with_each_path) add_each_path(draft);
     by_finding[draft.shown->finding].push_back(&draft);
   }
 

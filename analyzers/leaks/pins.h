@@ -32,7 +32,8 @@ class PinMaker {
     std::vector<SiteQuestion> questions;
   };
 
-  Made make(std::span<const Attribution> attributions);
+  // With `with_each_path`, a holding has a path to each of its loaders.
+  Made make(std::span<const Attribution> attributions, bool with_each_path = false);
 
  private:
   struct Draft {
@@ -42,6 +43,7 @@ class PinMaker {
   };
 
   void fill(Draft& draft);
+  void add_each_path(Draft& draft);
   std::vector<PathStep> path_of(const Diagnosis& diagnosis);
 
   const heap::Graph& graph_;

@@ -97,7 +97,8 @@ class Tracer {
           .stale = static_cast<int>(std::ranges::count_if(
               suspects, [&](LoaderId loader) { return families_.is_stale(loader); })),
           .holdings = std::move(pins[&family]),
-          .pathless = pathless_candidates(family),
+          .pathless = candidates_held(family, {Hold::kNone, Hold::kFinalizer}),
+          .softly_held = candidates_held(family, {Hold::kSoft}),
           .soft_holders = pins_of(soft_holders[&family]),
           .duplicates = duplicate_classes(graph_, suspects, kDuplicatesShown),
       });
@@ -134,9 +135,10 @@ class Tracer {
     return loaders;
   }
 
-  std::vector<HeldLoader> pathless_candidates(const LoaderFamily& family) const {
+  std::vector<HeldLoader> candidates_held(const LoaderFamily& family,
+                                          std::initializer_list<Hold> holds) const {
     std::vector<HeldLoader> loaders;
-    for (const Hold hold : {Hold::kNone, Hold::kFinalizer}) {
+    for (const Hold hold : holds) {
       for (const LoaderId loader : held(family, hold)) {
         if (is_suspect(loader)) loaders.push_back(held_loader(loader, families_));
       }
@@ -258,7 +260,7 @@ class Tracer {
     const ThreadProfiles threads = profile_threads(graph_, roots_, trails_, own, suspect_test());
     std::vector<Attribution> attributions = attribute(graph_, own, threads, suspect_test());
     carriers_.attribute(carried, attributions);
-    return PinMaker(graph_, roots_, families_, trails_).make(attributions);
+    return PinMaker(graph_, roots_, families_, trails_).make(attributions, request_.with_each_path);
   }
 
   // Without lives, a loader that bears no mark is no suspect after all.

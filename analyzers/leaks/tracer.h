@@ -10,6 +10,7 @@ struct TraceRequest {
   std::vector<heap::LoaderId> candidates;
   bool needs_marks = false;  // A suspect must be stale, or share classes with several others.
   bool spares_those_in_use = false;  // Guess them from their holders, where no lives tell.
+  bool with_each_path = false;       // A holding gets a path to each of its loaders.
   CodePlaces code;
 };
 

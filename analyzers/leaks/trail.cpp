@@ -166,14 +166,18 @@ std::vector<PathStep> steps_of(const Graph& graph, const Trail& trail) {
     return without_generated_numbers(describe_node(graph, node));
   };
   std::vector<PathStep> steps;
+  const auto add_step = [&](std::string_view via, NodeId node, int64_t repeats = 1) {
+    steps.push_back(
+        {.via = std::string(via), .to = name_of(node), .repeats = repeats, .node = node});
+  };
   if (trail.origin.kind == Origin::Kind::kClassValueMap) {
-    steps.push_back({"java.lang.Class.classValueMap", name_of(trail.origin.node)});
+    add_step("java.lang.Class.classValueMap", trail.origin.node);
   } else if (trail.origin.kind == Origin::Kind::kThread) {
     if (trail.hops.empty() || trail.hops.front().link->declarer == kNoClass)
-      steps.push_back({std::string(kLiveThread), name_of(trail.origin.node)});
+      add_step(kLiveThread, trail.origin.node);
   } else if (trail.origin.kind > Origin::Kind::kThread) {
     const bool is_local = trail.origin.kind == Origin::Kind::kStack;
-    steps.push_back({is_local ? "<local variable>" : "<root>", name_of(trail.origin.node)});
+    add_step(is_local ? "<local variable>" : "<root>", trail.origin.node);
   }
   bool in_collection = false;
   for (const Hop& hop : trail.hops) {
@@ -181,8 +185,9 @@ std::vector<PathStep> steps_of(const Graph& graph, const Trail& trail) {
     const bool is_element = hop.link->declarer == kNoClass && is_internal;
     if (!steps.empty() && (is_element || (is_internal && in_collection))) {
       steps.back().to = name_of(hop.edge.to);
+      steps.back().node = hop.edge.to;
     } else {
-      steps.push_back({hop.link->name, name_of(hop.edge.to), is_internal ? 1 : hop.repeats});
+      add_step(hop.link->name, hop.edge.to, is_internal ? 1 : hop.repeats);
       in_collection = is_internal;
     }
   }

@@ -131,7 +131,7 @@ double expected_loaders(const RunResult& before, const RunResult& after) {
       return note.kind == NoteKind::kKnownLeak && note.target == target.name;
     };
     if (std::ranges::any_of(before.notes, is_known_leak))
-      expected += target.loaders_per_iteration * iterations;
+      expected += target.loaders_per_iteration.value_or(0) * iterations;
   }
   return expected;
 }

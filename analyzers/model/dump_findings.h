@@ -3,6 +3,7 @@
 // What the analyzer finds in a heap dump.
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,7 @@ struct PathStep {
   // The pin's suspect, where this step is it under another name. For a ThreadLocal's entry, that is
   // the field that holds the ThreadLocal.
   std::string alias;
+  uint32_t node = 0;  // Where the step ends, in the dump that is open. It is never stored.
 };
 
 // A place in the code that probably makes a pin. It is inferred from class files.
@@ -75,12 +77,18 @@ struct Pin {
   std::vector<std::string> v1_suspects;  // Whatever a `v1` fingerprint may have blamed for it.
 };
 
-// An old loader in one dump. Only a run knows its generation and its birth.
+// An old loader in one dump. Only a run knows its generation, its birth and its life.
 struct HeldLoader {
   int index = 0;        // Tells it from the other loaders of that dump.
   bool closed = false;  // Its host has closed, stopped or disposed of it.
   int generation = 0;
   double born = 0;
+  int64_t life = 0;  // The id of its life.
+};
+
+struct RootedPath {
+  std::string root;
+  std::vector<PathStep> steps;
 };
 
 // A pin, with the loaders that it holds in one dump.
@@ -88,6 +96,7 @@ struct Holding {
   Pin pin;
   std::string route;  // Matches pins over dumps. Those that differ only by culprit share one.
   std::vector<HeldLoader> loaders;
+  std::map<int, RootedPath> paths;  // To each loader, by its index, on request. It is never stored.
 };
 
 struct DuplicateClass {
@@ -109,7 +118,8 @@ struct Family {
   int suspects = 0;  // Strongly held, and not in use.
   int stale = 0;     // Suspects that are marked as closed or stopped.
   std::vector<Holding> holdings;
-  std::vector<HeldLoader> pathless;  // Old loaders with no strong or soft path to them.
+  std::vector<HeldLoader> pathless;     // Old loaders with no strong or soft path to them.
+  std::vector<HeldLoader> softly_held;  // Old loaders with only a soft one.
   std::vector<Pin> soft_holders;
   std::vector<DuplicateClass> duplicates;  // The most frequent among the suspects.
 

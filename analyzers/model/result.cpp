@@ -92,6 +92,18 @@ Verdict outcome_of(const Analysis& analysis) {
   return analysis.partial ? Verdict::kInconclusive : Verdict::kPass;
 }
 
+void drop_unmeasured_slopes(TargetResult& target, int warmup_end) {
+  const auto is_judged = [&](const Sample& each) {
+    return each.iteration > warmup_end && !each.failed;
+  };
+  if (std::ranges::count_if(target.samples, is_judged) < 2) {
+    target.loaders_per_iteration = target.metaspace_per_iteration = target.heap_per_iteration =
+        std::nullopt;
+  } else if (target.samples.back().families.empty()) {  // `watch` counts them only with --gc.
+    target.loaders_per_iteration = std::nullopt;
+  }
+}
+
 Verdict outcome_of(const RunResult& run) {
   if (run.expect != Verdict::kLeak) return run.verdict;
   if (run.verdict == Verdict::kLeak) return Verdict::kPass;
@@ -121,6 +133,28 @@ std::string title_of(const RunResult& run) {
   values.reserve(run.matrix.size());
   for (const auto& [key, value] : run.matrix) values.push_back(fmt::format("{}={}", key, value));
   return values.empty() ? run.name : fmt::format("{} ({})", run.name, fmt::join(values, ", "));
+}
+
+std::string title_of(const Cell& cell, const Batch& batch) {
+  const auto is_namesake = [&](const Cell& other) {
+    return &other != &cell && other.run.name == cell.run.name &&
+           other.run.matrix == cell.run.matrix;
+  };
+  const std::string title = title_of(cell.run);
+  return std::ranges::any_of(batch.cells, is_namesake) ? fmt::format("{} [{}]", title, cell.folder)
+                                                       : title;
+}
+
+const Pin* find_pin(const RunResult& run, const std::string& fingerprint) {
+  const auto find_in = [&](const auto& owners) -> const Pin* {
+    for (const auto& owner : owners) {
+      const auto found = std::ranges::find(owner.pins, fingerprint, &Pin::fingerprint);
+      if (found != owner.pins.end()) return &*found;
+    }
+    return nullptr;
+  };
+  const Pin* leaking = find_in(run.leaks);
+  return leaking != nullptr ? leaking : find_in(run.notes);
 }
 
 }  // namespace leakloop

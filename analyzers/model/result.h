@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "analyzers/model/dump_findings.h"
+#include "analyzers/model/life_spans.h"
 #include "analyzers/model/note.h"
 #include "analyzers/model/process_identity.h"
 #include "analyzers/model/sample.h"
@@ -67,6 +68,14 @@ struct DumpRecord {
   std::string file;  // Relative to the run folder; empty once it is deleted.
 };
 
+// The figures from which a forecast follows, so that a reader can check it.
+struct ForecastBasis {
+  bool is_of_committed = false;  // Otherwise it is of the metaspace in use.
+  int64_t bytes = 0;             // At the latest sample.
+  double per_iteration = 0;      // Of late.
+  int64_t limit = 0;             // The cap, or the size at which a daemon quits.
+};
+
 struct TargetResult {
   std::string name;
   ProcessIdentity process;
@@ -78,15 +87,21 @@ struct TargetResult {
   int first_iteration = 0;    // Of the series that is judged.
   bool cut_short = false;     // The run ended because its time or a JVM's memory was used up.
   Verdict verdict = Verdict::kRunning;
-  double loaders_per_iteration = 0;
-  double metaspace_per_iteration = 0;
-  double heap_per_iteration = 0;
-  std::optional<int> forecast;  // The iteration at which metaspace will run out.
+  // The slopes after the warm-up. Each is missing unless two samples measured it.
+  std::optional<double> loaders_per_iteration;
+  std::optional<double> metaspace_per_iteration;
+  std::optional<double> heap_per_iteration;
+  std::optional<int> forecast;                  // The iteration at which metaspace will run out.
+  std::optional<ForecastBasis> forecast_basis;  // Release 0.1.0 did not store it.
   // For each type of loader, the iterations that made one. Release 0.1.0 did not store it.
   std::optional<std::map<std::string, int>> generations;
   std::vector<DumpRecord> dumps;
   std::vector<Sample> samples;  // Stored apart from the rest. Of a long run, an even selection.
+  LifeSpans lives;              // Read from the journals, for the report alone.
 };
+
+// Takes away the slopes that the target's samples cannot have shown.
+void drop_unmeasured_slopes(TargetResult& target, int warmup_end);
 
 // The result of `run`, for one scenario or one cell of a matrix.
 struct RunResult {
@@ -126,5 +141,11 @@ std::string reason_of(const Batch& batch);
 
 // "ksp (KSP_VERSION=1.0.25)"
 std::string title_of(const RunResult& run);
+
+// The same, with the name of its folder if another run of the batch has that title too.
+std::string title_of(const Cell& cell, const Batch& batch);
+
+// The pin of a run that has this fingerprint, among its leaks or its notes; or null.
+const Pin* find_pin(const RunResult& run, const std::string& fingerprint);
 
 }  // namespace leakloop

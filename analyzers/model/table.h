@@ -12,9 +12,13 @@ struct Column {
 
   std::string key;  // In JSON and CSV; with spaces for underscores, its heading.
   Kind kind = Kind::kText;
+  std::string heading;  // Where the key would mislead a reader.
 };
 
-using Datum = std::variant<std::string, int64_t, double, bool>;
+// Stands for a number that was not measured.
+using Unmeasured = std::monostate;
+
+using Datum = std::variant<std::string, int64_t, double, bool, Unmeasured>;
 
 // An answer that is rows. A first column of kind kDepth makes them a tree, in preorder: it is not
 // shown, but indents the last column.

@@ -16,8 +16,10 @@ struct TrendResult {
     bool in_bytes = false;
   };
 
+  enum class Outcome : uint8_t { kGrowth, kNoGrowth, kTooFewSamples };
+
   std::string headline;
-  bool grows = false;
+  Outcome outcome = Outcome::kTooFewSamples;
   std::vector<Table> tables;  // The first is "growing".
   std::vector<Curve> curves;  // Of the first few that grow.
 };

@@ -21,6 +21,7 @@ using enum Column::Kind;
 
 constexpr size_t kMostTextBytes = size_t{1} << 30;
 constexpr size_t kMostCurves = 4;
+constexpr size_t kLeastSamples = 3;
 
 struct Series {
   Kind kind = Kind::kHistogram;
@@ -177,7 +178,7 @@ void add_curves(TrendResult& result, const std::vector<Growth>& found, bool in_k
 std::string headline(const Series& series, const std::vector<Growth>& growing,
                      const std::vector<Growth>& holders) {
   const std::string samples = count_of(std::ssize(series.amounts.snapshots), "sample");
-  if (series.amounts.snapshots.size() < 3)
+  if (series.amounts.snapshots.size() < kLeastSamples)
     return fmt::format("Only {}: a trend needs three or more.", samples);
   const std::string held =
       holders.empty() ? "" : fmt::format(" The most growth is held by {}.", holders.front().name);
@@ -200,7 +201,11 @@ TrendResult examine(const Request& request) {
   }
   const std::vector<Growth> holders = find_growing_holders(series.holders);
 
-  TrendResult result{headline(series, growing, holders), !growing.empty() || !holders.empty()};
+  TrendResult result{headline(series, growing, holders)};
+  if (series.amounts.snapshots.size() >= kLeastSamples) {
+    using enum TrendResult::Outcome;
+    result.outcome = growing.empty() && holders.empty() ? kNoGrowth : kGrowth;
+  }
   std::vector<Table>& tables = result.tables;
   tables.push_back(growth_table("growing", "Growing, the likeliest cause first", growing));
   if (series.kind == Kind::kDump)

@@ -50,7 +50,7 @@ double room_in_iterations(const Evidence& evidence) {
       room_below(kUsableHeapShare * static_cast<double>(caps.heap), &Sample::heap_used, samples));
 }
 
-std::optional<int> forecast(const Evidence& evidence) {
+std::optional<Forecast> forecast(const Evidence& evidence) {
   if (evidence.caps.metaspace == 0) return std::nullopt;
   const Series sizes = after_warmup(evidence, capped_measure(evidence.caps));
   if (sizes.size() < 3) return std::nullopt;
@@ -61,7 +61,11 @@ std::optional<int> forecast(const Evidence& evidence) {
       std::ceil((metaspace_limit(evidence.caps) - static_cast<double>(sizes.back())) / rate);
   constexpr double kNever = 1e8;
   if (left > kNever) return std::nullopt;
-  return evidence.last_iteration() + static_cast<int>(std::max(left, 1.0));
+  return Forecast{evidence.last_iteration() + static_cast<int>(std::max(left, 1.0)),
+                  {.is_of_committed = capped_measure(evidence.caps) == &Sample::metaspace_committed,
+                   .bytes = sizes.back(),
+                   .per_iteration = rate,
+                   .limit = std::llround(metaspace_limit(evidence.caps))}};
 }
 
 }  // namespace leakloop::verdict

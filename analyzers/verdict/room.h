@@ -12,7 +12,12 @@ namespace leakloop::verdict {
 // metaspace. It is infinite if neither grows, and may be below zero.
 double room_in_iterations(const Evidence& evidence);
 
-// The iteration at which metaspace will run out, if it has a cap and rises.
-std::optional<int> forecast(const Evidence& evidence);
+struct Forecast {
+  int iteration = 0;
+  ForecastBasis basis;
+};
+
+// When metaspace will run out, if it has a cap and rises.
+std::optional<Forecast> forecast(const Evidence& evidence);
 
 }  // namespace leakloop::verdict

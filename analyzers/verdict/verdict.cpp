@@ -300,8 +300,11 @@ void describe_series(const Evidence& evidence, TargetResult& target) {
       rate_of(evidence, [](const Sample& sample) { return total_loaders(sample.families); });
   target.metaspace_per_iteration = rate_of(evidence, &Sample::metaspace_used);
   target.heap_per_iteration = rate_of(evidence, &Sample::heap_used);
+  drop_unmeasured_slopes(target, evidence.lives.warmup_end());
   const bool will_run_out = target.verdict == Verdict::kLeak && !evidence.mishap;
-  target.forecast = will_run_out ? forecast(evidence) : std::nullopt;
+  const std::optional<Forecast> end = will_run_out ? forecast(evidence) : std::nullopt;
+  target.forecast = end ? std::optional(end->iteration) : std::nullopt;
+  target.forecast_basis = end ? std::optional(end->basis) : std::nullopt;
 }
 
 }  // namespace leakloop::verdict

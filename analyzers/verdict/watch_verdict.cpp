@@ -4,6 +4,7 @@
 
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/verdict.h"
+#include "support/text.h"
 
 namespace leakloop::verdict {
 
@@ -22,15 +23,19 @@ Judgement judge_watch(const Evidence& evidence, const Policy& policy, Forced for
   const bool has_own_words = !judgement.leaks.empty() || !evidence.obstacle.empty() ||
                              judgement.verdict != Verdict::kInconclusive;
   const Series classes = after_warmup(evidence, &Sample::classes);
-  const bool still_rises = Floors(std::span(classes).last(classes.size() / 2)).rise_twice();
-  if (!has_own_words && (!was_collected || (still_rises && evidence.dumps.empty()))) {
-    judgement.reason = fmt::format("Loaded classes {} ({:+.1f} a sample). {}",
-                                   still_rises ? "keep rising" : "do not keep rising",
-                                   rate_of(evidence, &Sample::classes),
-                                   still_rises && evidence.dumps.empty()
-                                       ? "Only dumps can tell a leak from a cache: see --dump-at."
-                                       : "But counters alone cannot rule out a leak: see --gc.");
-  }
+  const auto of_late = std::span(classes).last(classes.size() / 2);
+  const Floors floors(of_late);
+  const bool asks_for_dumps = floors.rise_twice() && evidence.dumps.empty();
+  if (has_own_words || (was_collected && !asks_for_dumps)) return judgement;
+  const std::string trend =
+      floors.window == 0 ? fmt::format("{} after the warm-up cannot show whether classes pile up.",
+                                       count_of(std::ssize(classes), "sample"))
+                         : fmt::format("Loaded classes {} ({:+.1f} a sample, of late).",
+                                       floors.rise_twice() ? "keep rising" : "do not keep rising",
+                                       slope(of_late) / evidence.samples.stride());
+  judgement.reason =
+      trend + (asks_for_dumps ? " Only dumps can tell a leak from a cache: see --dump-at."
+                              : " Counters alone cannot rule out a leak: see --gc.");
   return judgement;
 }
 

@@ -19,6 +19,22 @@ enum class Grouping : uint8_t { kClass, kPackage, kLoader };
 
 Tables summary(const heap::Dump& dump);
 
+// The size of a loader's world is not that which the loader object retains, so it has another name.
+constexpr const char* kWorldHeading = "world bytes";
+
+struct LoaderTotals {
+  int64_t loaders = 0;
+  int64_t classes = 0;
+  int64_t instances = 0;
+  int64_t retained = 0;  // By the loader, its classes and their instances together.
+};
+
+std::vector<LoaderTotals> totals_by_loader(const heap::Graph& graph,
+                                           const heap::DominatorTree& tree);
+
+// "strong, stale"
+std::string state_of(const heap::Graph& graph, const heap::DominatorTree& tree, heap::LoaderId id);
+
 Tables loaders(const heap::Graph& graph, const heap::DominatorTree& tree, size_t top);
 
 Tables duplicates(const heap::Graph& graph, size_t top);

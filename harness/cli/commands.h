@@ -31,11 +31,22 @@ struct DumpOptions {
   std::string max_memory;
 };
 
-struct AnalyzeOptions {
-  DumpOptions dump;
-  std::vector<std::string> loaders;
+struct CodeOptions {
   std::vector<std::string> sources;
   std::vector<std::string> class_path;
+};
+
+struct ServeOptions {
+  DumpOptions dump;  // Its file may be a run folder.
+  CodeOptions code;
+  std::string target;
+  int port = 0;
+};
+
+struct AnalyzeOptions {
+  DumpOptions dump;
+  CodeOptions code;
+  std::vector<std::string> loaders;
   std::string html;
   std::string sarif;
   std::string code_quality;
@@ -98,7 +109,7 @@ int init(const std::string& file, const std::string& host);
 int jvms();
 int analyze(const AnalyzeOptions& options);
 int inspect(const InspectOptions& options);
-int serve(const DumpOptions& options, int port);
+int serve(const ServeOptions& options);
 int trend(const TrendOptions& options);
 int watch(const WatchOptions& options);
 int compare(const CompareOptions& options);

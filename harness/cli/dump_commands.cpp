@@ -10,6 +10,7 @@
 #include "harness/os/waiting.h"
 #include "harness/scenario/units.h"
 #include "harness/serve/server.h"
+#include "harness/store/stored_run.h"
 #include "support/error.h"
 #include "support/parallel.h"
 
@@ -40,7 +41,7 @@ std::vector<heap::Strength> strengths_of(const std::vector<std::string>& names) 
   return chosen;
 }
 
-leaks::CodePlaces code_places_of(const AnalyzeOptions& options) {
+leaks::CodePlaces code_places_of(const CodeOptions& options) {
   leaks::CodePlaces code{{options.sources.begin(), options.sources.end()},
                          {options.class_path.begin(), options.class_path.end()}};
   for (const fs::path& folder : code.sources) {
@@ -82,7 +83,7 @@ int analyze(const AnalyzeOptions& options) {
   for (const std::string* file : {&options.html, &options.sarif, &options.code_quality}) {
     if (!file->empty()) check_writable(*file);
   }
-  const leaks::CodePlaces code = code_places_of(options);
+  const leaks::CodePlaces code = code_places_of(options.code);
   const heap::Dump& dump = open_dump(options.dump);
   const Analysis analysis = leaks::analyze(heap::Graph(dump), options.loaders, code);
   print_result(analysis, options.dump.json);
@@ -94,11 +95,21 @@ int analyze(const AnalyzeOptions& options) {
   return exit_code(outcome_of(analysis));
 }
 
-int serve(const DumpOptions& options, int port) {
-  const heap::Dump& dump = open_dump(options);
-  views::Browser browser(dump);
+int serve(const ServeOptions& options) {
+  const leaks::CodePlaces code = code_places_of(options.code);
+  DumpOptions source = options.dump;
+  std::optional<browser::RecordedRun> recorded;
+  if (fs::is_directory(source.file)) {
+    RunResult run = read_one_run(source.file);
+    KeptDump kept = newest_kept_dump(source.file, run, options.target);
+    source.file = kept.file;
+    if (kept.findings) recorded = {std::move(run), std::move(*kept.findings)};
+  } else if (!options.target.empty()) {
+    throw InputError("--target goes only with a run folder");
+  }
+  browser::OpenHeap heap(open_dump(source), code, std::move(recorded));
   catch_interrupts();
-  serve_until_interrupted(browser, port, [](const std::string& url) {
+  serve_until_interrupted(heap, options.port, [](const std::string& url) {
     print(url + "\n");
     tell("Whoever has this URL on this machine can read the heap. Ctrl-C ends it.");
   });

@@ -15,14 +15,6 @@
 namespace leakloop::cli {
 namespace {
 
-RunResult read_one_run(const fs::path& folder) {
-  std::variant<RunResult, Batch> stored = read_folder(folder);
-  if (auto* run = std::get_if<RunResult>(&stored)) return std::move(*run);
-  const std::vector<Cell>& cells = std::get<Batch>(stored).cells;
-  throw InputError("{}: holds several runs; give the folder of one, such as {}", folder.string(),
-                   (folder / (cells.empty() ? "" : cells.front().folder)).string());
-}
-
 // Each with the path of its folder.
 std::vector<Cell> read_runs(const std::vector<std::string>& folders) {
   std::vector<Cell> runs;
@@ -78,7 +70,6 @@ Batch merge(const ReportOptions& options) {
   Batch batch{common_name(runs, [](const Cell& cell) { return cell.run.name; })};
   for (const auto& [folder, run] : runs) {
     batch.cells.push_back({new_cell_folder(batch, run), run});
-    if (!fs::exists(fs::path(folder) / kSamplesFile)) continue;
     const fs::path copy = out / batch.cells.back().folder;
     fs::create_directories(copy);
     for (const char* name : {kSamplesFile, kLivesFile, kFindingsFile, "scenario.yaml"}) {
@@ -124,7 +115,14 @@ int compare(const CompareOptions& options) {
   const Comparison comparison =
       leakloop::compare(read_one_run(options.before), read_one_run(options.after));
   print_result(comparison, options.json);
-  if (!options.html.empty()) replace_file(options.html, reports::html(comparison));
+  if (!options.html.empty()) {
+    const auto link_to = [&](const std::string& folder) {
+      return reports::RunLink{
+          folder, fs::proximate(fs::absolute(folder), fs::absolute(options.html).parent_path())};
+    };
+    replace_file(options.html,
+                 reports::html(comparison, link_to(options.before), link_to(options.after)));
+  }
   return exit_code(verdict_of(comparison));
 }
 

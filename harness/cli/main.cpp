@@ -2,6 +2,7 @@
 #include <functional>
 #include <iostream>
 #include <span>
+#include <sstream>
 
 #include <CLI/CLI.hpp>
 #include <re2/re2.h>
@@ -70,7 +71,12 @@ class CommandLine {
     try {
       app_.parse(static_cast<int>(arguments.size()), arguments.data());
     } catch (const CLI::ParseError& error) {
-      if (error.get_exit_code() == 0) return app_.exit(error);
+      if (error.get_exit_code() == 0) {  // It is a request for the help or the version.
+        std::ostringstream answer;
+        app_.exit(error, answer);
+        print(answer.str());
+        return 0;
+      }
       tell(std::string("leakloop: ") + error.what() + "; see --help");
       return error_code();
     }
@@ -180,6 +186,14 @@ class CommandLine {
         ->type_name("SIZE");
   }
 
+  static void add_code_options(CLI::App& command, CodeOptions& options) {
+    add_list(command, "--sources", options.sources, "DIR",
+             "Where the source files are (default: here)");
+    add_list(command, "--classpath", options.class_path, "PATH",
+             "Jars and folders that have moved; ':' may separate them");
+    command.get_option("--classpath")->delimiter(':');
+  }
+
   void add_analyze() {
     CLI::App& command =
         add("analyze", "Find leak suspects and their pins in one heap dump",
@@ -190,11 +204,7 @@ class CommandLine {
     command.add_flag("--json", analyze_.dump.json, "Print JSON");
     add_list(command, "--loader", analyze_.loaders, "TYPE",
              "Name suspects by a glob on type or family");
-    add_list(command, "--sources", analyze_.sources, "DIR",
-             "Where the source files are (default: here)");
-    add_list(command, "--classpath", analyze_.class_path, "PATH",
-             "Jars and folders that have moved; ':' may separate them");
-    command.get_option("--classpath")->delimiter(':');
+    add_code_options(command, analyze_.code);
     command.add_option("--html", analyze_.html, "Also write a report")->type_name("FILE");
     command.add_option("--sarif", analyze_.sarif, "Also write SARIF 2.1.0")->type_name("FILE");
     command
@@ -231,10 +241,15 @@ class CommandLine {
   }
 
   void add_serve() {
-    CLI::App& command = add("serve", "Browse a heap dump, on loopback", "heap.hprof --port 7000",
-                            [this] { return serve(served_, port_); });
-    add_dump_options(command, served_);
-    command.add_option("--port", port_, "Default: a free one")->check(CLI::Range(0, 65535));
+    CLI::App& command = add("serve", "Browse a heap dump, or a run's newest one, on loopback",
+                            "heap.hprof --port 7000", [this] { return serve(serve_); });
+    add_dump_options(command, serve_.dump);
+    command.get_option("DUMP")->description("An HPROF file, plain or gzipped; or a run folder");
+    add_code_options(command, serve_.code);
+    command
+        .add_option("--target", serve_.target, "For a run: whose dump (default: one that leaks)")
+        ->type_name("NAME");
+    command.add_option("--port", serve_.port, "Default: a free one")->check(CLI::Range(0, 65535));
   }
 
   void add_trend() {
@@ -327,8 +342,7 @@ class CommandLine {
   Library library_;
   AnalyzeOptions analyze_;
   InspectOptions inspect_;
-  DumpOptions served_;
-  int port_ = 0;
+  ServeOptions serve_;
   TrendOptions trend_;
   WatchOptions watch_;
   CompareOptions compare_;

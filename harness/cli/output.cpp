@@ -39,7 +39,7 @@ reports::Colour colour_of_output() {
 
 void print(std::string_view text) {
   clear_progress_line();
-  std::cout << text << std::flush;
+  if (!(std::cout << text << std::flush)) throw WriteError("standard output");
 }
 
 void tell(std::string_view line) {

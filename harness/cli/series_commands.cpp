@@ -24,6 +24,7 @@ int trend(const TrendOptions& options) {
   }
   const TrendResult result = trend::examine(request);
   if (options.csv) {
+    if (result.outcome == TrendResult::Outcome::kTooFewSamples) tell(result.headline);
     print(reports::csv(options.diff.empty() ? result.tables.front() : result.tables.back()));
   } else {
     print_result(result, options.json);

@@ -11,6 +11,7 @@
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
 
+#include "analyzers/browser/pages.h"
 #include "harness/os/waiting.h"
 #include "reports/reports.h"
 #include "support/error.h"
@@ -25,7 +26,7 @@ template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 struct Responder {
-  views::Browser& browser;
+  browser::OpenHeap& heap;
   std::string token;
 };
 
@@ -51,31 +52,28 @@ bool is_loopback_name(const std::string& host) {
 
 std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
 
+BrowserQuery query_of(const evhttp_uri* uri) {
+  BrowserQuery query{or_empty(evhttp_uri_get_path(uri)).erase(0, 1)};
+  evkeyvalq storage{};
+  evhttp_parse_query_str(or_empty(evhttp_uri_get_query(uri)).c_str(), &storage);
+  const Owned<evkeyvalq> parameters(&storage, evhttp_clear_headers);
+  for (const evkeyval* each = parameters->tqh_first; each != nullptr; each = each->next.tqe_next)
+    query.parameters.try_emplace(each->key, each->value);
+  return query;
+}
+
 Answer answer_to(evhttp_request* request, const Responder& responder) {
   const char* host = evhttp_find_header(evhttp_request_get_input_headers(request), "Host");
   if (!is_loopback_name(or_empty(host))) {
     return {kForbidden, "The Host header must be 127.0.0.1 or localhost.\n"};
   }
-  const evhttp_uri* uri = evhttp_request_get_evhttp_uri(request);
-  evkeyvalq storage{};
-  evhttp_parse_query_str(or_empty(evhttp_uri_get_query(uri)).c_str(), &storage);
-  const Owned<evkeyvalq> parameters(&storage, evhttp_clear_headers);
-  const auto parameter = [&](const char* name) {
-    return or_empty(evhttp_find_header(parameters.get(), name));
-  };
-  if (!is_same_secret(parameter("token"), responder.token)) {
+  const BrowserQuery query = query_of(evhttp_request_get_evhttp_uri(request));
+  if (!is_same_secret(query.parameter("token"), responder.token)) {
     return {kForbidden, "Use the URL that leakloop printed, with its token.\n"};
   }
-
-  constexpr int64_t kMostPages = 100'000'000;
-  const int64_t number = std::strtoll(parameter("page").c_str(), nullptr, 10);
-  const views::Browser::Query query{
-      or_empty(evhttp_uri_get_path(uri)).erase(0, 1), parameter("name"), parameter("search"),
-      static_cast<size_t>(std::clamp<int64_t>(number, 1, kMostPages) - 1)};
-  const std::optional<BrowserPage> page = responder.browser.page(query);
-  if (!page) return {HTTP_NOTFOUND, "There is no such page or object.\n"};
-  return {.body = reports::html(
-              *page, {responder.token, query.view, query.name, query.search, query.page})};
+  const std::optional<BrowserPage> page = browser::page_for(responder.heap, query);
+  if (!page) return {HTTP_NOTFOUND, "There is no such page, class or object.\n"};
+  return {.body = reports::html(*page, query)};
 }
 
 void respond(evhttp_request* request, void* responder) {
@@ -89,6 +87,7 @@ void respond(evhttp_request* request, void* responder) {
   evhttp_add_header(headers, "Content-Type",
                     answer.status == HTTP_OK ? "text/html; charset=utf-8" : "text/plain");
   evhttp_add_header(headers, "Cache-Control", "no-store");
+  evhttp_add_header(headers, "Content-Security-Policy", "frame-ancestors 'none'");
   evhttp_add_header(headers, "Referrer-Policy", "no-referrer");
   evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
   if (evhttp_request_get_command(request) == EVHTTP_REQ_GET) {
@@ -111,11 +110,11 @@ int listen_on_loopback(evhttp* server, int port) {
 
 }  // namespace
 
-void serve_until_interrupted(views::Browser& browser, int port,
+void serve_until_interrupted(browser::OpenHeap& heap, int port,
                              const std::function<void(const std::string&)>& on_ready) {
   std::random_device random;
   Responder responder{
-      browser, fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())};
+      heap, fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())};
   const Owned<event_base> events(event_base_new(), event_base_free);
   const Owned<evhttp> server(evhttp_new(events.get()), evhttp_free);
   evhttp_set_allowed_methods(server.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);

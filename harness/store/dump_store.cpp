@@ -1,8 +1,10 @@
 #include "harness/store/dump_store.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include "analyzers/leaks/examine.h"
 
@@ -42,7 +44,21 @@ std::vector<Family> DumpStore::examine_newest(const Lives& lives,
   return families;
 }
 
+// A run that was killed may have written a dump, and not its record.
+void DumpStore::remove_unrecorded() const {
+  const RE2 own_name(RE2::QuoteMeta(stem_) + R"(-\d{4,}(-oom)?\.hprof)");
+  std::error_code missing;
+  for (const fs::path& file : fs::directory_iterator(folder_, missing)) {
+    const auto is_its_record = [&](const DumpRecord& dump) { return path_of(dump) == file; };
+    if (RE2::FullMatch(file.filename().string(), own_name) &&
+        std::ranges::none_of(records_, is_its_record)) {
+      fs::remove(file, missing);
+    }
+  }
+}
+
 void DumpStore::prune() {
+  remove_unrecorded();
   size_t kept = 0;
   uintmax_t room = limits_.bytes;
   for (DumpRecord& dump : std::views::reverse(records_)) {

@@ -41,6 +41,7 @@ class DumpStore {
   void prune();
 
  private:
+  void remove_unrecorded() const;
   fs::path path_of(const DumpRecord& dump) const;
 
   fs::path folder_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -26,7 +27,20 @@ void add_samples(const fs::path& folder, RunResult& run) {
     SampleSeries& series = by_target[sample.target];
     series.add(std::move(sample));
   });
-  for (TargetResult& target : run.targets) target.samples = by_target[target.name].kept();
+  for (TargetResult& target : run.targets) {
+    target.samples = by_target[target.name].kept();
+    drop_unmeasured_slopes(target, target.first_iteration + run.warmup);
+  }
+}
+
+RunResult with_lives(const fs::path& folder, RunResult run) {
+  for (TargetResult& target : run.targets) {
+    LifeSpanPicker picker;
+    read_findings(folder, {&target, 1}, [&](const DumpFindings& dump) { picker.add(dump); });
+    read_lives(folder, {&target, 1}, [&](const Turnover& turnover) { picker.add(turnover); });
+    target.lives = picker.finish();
+  }
+  return run;
 }
 
 // From the journal, since a long run keeps only some of its samples in memory.
@@ -93,7 +107,7 @@ void write_reports(const fs::path& folder, const RunResult& run) {
   replace_file(folder / "result.json", reports::json(run));
   write_for_ci(folder, {run.name, {{"", run}}});
   replace_file(folder / "summary.md", reports::markdown(run));
-  replace_file(folder / "report.html", reports::html(run));
+  replace_file(folder / "report.html", reports::html(with_lives(folder, run)));
   write_csv(folder, run);
 }
 
@@ -121,6 +135,40 @@ std::variant<RunResult, Batch> read_folder(const fs::path& folder) {
     complete(folder / cell.folder, cell.run);
   }
   return stored;
+}
+
+RunResult read_one_run(const fs::path& folder) {
+  std::variant<RunResult, Batch> stored = read_folder(folder);
+  if (auto* run = std::get_if<RunResult>(&stored)) return std::move(*run);
+  const std::vector<Cell>& cells = std::get<Batch>(stored).cells;
+  throw InputError("{}: holds several runs; give the folder of one, such as {}", folder.string(),
+                   (folder / (cells.empty() ? "" : cells.front().folder)).string());
+}
+
+KeptDump newest_kept_dump(const fs::path& folder, const RunResult& run,
+                          const std::string& target_name) {
+  std::vector<TargetResult> targets = run.targets;
+  if (!target_name.empty()) {
+    std::erase_if(targets, [&](const TargetResult& target) { return target.name != target_name; });
+    if (targets.empty()) throw InputError("{}: has no target \"{}\"", folder.string(), target_name);
+  }
+  std::ranges::stable_partition(targets, [&](const TargetResult& target) {
+    return std::ranges::count(run.leaks, target.name, &Leak::target) > 0;
+  });
+  for (const TargetResult& target : targets) {
+    for (const DumpRecord& dump : std::views::reverse(target.dumps)) {
+      KeptDump kept{folder / "dumps" / fs::path(dump.file).filename()};
+      if (!fs::is_regular_file(kept.file)) continue;
+      read_findings(folder, {&target, 1}, [&](DumpFindings findings) {
+        // A dump after a failure is named for the iteration that failed, which has no sample.
+        if (findings.iteration + (findings.post_mortem ? 1 : 0) == dump.iteration)
+          kept.findings = std::move(findings);
+      });
+      return kept;
+    }
+  }
+  throw InputError("{}: holds no heap dump. A run keeps one at its end with --set dump.when=always",
+                   folder.string());
 }
 
 }  // namespace leakloop

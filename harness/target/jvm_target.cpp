@@ -81,6 +81,7 @@ auto JvmTarget::with_jvm(Work work) {
 }
 
 bool JvmTarget::start() {
+  dumps_.prune();
   const ProcessIdentity earlier = std::exchange(facts_.process, {});
   if (const std::optional<JvmProcess> jvm = locator_->start(earlier)) attach(*jvm);
   return jvm_ != nullptr && facts_.process == earlier;

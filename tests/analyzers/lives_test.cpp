@@ -1,5 +1,6 @@
 #include "analyzers/model/lives.h"
 
+#include "analyzers/model/life_spans.h"
 #include "analyzers/model/sample_series.h"
 #include "tests/support/sandbox.h"
 
@@ -90,6 +91,30 @@ TEST(SampleSeries, KeepsTheFirstTheLatestAndAnEvenSelection) {
   for (size_t index = 0; index + 1 < series.kept().size(); ++index) {
     EXPECT_EQ(series.kept()[index].iteration, 16 * static_cast<int>(index));
   }
+}
+
+TEST(LifeSpans, ALongRunKeepsAFewHundredAndEveryRareLeak) {
+  constexpr int kIterations = 100'000;
+  constexpr int kLeakEvery = 9'001;
+  Holding holding{{.fingerprint = "v2:leak"}};
+  for (int id = kLeakEvery; id <= kIterations; id += kLeakEvery)
+    holding.loaders.push_back({.life = id});
+  LifeSpanPicker picker;
+  picker.add(DumpFindings{.families = {{.holdings = {holding}}}});
+  picker.add(Turnover{.born = {{.id = -1, .type = "HostsOwn"}}});
+  for (int iteration = 1; iteration <= kIterations; ++iteration) {
+    Turnover turnover{.iteration = iteration, .born = {{.id = iteration, .generation = iteration}}};
+    if (iteration % kLeakEvery != 0) turnover.gone = turnover.born;
+    picker.add(turnover);
+  }
+  const LifeSpans spans = picker.finish();
+  EXPECT_EQ(spans.total, kIterations);
+  EXPECT_LT(spans.selection.size(), 300U);
+  EXPECT_GT(spans.selection.back().life.generation, 99'000);
+  EXPECT_EQ(
+      std::ranges::count_if(
+          spans.selection, [](const LifeSpan& span) { return !span.end && span.pins.size() == 1; }),
+      11);
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ TEST_F(Trends, AFewLargeArraysAreFoundAmongManySmallOnes) {
                  fmt::format("1: {} {} [B\nTotal 1 1\n", small + (leaked_bytes > 0 ? large : 0),
                              40 * small + leaked_bytes * large));
     }
-    EXPECT_EQ(examine().grows, leaked_bytes > 0);
+    EXPECT_EQ(examine().outcome == TrendResult::Outcome::kGrowth, leaked_bytes > 0);
   }
 }
 
@@ -98,11 +98,20 @@ TEST_F(Trends, ATimeStampOrdersFilesBeforeTheirNames) {
     box_.write(fmt::format("in/h{}", 9 - index),
                fmt::format("2026-12-0{} 10:00:00\n{}", index, histogram(100 * index)));
   }
-  EXPECT_TRUE(examine().grows);
+  EXPECT_TRUE(examine().outcome == TrendResult::Outcome::kGrowth);
   for (const char* date : {"2026-12-25T14:00:00+01:00", "Fri Dec 25 13:00:00 UTC 2026",
                            "Fri 25 Dec 2026 01:00:00 PM UTC", "Fri 25 Dec 13:00:00 GMT 2026"}) {
     EXPECT_EQ(trend::time_in(date), 1798203600) << date;
   }
+}
+
+TEST_F(Trends, TwoSamplesAreInconclusiveInEveryFormat) {
+  box_.write("in/a", histogram(100));
+  box_.write("in/b", histogram(900));
+  EXPECT_CONTAINS(reports::terminal(examine(), reports::Colour::kOff),
+                  "INCONCLUSIVE  Only 2 samples");
+  EXPECT_CONTAINS(reports::html(examine()), "class=\"verdict inconclusive\"");
+  EXPECT_CONTAINS(reports::json(examine()), "\"outcome\": \"inconclusive\"");
 }
 
 TEST_F(Trends, OneFileMayHoldManyHistograms) {

@@ -141,6 +141,15 @@ TEST_F(Commands, TheMavenStarterFitsTheDaemonOfMvndAndNoPlainMaven) {
   EXPECT_FALSE(RE2::PartialMatch(launcher + " package", match));
 }
 
+TEST_F(Commands, OutputThatCannotBeWrittenIsAnError) {
+  box_.write("s.yaml", "target: {pid: 1}\nloop: {run: 'true'}");
+  for (const char* arguments : {"check s.yaml", "--help", "--version", "reference man"}) {
+    const Finished ran = box_.shell(fmt::format("leakloop {} >/dev/full", arguments));
+    EXPECT_EQ(ran.code, 2) << arguments;
+    EXPECT_CONTAINS(ran.err, "cannot write standard output: No space left");
+  }
+}
+
 TEST_F(Commands, BadUsageExitsWithTwo) {
   box_.write("s.yaml", "target: {pid: 1}\nloop: {rnu: x}");
   for (const char* arguments :

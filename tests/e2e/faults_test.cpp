@@ -182,9 +182,12 @@ TEST_F(Faults, AResumedRunGoesOnFromItsLivesAndFindings) {
   const std::string findings = box_.read("out/findings.jsonl");
   ASSERT_NE(findings, "");
   box_.shell(R"(printf '{"itera' | tee -a out/findings.jsonl >>out/lives.jsonl)");
+  box_.shell(
+      "for dump in out/dumps/*; do cp $dump ${dump%-*}-0019.hprof; done");  // It has no record.
   const Ran resumed = run(box_, "scenario.yaml --resume");
   ASSERT_EQ(resumed.code, 1) << resumed.log();
   EXPECT_TRUE(box_.read("out/findings.jsonl").starts_with(findings));
+  EXPECT_EQ(box_.shell("ls out/dumps | wc -l").out, "2\n");
   const std::vector<int>& generations = resumed.result.leaks.at(0).pins.at(0).generations;
   EXPECT_EQ(std::vector(generations.begin(), generations.begin() + 4), (std::vector{4, 8, 12, 16}));
 }

@@ -37,12 +37,11 @@ TEST(Waiting, ACommandIsTriedAgainAndCanReadTheTargetsLog) {
 }
 
 TEST(Waiting, AFailureSaysWhyWithTheEndOfTheLog) {
-  for (const auto& [line, until, cause] :
-       std::vector<std::array<std::string, 3>>{{"laod", "{log: loaded, timeout: 1s}",
-                                                "Iteration 1 failed: waiting for loaded timed out"},
-                                               {"laod", "{log: loaded, fail_on: unknown}",
-                                                "its log says \"ready> unknown command laod\""},
-                                               {"quit", "{log: loaded}", "died"}}) {
+  for (const auto& [line, until, cause] : std::vector<std::array<std::string, 3>>{
+           {"laod", "{log: loaded, timeout: 1s}",
+            "Iteration 1 failed: waiting for loaded timed out"},
+           {"laod", "{log: loaded, fail_on: unknown}", "its log says \"unknown command laod\""},
+           {"quit", "{log: loaded}", "died"}}) {
     const Sandbox box;
     const Ran ran = run_scenario(box, typing(line, until));
     EXPECT_EQ(ran.code, 4) << ran.log();

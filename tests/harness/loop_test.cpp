@@ -391,7 +391,7 @@ TEST_F(Looping, ADaemonIsJudgedBeforeItExpires) {
     if (is_known) policy_.known = {{"v1:leak", "accepted"}};
     EXPECT_EQ(verdict_on({leak_of_one_in(1)}), is_known ? "pass" : "leak") << result_.reason;
     EXPECT_LT(jvm_.iteration, 14);
-    EXPECT_EQ(verdict::forecast(evidence()), 14);
+    EXPECT_EQ(verdict::forecast(evidence()).value_or(verdict::Forecast()).iteration, 14);
   }
 }
 

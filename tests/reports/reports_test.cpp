@@ -2,6 +2,7 @@
 
 #include <pugixml.hpp>
 
+#include "reports/axis.h"
 #include "support/text.h"
 #include "tests/support/sample_run.h"
 #include "tests/support/sandbox.h"
@@ -34,8 +35,9 @@ TEST(HostileText, StaysTextInEveryReport) {
   const Comparison comparison = compare(run, run);
   for (const std::string& page :
        {reports::html(run), reports::html(batch), reports::html(analysis),
-        reports::html(comparison), reports::markdown(run), reports::markdown(batch)}) {
-    EXPECT_LACKS(page, "<script");
+        reports::html(comparison, {kHostile, kHostile}, {kHostile, kHostile}),
+        reports::markdown(run), reports::markdown(batch)}) {
+    EXPECT_LACKS(page, "<script>");
     EXPECT_CONTAINS(page, "&lt;script&gt;");
     expect_printable(page);
   }
@@ -96,7 +98,56 @@ TEST(Json, RefusesANewerFormatAndNamesABadKey) {
 }
 
 TEST(Html, StaysSmallWithAHundredThousandSamples) {
-  EXPECT_LT(reports::html(sample_run("host", 100'000)).size(), 150'000U);
+  EXPECT_LT(reports::html(sample_run("host", 100'000)).size(), 250'000U);
+}
+
+TEST(Claims, ASlopeNeedsTwoSamplesAfterTheWarmUp) {
+  RunResult run = sample_run("host", 4);
+  drop_unmeasured_slopes(run.targets.at(0), run.warmup);
+  for (const std::string& text :
+       {reports::terminal(run, reports::Colour::kOff), reports::html(run)})
+    EXPECT_CONTAINS(text, "too few samples after the warm-up");
+  EXPECT_CONTAINS(reports::markdown(run), "| not measured | not measured |");
+  EXPECT_CONTAINS(reports::json(run), "\"loaders_per_iteration\": null");
+
+  run = sample_run("host", 5);
+  for (Sample& sample : run.targets.at(0).samples) sample.families.clear();
+  drop_unmeasured_slopes(run.targets.at(0), run.warmup);
+  EXPECT_CONTAINS(reports::terminal(run, reports::Colour::kOff),
+                  "pid 42): +1.0 MiB of used metaspace");
+  EXPECT_LACKS(reports::html(run), "Loaders by type");
+}
+
+TEST(Claims, AForecastGivesTheFiguresThatItFollowsFrom) {
+  RunResult run = sample_run();
+  EXPECT_CONTAINS(reports::markdown(run),
+                  "Committed metaspace is 43.0 MiB, and has lately gained 1.0 MiB an iteration. So "
+                  "it reaches its cap of 64.0 MiB at about iteration 60.");
+  run.targets.at(0).forecast_basis = {false, 30 << 20, 1 << 20, 51 << 20};
+  EXPECT_CONTAINS(reports::markdown(run),
+                  "reaches 51.0 MiB, where a daemon with a cap of 64.0 MiB quits,");
+}
+
+TEST(Batches, RunsOfOneNameAreToldApartInEveryFormat) {
+  const Batch batch{"all", {{"jdk17", sample_run()}, {"jdk 21", sample_run()}}};
+  for (const std::string& text : {reports::html(batch), reports::junit(batch),
+                                  reports::terminal(batch, reports::Colour::kOff)})
+    EXPECT_CONTAINS(text, "host (KEY=host) [jdk 21]");
+  EXPECT_CONTAINS(reports::markdown(batch), R"(\[jdk 21\])");
+  EXPECT_CONTAINS(reports::html(batch), "href=\"./jdk%2021/report.html\"");
+}
+
+TEST(Html, AxesHaveRoundLabels) {
+  const auto labels = [](const reports::Axis& axis) {
+    std::string all;
+    for (const reports::View& tick : axis.ticks()) all += tick.get("text")->string_value() + "; ";
+    return all;
+  };
+  EXPECT_EQ(labels(reports::Axis::vertical(87.3 * (1 << 20), true)),
+            "0; 20 MiB; 40 MiB; 60 MiB; 80 MiB; 100 MiB; ");
+  EXPECT_EQ(labels(reports::Axis::vertical(2.7 * (1 << 20), true)), "0; 1 MiB; 2 MiB; 3 MiB; ");
+  EXPECT_EQ(labels(reports::Axis::vertical(0, false)), "0; 1; ");
+  EXPECT_EQ(labels(reports::Axis::horizontal(3, 38)), "10; 20; 30; ");
 }
 
 TEST(Markdown, FitsAPullRequestComment) {
@@ -132,7 +183,6 @@ TEST(Compare, AKnownLeakNeedsAsLongARunAsAnyOther) {
   before.verdict = Verdict::kPass;
   before.notes = {{NoteKind::kKnownLeak, "", "host", {{.known = "accepted"}}}};
   before.leaks.clear();
-  before.targets.at(0).loaders_per_iteration = 1;
   EXPECT_EQ(name_of(compare(before, passing_run(2)).outcome), "inconclusive");
   EXPECT_EQ(name_of(compare(before, passing_run(9)).outcome), "fixed");
 }

@@ -100,6 +100,14 @@ Id HeapBuilder::bytes(size_t length) {
   return address;
 }
 
+Id HeapBuilder::chars(std::u16string_view text) {
+  const Id address = next_id();
+  std::string& body = finished_records_.emplace_back(number(0x23, 1) + id(address) + number(0, 4) +
+                                                     number(text.size(), 4) + number(5, 1));
+  for (const char16_t unit : text) body += number(unit, 2);
+  return address;
+}
+
 Id HeapBuilder::string(const std::string& text) {
   const Id value = bytes(text.size());
   std::string& body = finished_records_.back();

@@ -33,6 +33,7 @@ class HeapBuilder {
   void set_int(Id object, const std::string& field, uint32_t value);
   Id array(const std::vector<Id>& elements);
   Id bytes(size_t length);
+  Id chars(std::u16string_view text);
   Id string(const std::string& text);
   Id list(const std::vector<Id>& elements);
   Id reference(const std::string& simple_name, Id referent);  // Such as "SoftReference".

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "analyzers/model/result.h"
@@ -31,8 +32,11 @@ inline RunResult sample_run(const std::string& name = "host", int iterations = 3
                       .unload_source = "log",
                       .max_metaspace = 64 << 20,
                       .verdict = Verdict::kLeak,
+                      .loaders_per_iteration = 1,
                       .metaspace_per_iteration = 1 << 20,
+                      .heap_per_iteration = 0,
                       .forecast = 60,
+                      .forecast_basis = {{true, 43 << 20, 1 << 20, 64 << 20}},
                       .generations = {{{name, iterations}}},
                       .dumps = {{30, name}}};
   for (int i = 0; i <= iterations; ++i) {
@@ -42,7 +46,12 @@ inline RunResult sample_run(const std::string& name = "host", int iterations = 3
                               .families = {{name, {i, i, i}}},
                               .metaspace_used = int64_t{i} << 20});
   }
+  for (int i = 1; i <= std::min(iterations, 100); ++i) {
+    target.lives.selection.push_back(
+        {.life = {.id = i, .type = name, .generation = i}, .pins = {pin.fingerprint}});
+  }
   return {.name = name,
+          .id = "0123",
           .matrix = {{"KEY", name}},
           .verdict = Verdict::kLeak,
           .reason = name,

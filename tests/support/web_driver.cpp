@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
+#include "harness/os/waiting.h"
 #include "support/text.h"
 
 namespace leakloop::test {
@@ -65,6 +66,34 @@ void WebDriver::type_and_submit(const std::string& selector, const std::string& 
   const std::string before = evaluate("location.href");
   post(element("css selector", selector) + "/value", Json{{"text", text + "\n"}}.dump());
   for (int tries = 0; tries < 200 && evaluate("location.href") == before; ++tries) continue;
+}
+
+void WebDriver::press(const std::string& selector, const std::string& keys) const {
+  post(element("css selector", selector) + "/value", Json{{"text", keys}}.dump());
+}
+
+void WebDriver::point_at(const std::string& selector, const std::string& pointer_type) const {
+  const std::string find = fmt::format("document.querySelector({})", Json(selector).dump());
+  evaluate(find + ".scrollIntoView({block: 'center'})");
+  const Json box = Json::parse(evaluate(find + ".getBoundingClientRect().toJSON()"));
+  const auto middle = [&](const char* start, const char* size) {
+    return static_cast<int>(box.at(start).get<double>() + box.at(size).get<double>() / 2);
+  };
+  Json steps = Json::array(
+      {{{"type", "pointerMove"}, {"x", middle("x", "width")}, {"y", middle("y", "height")}}});
+  if (pointer_type == "touch") {
+    for (const char* type : {"pointerDown", "pointerUp"})
+      steps.push_back({{"type", type}, {"button", 0}});
+  }
+  const Json pointer{{"type", "pointer"},
+                     {"id", pointer_type},
+                     {"parameters", {{"pointerType", pointer_type}}},
+                     {"actions", steps}};
+  post("/actions", Json{{"actions", Json::array({pointer})}}.dump());
+}
+
+bool WebDriver::eventually(const std::string& expression) const {
+  return wait_until([&] { return evaluate(expression) == "true"; }, 60);
 }
 
 std::string WebDriver::evaluate(const std::string& expression) const {

@@ -18,6 +18,13 @@ class WebDriver {
   void click_link(const std::string& part_of_text) const;
   void type_and_submit(const std::string& selector, const std::string& text) const;
 
+  // These act on the first element that fits a CSS selector. `keys` may hold WebDriver's codes.
+  void press(const std::string& selector, const std::string& keys) const;
+  void point_at(const std::string& selector, const std::string& pointer_type) const;
+
+  // Whether a JavaScript expression becomes true within a minute.
+  bool eventually(const std::string& expression) const;
+
   // The value of a JavaScript expression, as JSON.
   std::string evaluate(const std::string& expression) const;
 

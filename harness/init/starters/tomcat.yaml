@@ -3,7 +3,7 @@ name: "{{name}}"
 env:
   PORT: {{port}}
   # Maven fetches this Tomcat, unless CATALINA_HOME names one.
-  TOMCAT: {{#javax}}9.0.112{{/javax}}{{^javax}}10.1.49{{/javax}}
+  TOMCAT: {{#javax}}9.0.104{{/javax}}{{^javax}}10.1.49{{/javax}}
 setup: |
   set -e
   base=$LEAKLOOP_OUT/tomcat

@@ -1,0 +1,33 @@
+#pragma once
+
+// How objects and values read in a listing.
+
+#include <span>
+
+#include "analyzers/browser/listing.h"
+#include "analyzers/browser/open_heap.h"
+
+namespace leakloop::browser {
+
+BrowserLink link_to(const heap::Graph& graph, heap::NodeId node, std::string view = "object");
+
+bool is_text(const heap::Graph& graph, heap::NodeId node);
+
+// The object's name and link; and the start of a string, a thread's name or a boxed value.
+BrowserCell object_cell(const OpenHeap& heap, heap::NodeId node);
+
+// As Java source would have it.
+std::string primitive_text(hprof::Type type, uint64_t bits);
+
+// "soft reference"; empty for a strong one.
+std::string_view mark_of(heap::Strength strength);
+
+// The field or the index by which one object refers to another, marked if it is not strong.
+BrowserCell edge_cell(const heap::Graph& graph, heap::Edge edge);
+
+// Objects with their sizes. They must come with the one that retains most first. Each row unfolds
+// to what only its object keeps alive.
+Listing list_by_size(const OpenHeap& heap, Listing listing, std::span<const heap::NodeId> nodes,
+                     const BrowserQuery& query);
+
+}  // namespace leakloop::browser

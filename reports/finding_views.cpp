@@ -1,0 +1,148 @@
+#include "reports/finding_views.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "reports/wording.h"
+#include "support/text.h"
+
+namespace leakloop::reports {
+namespace {
+
+View view_of(const Site& site) {
+  return Fields{{"place", shown(site_line(site))},
+                {"line", site.line > 0 ? std::to_string(site.line) : ""},
+                {"source", shown_unless_empty(site.text.value_or(""))}};
+}
+
+// What a finding says of itself comes from the pin that speaks for it.
+Fields finding_fields(const Pin& speaker, Views pins, size_t number) {
+  Views other_sites;
+  for (size_t index = 1; index < speaker.sites.size(); ++index)
+    other_sites.push_back(view_of(speaker.sites[index]));
+  Fields fields{{"number", number == 0 ? View(false) : View(std::to_string(number))},
+                {"headline", shown(headline_of(speaker))},
+                {"site", speaker.sites.empty() ? View(false) : view_of(speaker.sites.front())},
+                {"other_sites", other_sites},
+                {"has_other_sites", !other_sites.empty()},
+                {"sites_missing", shown_unless_empty(speaker.sites_missing)},
+                {"advice", shown(speaker.advice)},
+                {"pin_count", count_of(std::ssize(pins), "pin")},
+                {"finding", shown(finding_of(speaker))},
+                {"cost", false},
+                {"is_open", false},
+                {"is_minor", false},
+                {"is_solved", false}};
+  fields.emplace("pins", std::move(pins));
+  return fields;
+}
+
+Views views_of(const std::vector<Finding>& findings, const ObjectUrl& url_of) {
+  Views views;
+  for (const Finding& finding : findings) {
+    Views pins;
+    for (const auto& [leak, pin] : finding.members) {
+      pins.push_back(reports::view_of(*pin, url_of));
+      pins.back().set("family",
+                      shown(leak->family + (leak->target.empty() ? "" : " in " + leak->target)));
+    }
+    Fields fields =
+        finding_fields(finding.pin(), std::move(pins), findings.size() > 1 ? views.size() + 1 : 0);
+    fields["cost"] = cost_line(finding);
+    fields["is_minor"] = finding.is_minor;
+    // In the heap browser, the paths are the way in.
+    fields["is_open"] = url_of && views.empty();
+    views.emplace_back(fields);
+  }
+  return views;
+}
+
+Views views_of(const std::vector<Note>& notes, const ObjectUrl& url_of) {
+  Views views;
+  for (const Note& note : notes) {
+    Views pins;
+    for (const Pin& pin : note.pins) pins.push_back(reports::view_of(pin, url_of));
+    views.emplace_back(
+        Fields{{"kind", shown(name_of(note.kind))},
+               {"text", shown(note.text)},
+               {"target", shown_unless_empty(note.target)},
+               {"pin_count", pins.empty() ? View(false) : View(count_of(std::ssize(pins), "path"))},
+               {"pins", pins}});
+  }
+  return views;
+}
+
+void add_findings(Fields& fields, const std::vector<Leak>& leaks, const std::vector<Note>& notes,
+                  const std::string& heading, const ObjectUrl& url_of) {
+  fields.emplace("findings_heading", leaks.empty() ? View(false) : View(heading));
+  fields.emplace("findings", views_of(findings_of(leaks), url_of));
+  fields.emplace("has_notes", !notes.empty());
+  fields.emplace("notes", views_of(notes, url_of));
+}
+
+}  // namespace
+
+Fields verdict_fields(std::string_view word, Verdict tone, std::string_view name,
+                      std::string_view reason) {
+  return {{"verdict", std::string(word)},
+          {"tone", std::string(name_of(tone))},
+          {"name", shown(name)},
+          {"reason", shown(reason)}};
+}
+
+Fields fields_of(const RunResult& run, const ObjectUrl& url_of) {
+  Fields fields =
+      verdict_fields(name_of(run.verdict), outcome_of(run), title_of(run),
+                     run.reason + (run.expect == Verdict::kLeak ? " A leak is expected." : ""));
+  add_findings(
+      fields, run.leaks, run.notes,
+      run.verdict == Verdict::kLeak ? "What to fix" : "Findings so far, which may not be confirmed",
+      url_of);
+  return fields;
+}
+
+Fields fields_of(const Analysis& analysis, const ObjectUrl& url_of) {
+  Fields fields =
+      verdict_fields(word_for(analysis), outcome_of(analysis), analysis.file, headline(analysis));
+  add_findings(fields, analysis.leaks, analysis.notes, "What holds them", url_of);
+  return fields;
+}
+
+Views findings_among(std::span<const Pin> pins, bool are_solved) {
+  Views views;
+  for (const Pin* speaker : speakers_among(pins)) {
+    Views members;
+    for (const Pin& pin : pins) {
+      if (finding_of(pin) == finding_of(*speaker)) members.push_back(view_of(pin, {}));
+    }
+    Fields fields = finding_fields(*speaker, std::move(members), 0);
+    fields["is_solved"] = are_solved;
+    views.emplace_back(fields);
+  }
+  return views;
+}
+
+View view_of(const Pin& pin, const ObjectUrl& url_of) {
+  Views steps;
+  const size_t suspect = suspect_step(pin);
+  for (const PathStep& step : pin.path) {
+    steps.emplace_back(Fields{
+        {"via", shown(step.alias.empty() ? step.via : step.via + ": " + step.alias)},
+        {"to", shown(step.to)},
+        {"link", url_of && step.node != 0 ? View(url_of(step.node)) : View(false)},
+        {"repeats", shown_unless_empty(step.repeats > 1 ? std::to_string(step.repeats) : "")},
+        {"is_suspect", steps.size() == suspect}});
+  }
+  return Fields{{"cause", shown(pin.cause)},
+                {"suspect", shown(pin.suspect)},
+                {"jar", shown_unless_empty(pin.jar)},
+                {"culprit", shown_unless_empty(pin.culprit)},
+                {"holds", shown(hold_line(pin))},
+                {"fingerprint", shown(pin.fingerprint)},
+                {"root", shown(pin.root)},
+                {"pin_site", pin.sites.empty() ? View(false) : view_of(pin.sites.front())},
+                {"steps", steps}};
+}
+
+}  // namespace leakloop::reports
