@@ -122,8 +122,9 @@ std::string html(const BrowserPage& page, const BrowserQuery& query) {
   if (page.analysis != nullptr) fields = fields_of(*page.analysis, url_of);
   Views menu;
   for (const auto& [view, label] : kMenu) {
-    menu.emplace_back(Fields{
-        {"url", renderer.url({view})}, {"label", label}, {"is_current", query.view == view}});
+    menu.emplace_back(Fields{{"url", renderer.url(BrowserLink{view})},
+                             {"label", label},
+                             {"is_current", query.view == view}});
   }
   Views paragraphs;
   for (const std::string& paragraph : page.paragraphs) paragraphs.push_back(shown(paragraph));

@@ -81,7 +81,7 @@ SearchTerms::SearchTerms(const BrowserQuery& query) : typed_(trimmed(query.param
 
 bool SearchTerms::fit(std::string_view name) const {
   return std::ranges::all_of(patterns_,
-                             [&](const auto& each) { return RE2::PartialMatch(name, *each); });
+                             [&](const auto& each) { return partial_match(name, *each); });
 }
 
 std::string SearchTerms::nothing_matches() const {

@@ -9,9 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include <re2/re2.h>
-
 #include "analyzers/model/browser_page.h"
+#include "support/regex.h"
 
 namespace leakloop::browser {
 

@@ -88,8 +88,7 @@ BrowserPage dominators_page(OpenHeap& heap, NodeId node, const BrowserQuery& que
   return {.heading = node == kNull
                          ? "Dominator tree"
                          : "What only " + views::node_name(heap.graph, node) + " keeps alive",
-          .paragraphs = {std::string(kRetained) +
-                         " Below an object stand those that only it keeps alive."},
+          .paragraphs = {kRetained, "Below an object stand those that only it keeps alive."},
           .listings = {list_by_size(
               heap, {.key = "dominated"},
               is_in_tree ? heap.rankings.children_of(place) : std::span<const NodeId>(), query)}};

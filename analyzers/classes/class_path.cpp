@@ -5,10 +5,10 @@
 #include <boost/algorithm/string/split.hpp>
 #include <event2/http.h>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "analyzers/classes/class_file.h"
 #include "support/error.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::classes {

@@ -4,8 +4,7 @@
 #include <map>
 #include <optional>
 
-#include <re2/re2.h>
-
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::classes {
@@ -31,9 +30,9 @@ std::optional<SourceLine> look_up(std::string_view stratum, int line) {
     std::string has_path, name, id, count, step;
     int64_t number = 0;
     int64_t first_output = 0;
-    if (RE2::FullMatch(entry, kFile, &has_path, &number, &name)) {
+    if (full_match(entry, kFile, &has_path, &number, &name)) {
       files[number] = has_path.empty() ? name : beside(take_line(stratum), name);
-    } else if (RE2::FullMatch(entry, kLines, &number, &id, &count, &first_output, &step)) {
+    } else if (full_match(entry, kLines, &number, &id, &count, &first_output, &step)) {
       file = number_or(id, file);
       const int64_t index = (line - first_output) / std::max<int64_t>(1, number_or(step, 1));
       if (line >= first_output && index < number_or(count, 1) && files.contains(file))

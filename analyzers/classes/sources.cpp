@@ -6,9 +6,9 @@
 #include <tuple>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <re2/re2.h>
 
 #include "support/error.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::classes {
@@ -28,7 +28,7 @@ bool is_source(const fs::path& file) {
 bool declares_package(const std::string& text, const fs::path& folder) {
   static const RE2 kPackage(R"((?m)^\s*package\s+([\w.`]+))", RE2::Latin1);
   std::string declared;
-  re2::StringPiece rest(text);
+  re2::StringPiece rest = as_piece(text);
   // Scala may give a package in several clauses.
   for (std::string part; RE2::FindAndConsume(&rest, kPackage, &part) && part != "object";) {
     declared += (declared.empty() ? "" : "/") + part;

@@ -1,6 +1,6 @@
 #include "analyzers/leaks/names.h"
 
-#include <re2/re2.h>
+#include "support/regex.h"
 
 namespace leakloop::leaks {
 
@@ -30,7 +30,7 @@ std::string without_numbers(std::string_view name) {
 bool has_jdk_name(std::string_view class_name) {
   static const RE2 kJdk(R"(^(?:(?:java|javax|jdk|sun|com\.sun|org\.w3c|org\.xml|org\.ietf)\.|<|)"
                         R"((?:boolean|char|float|double|byte|short|int|long)\[))");
-  return RE2::PartialMatch(class_name, kJdk);
+  return partial_match(class_name, kJdk);
 }
 
 std::string_view package_of(std::string_view class_name) {
@@ -46,9 +46,9 @@ std::string portable_class_name(std::string_view name) {
   // Gradle names a script's class after a hash of its text.
   static const RE2 kHash(R"(_[0-9a-z]{20,})");
   std::string text = without_generated_numbers(name);
-  if (RE2::FullMatch(text, kProxy)) return "$Proxy";
+  if (full_match(text, kProxy)) return "$Proxy";
   // A test without groups is far quicker, and few names pass it.
-  if (RE2::PartialMatch(text, kGenerated)) RE2::Replace(&text, kGenerated, "\\1$");
+  if (partial_match(text, kGenerated)) RE2::Replace(&text, kGenerated, "\\1$");
   RE2::GlobalReplace(&text, kHash, "_#");
   return text;
 }
@@ -63,7 +63,7 @@ std::string portable_field_name(std::string_view name) {
 
 bool is_container_name(std::string_view class_name) {
   static const RE2 kContainer(R"((?:Map|List|Set|Queue|Deque|Node|Entry|Link)(?:$|\$))");
-  return RE2::PartialMatch(class_name, kContainer);
+  return partial_match(class_name, kContainer);
 }
 
 }  // namespace leakloop::leaks

@@ -93,7 +93,10 @@ NodeId code_source_of(const Graph& graph, ClassId id) {
 }
 
 std::vector<NodeId> class_path_of(const Graph& graph, LoaderId loader) {
-  return list_elements(graph, follow_fields(graph, graph.loader(loader).node, "ucp.path"));
+  const NodeId node = graph.loader(loader).node;
+  const NodeId urls = follow_fields(graph, node, "ucp.path");
+  // The JDKs after 25 have another name for the field.
+  return list_elements(graph, urls != kNull ? urls : follow_fields(graph, node, "ucp.searchPath"));
 }
 
 std::string label_of(const Graph& graph, LoaderId id) {

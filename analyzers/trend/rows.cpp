@@ -6,9 +6,8 @@
 #include <chrono>
 #include <string>
 
-#include <re2/re2.h>
-
 #include "analyzers/model/loader_types.h"
+#include "support/regex.h"
 
 namespace leakloop::trend {
 namespace {
@@ -123,13 +122,13 @@ std::optional<double> time_in(std::string_view line) {
     return static_cast<double>(date.time_since_epoch().count()) * 86400 + hour * 3600 +
            minute * 60 + second;
   };
-  if (RE2::PartialMatch(line, kIso, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5],
-                        &part[6], &part[7])) {
+  if (partial_match(line, kIso, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5],
+                    &part[6], &part[7])) {
     const int zone = number(6) * 60 + (part[6].starts_with('-') ? -number(7) : number(7));
     return seconds_of(number(0), number(1), number(2), number(3), number(4) - zone, number(5));
   }
-  if (!RE2::PartialMatch(line, kDate, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5],
-                         &part[6], &part[7], &part[8])) {
+  if (!partial_match(line, kDate, part.data(), &part[1], &part[2], &part[3], &part[4], &part[5],
+                     &part[6], &part[7], &part[8])) {
     return std::nullopt;
   }
   const size_t month = std::string_view("JanFebMarAprMayJunJulAugSepOctNovDec").find(part[1]);

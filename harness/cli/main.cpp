@@ -5,12 +5,12 @@
 #include <sstream>
 
 #include <CLI/CLI.hpp>
-#include <re2/re2.h>
 
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/cli/reference.h"
 #include "harness/init/hosts.h"
+#include "support/regex.h"
 
 namespace leakloop::cli {
 namespace {
@@ -28,7 +28,7 @@ CommandReference reference_of(const CLI::App& app) {
                         .help = option->get_description(),
                         .is_required = option->get_required()});
     if (each.is_positional() && option->get_items_expected_max() > 1) each.value += "...";
-    if (std::string choices; RE2::PartialMatch(type, R"(\{(.*)\})", &choices)) {
+    if (std::string choices; partial_match(type, R"(\{(.*)\})", &choices)) {
       each.choices = CLI::detail::split(choices, ',');
     }
   }

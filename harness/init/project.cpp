@@ -4,11 +4,11 @@
 #include <set>
 #include <utility>
 
-#include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
 #include "harness/os/network.h"
 #include "harness/store/run_folder.h"
+#include "support/regex.h"
 
 namespace leakloop {
 namespace {
@@ -44,7 +44,7 @@ bool Project::has_jars() const {
 }
 
 bool Project::mentions(const std::string& pattern) const {
-  return RE2::PartialMatch(scripts_, RE2(pattern, RE2::Latin1));
+  return partial_match(scripts_, RE2(pattern, RE2::Latin1));
 }
 
 // The first by name of the source files in those folders whose text matches the regex. Empty if
@@ -58,13 +58,13 @@ fs::path Project::first_source(std::initializer_list<std::string_view> folders,
     for (const fs::path& file :
          fs::recursive_directory_iterator(folder_ / folder, options, missing)) {
       const bool is_code =
-          RE2::FullMatch(file.filename().string(), R"(.*\.(java|kt|groovy|scala|gradle|kts))");
+          full_match(file.filename().string(), R"(.*\.(java|kt|groovy|scala|gradle|kts))");
       if (is_code && !file.stem().string().ends_with("-info")) files.insert(file);
     }
   }
   const RE2 wanted(pattern, RE2::Latin1);
   const auto found = std::ranges::find_if(files, [&](const fs::path& file) {
-    return RE2::PartialMatch(try_read(file).value_or(""), wanted);
+    return partial_match(try_read(file).value_or(""), wanted);
   });
   return found == files.end() ? fs::path() : found->lexically_relative(folder_);
 }

@@ -20,6 +20,7 @@ namespace {
 
 constexpr double kStartSeconds = 5;
 constexpr double kListenerSeconds = 30;
+constexpr int kMostSignals = 6;  // Each that is not taken as a request prints a thread dump.
 constexpr double kStoppedSeconds = 5;
 constexpr size_t kMostArgumentBytes = 1024;
 
@@ -114,8 +115,13 @@ Descriptor Attach::start_listener() const {
   if (!socket && status && status->identity == identity) {
     if (status->is_stopped) throw AttachError("it is stopped (SIGSTOP)");
     const Trigger trigger(tmp_, jvm_.status);
-    send_signal(identity, SIGQUIT);
-    if (!wait_until(listens_or_is_gone, kListenerSeconds)) {
+    // A JVM ignores a signal that comes before its start-up is complete, so we ask again.
+    bool is_settled = false;
+    for (int sent = 0; sent < kMostSignals && !is_settled; ++sent) {
+      if (is_proven_to_take_sigquit(jvm_)) send_signal(identity, SIGQUIT);
+      is_settled = wait_until(listens_or_is_gone, kListenerSeconds / kMostSignals);
+    }
+    if (!is_settled) {
       throw AttachError(
           "it opened no attach socket within {}; it may hang, or have attach disabled",
           format_duration(kListenerSeconds));

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
-
 #include "analyzers/leaks/names.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/trend/class_log.h"
+#include "support/regex.h"
 
 namespace leakloop {
 namespace {
@@ -17,7 +16,7 @@ constexpr size_t kMostPatterns = 20000;
 std::optional<ListedLoader> loader_made_in(std::string_view line) {
   static const RE2 kMade(R"(create loader data: (0x[0-9a-f]+) for instance a '([^']+)'\{\w+\}$)");
   ListedLoader loader;
-  if (!RE2::PartialMatch(line, kMade, &loader.address, &loader.type)) return std::nullopt;
+  if (!partial_match(line, kMade, &loader.address, &loader.type)) return std::nullopt;
   std::ranges::replace(loader.type, '/', '.');
   return loader;
 }

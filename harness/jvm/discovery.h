@@ -14,7 +14,7 @@ namespace leakloop {
 struct JvmProcess {
   ProcessStatus status;
   fs::path library;    // Its libjvm.so.
-  fs::path perf_file;  // Empty with -XX:-UsePerfData.
+  fs::path perf_file;  // Empty if the JVM shares no counters.
   bool is_openj9 = false;
 
   int pid() const { return status.identity.pid; }

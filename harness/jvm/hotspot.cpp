@@ -6,10 +6,9 @@
 #include <array>
 #include <utility>
 
-#include <re2/re2.h>
-
 #include "analyzers/model/loader_types.h"
 #include "harness/os/waiting.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -46,7 +45,7 @@ HotSpot::HotSpot(JvmProcess process, double timeout, const fs::path& logs, const
     : attach_(std::move(process), timeout),
       logs_(attach_.process(), logs),
       dumps_(attach_.process(), dumps) {
-  RE2::PartialMatch(attach_.command("VM.version"), R"(\nJDK (\S+))", &version_);
+  partial_match(attach_.command("VM.version"), R"(\nJDK (\S+))", &version_);
   if (std::string full = attach_.process().counters().text("java.property.java.version");
       !full.empty()) {
     version_ = std::move(full);
@@ -92,7 +91,7 @@ void HotSpot::learn_flags() {
   const auto cap_named = [&](const std::string& flag) {
     constexpr uint64_t kNoCap = uint64_t{1} << 50;
     uint64_t cap = 0;
-    RE2::FullMatch(attach_.flag(flag), R"((\d+))", &cap);
+    full_match(attach_.flag(flag), R"((\d+))", &cap);
     return cap < kNoCap ? static_cast<int64_t>(cap) : 0;
   };
   max_metaspace_ = cap_named("MaxMetaspaceSize");

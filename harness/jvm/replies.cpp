@@ -2,9 +2,8 @@
 
 #include <string>
 
-#include <re2/re2.h>
-
 #include "analyzers/model/loader_types.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -21,13 +20,13 @@ std::optional<LoaderTable> parse_loader_stats(std::string_view text) {
     int64_t bytes = 0;
     std::string address;
     std::string type;
-    if (RE2::FullMatch(line, kLoader, &address, &classes, &bytes, &type)) {
+    if (full_match(line, kLoader, &address, &classes, &bytes, &type)) {
       above = &table.counts[type];
       ++above->loaders;
       // A parent that was never asked for a class has no data in the JVM, and so no address.
       const bool has_address = address.find_first_not_of("0x") != std::string::npos;
       if (has_address && can_leak(type)) table.loaders.push_back({address, type, classes});
-    } else if (above == nullptr || !RE2::FullMatch(line, kHidden, &classes, &bytes)) {
+    } else if (above == nullptr || !full_match(line, kHidden, &classes, &bytes)) {
       continue;
     }
     above->classes += classes;
@@ -45,13 +44,13 @@ std::optional<MetaspaceUse> parse_metaspace(std::string_view text) {
   static const RE2 kSummary(R"(Metaspace +used (\d{1,12})K,.* committed (\d{1,12})K)");
   const auto sum = [&](const RE2& pattern) {
     int64_t total = 0;
-    re2::StringPiece rest(text.data(), text.size());
+    re2::StringPiece rest = as_piece(text);
     for (int64_t bytes = 0; RE2::FindAndConsume(&rest, pattern, &bytes);) total += bytes;
     return total;
   };
   MetaspaceUse use{sum(kUsed), sum(kCommitted)};
   if (use.used > 0 && use.committed > 0) return use;
-  if (!RE2::PartialMatch(text, kSummary, &use.used, &use.committed)) return std::nullopt;
+  if (!partial_match(text, kSummary, &use.used, &use.committed)) return std::nullopt;
   return MetaspaceUse{use.used * 1024, use.committed * 1024};
 }
 
@@ -60,8 +59,7 @@ int64_t count_expiring_threads(std::string_view text) {
   static const RE2 kTimedWait(
       R"(\.poll\(.*\n\tat java\.util\.concurrent\.ThreadPoolExecutor\.getTask\()", RE2::Latin1);
   int64_t count = 0;
-  for (re2::StringPiece rest(text.data(), text.size()); RE2::FindAndConsume(&rest, kTimedWait);)
-    ++count;
+  for (re2::StringPiece rest = as_piece(text); RE2::FindAndConsume(&rest, kTimedWait);) ++count;
   return count;
 }
 
@@ -75,7 +73,7 @@ std::optional<int64_t> parse_heap_used(std::string_view text) {
     std::string unit;
     std::string leading_number;
     std::string leading_unit;
-    if (!RE2::PartialMatch(line, kUsed, &number, &unit, &leading_number, &leading_unit)) continue;
+    if (!partial_match(line, kUsed, &number, &unit, &leading_number, &leading_unit)) continue;
     const size_t power = std::string_view("BKMG").find(unit + leading_unit);
     total = total.value_or(0) + (std::stoll(number + leading_number) << (10 * power));
   }

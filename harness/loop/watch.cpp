@@ -19,8 +19,10 @@ constexpr double kAttachTimeout = 1800;
 JvmProcess watchable_jvm(const WatchRequest& request) {
   JvmProcess jvm = require_jvm(request.pid);
   if (!request.collects && jvm.counters().empty()) {
-    throw InputError("the JVM with pid {} shares no counters (-XX:-UsePerfData); add --gc",
-                     request.pid);
+    throw InputError(
+        "the JVM with pid {} shares no counters, as with -XX:-UsePerfData or "
+        "-XX:+PerfDisableSharedMem; add --gc",
+        request.pid);
   }
   return jvm;
 }

@@ -9,10 +9,10 @@
 #include <cstdlib>
 
 #include <boost/algorithm/string.hpp>
-#include <re2/re2.h>
 
 #include "harness/os/waiting.h"
 #include "support/error.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -56,17 +56,17 @@ std::optional<ProcessStatus> status_of(int pid) {
   std::string state;
   int threads = 0;
   const std::string details = read_proc(pid, "status");
-  if (!RE2::PartialMatch(read_proc(pid, "stat"), kStat, &status.name, &state, &status.parent,
-                         &status.session, &threads, &status.identity.started) ||
-      !RE2::PartialMatch(details, kIds, &status.thread_group, &status.uid, &status.gid) ||
+  if (!partial_match(read_proc(pid, "stat"), kStat, &status.name, &state, &status.parent,
+                     &status.session, &threads, &status.identity.started) ||
+      !partial_match(details, kIds, &status.thread_group, &status.uid, &status.gid) ||
       ((state == "Z" || state == "X") && threads <= 1)) {
     return std::nullopt;
   }
   status.identity.started += "@" + kBoot;
   status.is_stopped = state == "T" || state == "t";
-  RE2::PartialMatch(details, kInnerPid, &status.inner_pid);
+  partial_match(details, kInnerPid, &status.inner_pid);
   uint64_t caught = 0;
-  RE2::PartialMatch(details, kCaught, RE2::Hex(&caught));
+  partial_match(details, kCaught, RE2::Hex(&caught));
   status.catches_sigquit = (caught & (1U << (SIGQUIT - 1))) != 0;
   return status;
 }
@@ -78,8 +78,7 @@ bool is_alive(const ProcessIdentity& process) {
 
 int64_t available_memory() {
   int64_t kibibytes = 0;
-  RE2::PartialMatch(try_read("/proc/meminfo").value_or(""), R"(MemAvailable: +(\d+) kB)",
-                    &kibibytes);
+  partial_match(try_read("/proc/meminfo").value_or(""), R"(MemAvailable: +(\d+) kB)", &kibibytes);
   return kibibytes * 1024;
 }
 

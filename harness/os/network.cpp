@@ -3,9 +3,9 @@
 #include <chrono>
 
 #include <boost/asio/ip/tcp.hpp>
-#include <re2/re2.h>
 
 #include "support/error.h"
+#include "support/regex.h"
 
 namespace leakloop {
 namespace {
@@ -23,8 +23,8 @@ Stream connect_to(const std::string& host, const std::string& port) {
 
 HttpUrl parse_http_url(const std::string& url) {
   HttpUrl parts;
-  if (!RE2::FullMatch(url, R"((?i:http)://(\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(\d{1,5}))?(/[^\s#]*)?)",
-                      &parts.host, &parts.port, &parts.path)) {
+  if (!full_match(url, R"((?i:http)://(\[[0-9a-fA-F:]+\]|[\w.-]+)(?::(\d{1,5}))?(/[^\s#]*)?)",
+                  &parts.host, &parts.port, &parts.path)) {
     throw InputError(
         "\"{}\" is no URL like http://127.0.0.1:8080/app; for https or a password, "
         "use \"command\" with curl",

@@ -4,10 +4,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "harness/reload/embedded.h"
 #include "harness/reload/jars.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::reload {
@@ -39,8 +39,8 @@ std::string name_of_class(const fs::path& source, const fs::path& classes) {
 std::string first_error_in(const std::string& output) {
   std::string error;
   std::string details;
-  if (!RE2::PartialMatch(output, R"((?m)^(.*error: .*)\n(?:.*\n\s*\^\n)?((?: .*\n)*))", &error,
-                         &details))
+  if (!partial_match(output, R"((?m)^(.*error: .*)\n(?:.*\n\s*\^\n)?((?: .*\n)*))", &error,
+                     &details))
     return std::string(trimmed(output.substr(0, 500)));
   RE2::GlobalReplace(&details, R"(\s+)", " ");
   return error + (details.empty() ? "" : fmt::format(" ({})", trimmed(details)));

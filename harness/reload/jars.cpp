@@ -4,10 +4,10 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "analyzers/classes/archive.h"
 #include "harness/reload/embedded.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::reload {
@@ -21,7 +21,7 @@ std::optional<std::string> dependency_element(const std::string& text) {
   std::string artifact;
   std::string version;
   std::string classifier;
-  if (!RE2::FullMatch(text, kCoordinates, &group, &artifact, &version, &classifier))
+  if (!full_match(text, kCoordinates, &group, &artifact, &version, &classifier))
     return std::nullopt;
   if (!classifier.empty()) classifier = fmt::format("<classifier>{}</classifier>", classifier);
   return fmt::format(

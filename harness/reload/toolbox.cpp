@@ -3,8 +3,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include <re2/re2.h>
-
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::reload {
@@ -20,7 +19,7 @@ std::string Toolbox::expanded(const std::string& text) const {
   if (fs::exists(dir_ / text, unreadable)) return text;  // A file's name may hold a dollar sign.
   static const RE2 kVariable(R"((?s)(.*?)\$(?:\{(\w+)\}|(\w+)))", RE2::Latin1);
   std::string result;
-  re2::StringPiece rest(text);
+  re2::StringPiece rest = as_piece(text);
   for (std::string before, braced, bare; RE2::Consume(&rest, kVariable, &before, &braced, &bare);) {
     const std::string name = braced + bare;
     if (!commands_.environment().contains(name) && std::getenv(name.c_str()) == nullptr)

@@ -7,10 +7,10 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
-#include <re2/re2.h>
 #include <yaml-cpp/depthguard.h>
 
 #include "harness/scenario/units.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {

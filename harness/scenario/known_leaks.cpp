@@ -6,10 +6,10 @@
 #include <set>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <re2/re2.h>
 
 #include "analyzers/model/finding.h"
 #include "harness/scenario/document.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -29,7 +29,7 @@ KnownLeaks parse(const Document& document) {
     entry.expect_keys(kKeys);
     const Value value = entry.require("fingerprint");
     const std::string fingerprint = boost::algorithm::to_lower_copy(value.text());
-    if (!RE2::FullMatch(fingerprint, "v[12]:[0-9a-f]{16}")) {
+    if (!full_match(fingerprint, "v[12]:[0-9a-f]{16}")) {
       value.fail("is not \"v2:\" or \"v1:\" and 16 hex digits; copy it from a report");
     }
     known[fingerprint] = entry.require("reason").nonempty_text();

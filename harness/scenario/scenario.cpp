@@ -5,7 +5,6 @@
 #include <climits>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "analyzers/verdict/budgets.h"
 #include "harness/jvm/daemon_kinds.h"
@@ -16,6 +15,7 @@
 #include "harness/scenario/step_reader.h"
 #include "harness/scenario/target_reader.h"
 #include "harness/scenario/units.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -37,7 +37,7 @@ std::optional<Value> section(const Value& parent, std::string_view key) {
 }
 
 void check_variable_name(const std::string& name, const Value& value) {
-  if (!RE2::FullMatch(name, "[A-Za-z_][A-Za-z0-9_.-]*")) {
+  if (!full_match(name, "[A-Za-z_][A-Za-z0-9_.-]*")) {
     value.fail("is no valid name of an environment variable");
   }
 }

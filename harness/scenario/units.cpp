@@ -5,9 +5,9 @@
 #include <string>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <re2/re2.h>
 
 #include "support/error.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -20,7 +20,7 @@ double parse_seconds(std::string_view text) {
       {"m", 60},     {"min", 60},     {"minute", 60},   {"h", 3600},
       {"hr", 3600},  {"hour", 3600},  {"d", 86400},     {"day", 86400}};
   const std::string lower = boost::algorithm::to_lower_copy(std::string(text));
-  re2::StringPiece rest(lower);
+  re2::StringPiece rest = as_piece(lower);
   double total = 0;
   double number = 0;
   int parts = 0;
@@ -43,8 +43,7 @@ int64_t parse_bytes(std::string_view text) {
       R"([\s\pZ]*(\d+\.?\d*|\.\d+)[\s\pZ]*(?:([kmgt])(?:i?b?)|b|bytes?)?[\s\pZ]*)");
   double number = 0;
   std::string prefix;
-  if (!RE2::FullMatch(boost::algorithm::to_lower_copy(std::string(text)), kSize, &number,
-                      &prefix)) {
+  if (!full_match(boost::algorithm::to_lower_copy(std::string(text)), kSize, &number, &prefix)) {
     throw InputError("\"{}\" is no size; write one such as 512k, 256m, 256 MiB or 1.5g", text);
   }
   const size_t power = prefix.empty() ? 0 : std::string_view("kmgt").find(prefix) + 1;
@@ -56,7 +55,7 @@ int64_t parse_bytes(std::string_view text) {
 int parse_count(std::string_view text) {
   static const RE2 kCount(R"([\s\pZ]*\+?(\d{1,9}|\d{1,3}(?:[_, ]\d{3}){1,2})[\s\pZ]*)");
   std::string digits;
-  if (!RE2::FullMatch(text, kCount, &digits)) {
+  if (!full_match(text, kCount, &digits)) {
     throw InputError("\"{}\" is no whole number from 0 to 999,999,999", text);
   }
   std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
@@ -65,7 +64,7 @@ int parse_count(std::string_view text) {
 
 double parse_rate(std::string_view text) {
   double rate = 0;
-  if (!RE2::FullMatch(trimmed(text), R"(\+?(\d{1,9}(?:\.\d*)?|\.\d+))", &rate)) {
+  if (!full_match(trimmed(text), R"(\+?(\d{1,9}(?:\.\d*)?|\.\d+))", &rate)) {
     throw InputError("expected a number such as 1 or 0.5, but found \"{}\"", text);
   }
   return rate;

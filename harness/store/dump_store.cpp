@@ -4,9 +4,9 @@
 #include <ranges>
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include "analyzers/leaks/examine.h"
+#include "support/regex.h"
 
 namespace leakloop {
 
@@ -50,7 +50,7 @@ void DumpStore::remove_unrecorded() const {
   std::error_code missing;
   for (const fs::path& file : fs::directory_iterator(folder_, missing)) {
     const auto is_its_record = [&](const DumpRecord& dump) { return path_of(dump) == file; };
-    if (RE2::FullMatch(file.filename().string(), own_name) &&
+    if (full_match(file.filename().string(), own_name) &&
         std::ranges::none_of(records_, is_its_record)) {
       fs::remove(file, missing);
     }

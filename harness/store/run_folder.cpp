@@ -7,11 +7,11 @@
 #include <algorithm>
 
 #include <fmt/chrono.h>
-#include <re2/re2.h>
 
 #include "harness/os/waiting.h"
 #include "reports/reports.h"
 #include "support/error.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -6,10 +6,10 @@
 #include <algorithm>
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/target/locator.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -20,11 +20,11 @@ std::optional<std::string> find_property(std::string_view text, std::string_view
   std::string joined(text);
   RE2::GlobalReplace(&joined, RE2(R"((?m)^[ \t]*[#!].*)", RE2::Latin1), "");
   RE2::GlobalReplace(&joined, RE2(R"(\\\r?\n[ \t]*)", RE2::Latin1), "");
-  const RE2 entry(R"([ \t]*)" + RE2::QuoteMeta(key) + R"((?:[ \t]*[=:]|[ \t])[ \t]*(.*))",
+  const RE2 entry(R"([ \t]*)" + RE2::QuoteMeta(as_piece(key)) + R"((?:[ \t]*[=:]|[ \t])[ \t]*(.*))",
                   RE2::Latin1);
   std::optional<std::string> found;
   for (const std::string_view line : lines_of(joined)) {
-    if (std::string value; RE2::FullMatch(line, entry, &value)) {
+    if (std::string value; full_match(line, entry, &value)) {
       RE2::GlobalReplace(&value, RE2(R"(\\(.))", RE2::Latin1), "\\1");
       found = trimmed(value);
     }
@@ -36,9 +36,9 @@ std::optional<std::string> find_property(std::string_view text, std::string_view
 std::optional<std::string> find_option(std::string_view options, std::string_view name) {
   const RE2 given(
       fmt::format(R"re("{0}=([^"]*)"|'{0}=([^']*)'|{0}=(?:"([^"]*)"|'([^']*)'|(\S*)))re",
-                  RE2::QuoteMeta(name)));
+                  RE2::QuoteMeta(as_piece(name))));
   std::optional<std::string> found;
-  re2::StringPiece rest(options);
+  re2::StringPiece rest = as_piece(options);
   for (std::array<std::string, 5> forms; RE2::FindAndConsume(&rest, given, forms.data(), &forms[1],
                                                              &forms[2], &forms[3], &forms[4]);) {
     found = fmt::to_string(fmt::join(forms, ""));

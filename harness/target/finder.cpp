@@ -1,9 +1,8 @@
 // target.pid, pid_file and match: a JVM that something else started.
 
-#include <re2/re2.h>
-
 #include "harness/os/waiting.h"
 #include "harness/target/locator.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -13,7 +12,7 @@ int read_pid_file(const fs::path& file) {
   constexpr size_t kMostBytes = 4096;
   const std::string text = read_input(file, kMostBytes);
   int pid = 0;
-  if (!RE2::FullMatch(trimmed(text), R"((\d{1,9}))", &pid) || pid == 0) {
+  if (!full_match(trimmed(text), R"((\d{1,9}))", &pid) || pid == 0) {
     throw InputError("{}: expected a pid, but found \"{}\"", file.string(),
                      trimmed(text).substr(0, 40));
   }
@@ -23,8 +22,7 @@ int read_pid_file(const fs::path& file) {
 JvmProcess find_match(const std::string& pattern) {
   const RE2 regex(pattern);
   std::vector<JvmProcess> jvms = list_jvms();
-  std::erase_if(jvms,
-                [&](const JvmProcess& jvm) { return !RE2::PartialMatch(jvm.command(), regex); });
+  std::erase_if(jvms, [&](const JvmProcess& jvm) { return !partial_match(jvm.command(), regex); });
   if (jvms.size() == 1) return jvms.front();
   if (jvms.empty()) {
     throw InputError("target.match \"{}\" fits no JVM; `leakloop jvms` lists those that run",

@@ -36,10 +36,10 @@ ConditionWait::ConditionWait(const Condition& condition, std::span<const fs::pat
 // Of an awaited line and a fatal one, the first decides.
 void ConditionWait::read_logs() {
   const auto is_awaited = [&](std::string_view line) {
-    return condition_.kind == kLog && RE2::PartialMatch(line, awaited_);
+    return condition_.kind == kLog && partial_match(line, awaited_);
   };
   const auto is_fatal = [&](std::string_view line) {
-    return !condition_.fail_on.empty() && RE2::PartialMatch(line, fatal_);
+    return !condition_.fail_on.empty() && partial_match(line, fatal_);
   };
   for (LogFollower& log : logs_) {
     log.read_lines([&](std::string_view line) {

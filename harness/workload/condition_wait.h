@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
-#include <re2/re2.h>
-
 #include "harness/os/child.h"
 #include "harness/os/logs.h"
 #include "harness/scenario/scenario.h"
+#include "support/regex.h"
 
 namespace leakloop {
 

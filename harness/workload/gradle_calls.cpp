@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include <re2/re2.h>
-
 #include "harness/workload/shell_words.h"
+#include "support/regex.h"
 
 namespace leakloop {
 namespace {
@@ -14,7 +13,7 @@ constexpr std::string_view kWithoutVariables = "env -u LEAKLOOP_ITERATION -u LEA
 
 bool is_gradle(std::string_view word) {
   static const RE2 kGradle(R"((?s)(?:.*/|["'])?gradlew?["']?)", RE2::Latin1);
-  return RE2::FullMatch(word, kGradle);
+  return full_match(word, kGradle);
 }
 
 // The word before which `env` belongs; null if the command starts no Gradle.
@@ -22,7 +21,7 @@ const std::string_view* start_of_gradle(const Words& words) {
   static const RE2 kWrapper("env|nice|nohup|timeout|sh|bash|xvfb-run");
   const auto program = program_of(words);
   if (program == words.end()) return nullptr;
-  const bool starts_gradle = is_gradle(*program) || (RE2::FullMatch(*program, kWrapper) &&
+  const bool starts_gradle = is_gradle(*program) || (full_match(*program, kWrapper) &&
                                                      std::any_of(program, words.end(), is_gradle));
   return starts_gradle ? &*program : nullptr;
 }

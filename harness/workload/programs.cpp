@@ -6,10 +6,10 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include "harness/workload/commands.h"
 #include "harness/workload/shell_words.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -88,12 +88,13 @@ std::vector<std::string> missing_programs(const Scenario& scenario) {
       const auto changes_search = [](std::string_view word) { return word.starts_with("PATH="); };
       const auto program = program_of(words);
       if (std::ranges::any_of(words, changes_search) ||
-          (program != words.end() && RE2::FullMatch(*program, kChangesTheSearch)))
+          (program != words.end() && full_match(*program, kChangesTheSearch)))
         break;
-      if (program == words.end() || !RE2::FullMatch(*program, kPlainName) ||
-          RE2::FullMatch(*program, kBuiltIn))
+      if (program == words.end() || !full_match(*program, kPlainName) ||
+          full_match(*program, kBuiltIn))
         continue;
-      const bool is_function = RE2::PartialMatch(text, RE2::QuoteMeta(*program) + R"(\s*\(\s*\))");
+      const bool is_function =
+          partial_match(text, RE2::QuoteMeta(as_piece(*program)) + R"(\s*\(\s*\))");
       if (is_function || !seen.insert(*program).second) continue;
       if (const std::string fault = fault_of(std::string(*program), scenario); !fault.empty())
         gaps.push_back(fmt::format("{} starts {}, which {}.", key, *program, fault));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <re2/re2.h>
+#include "support/regex.h"
 
 namespace leakloop {
 
@@ -12,10 +12,10 @@ std::vector<Words> simple_commands(std::string_view text) {
       R"re(((?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\([^()]*\)|[<>]&|[^\s;&|()'"`\\])+)))re",
       RE2::Latin1);
   std::vector<Words> commands(1);
-  re2::StringPiece rest(text.data(), text.size());
+  re2::StringPiece rest = as_piece(text);
   for (re2::StringPiece separator, word; RE2::Consume(&rest, kToken, &separator, &word);) {
-    if (word.starts_with("<<")) break;
-    if (!word.empty()) commands.back().emplace_back(word.data(), word.size());
+    if (as_view(word).starts_with("<<")) break;
+    if (!word.empty()) commands.back().emplace_back(as_view(word));
     if (separator.empty()) continue;
     // A lone word before one of these is the name of a function, or a pattern of `case`.
     const bool is_name =
@@ -29,8 +29,8 @@ std::vector<Words> simple_commands(std::string_view text) {
 Words::const_iterator program_of(const Words& words) {
   static const RE2 kPrefix(R"((?s)\w+=.*|exec|time|if|then|elif|else|while|until|do|[!{])",
                            RE2::Latin1);
-  return std::ranges::find_if_not(
-      words, [](std::string_view word) { return RE2::FullMatch(word, kPrefix); });
+  return std::ranges::find_if_not(words,
+                                  [](std::string_view word) { return full_match(word, kPrefix); });
 }
 
 }  // namespace leakloop

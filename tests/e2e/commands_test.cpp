@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
+#include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/java.h"
@@ -137,8 +137,8 @@ TEST_F(Commands, TheMavenStarterFitsTheDaemonOfMvndAndNoPlainMaven) {
   box_.shell("touch pom.xml mvnd && chmod +x mvnd && PATH=$PWD:$PATH leakloop init");
   const RE2 match(YAML::Load(box_.read("leakloop.yaml"))["target"]["match"].as<std::string>());
   const std::string launcher = "org.codehaus.plexus.classworlds.launcher.Launcher";
-  EXPECT_TRUE(RE2::PartialMatch(launcher, match));
-  EXPECT_FALSE(RE2::PartialMatch(launcher + " package", match));
+  EXPECT_TRUE(partial_match(launcher, match));
+  EXPECT_FALSE(partial_match(launcher + " package", match));
 }
 
 TEST_F(Commands, OutputThatCannotBeWrittenIsAnError) {

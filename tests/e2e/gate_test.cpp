@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
+#include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/java.h"
 
@@ -123,7 +123,7 @@ TEST_F(Gate, ThreadsAndDescriptorsThatPileUpAreANoteAndALeakOnlyPastTheirBudget)
     const Ran ran = run_scenario(box_, yaml);
     EXPECT_EQ(ran.code, 0) << ran.log();
     double told = 0;
-    EXPECT_TRUE(RE2::PartialMatch(ran.note(kind), R"(rises by ([\d.]+) an)", &told)) << ran.out;
+    EXPECT_TRUE(partial_match(ran.note(kind), R"(rises by ([\d.]+) an)", &told)) << ran.out;
     EXPECT_NEAR(told, rate, 0.2);
     EXPECT_EQ(run_scenario(box_, yaml, budgets).code, 1) << kind;
   }

@@ -3,10 +3,10 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 #include <yaml-cpp/yaml.h>
 
 #include "analyzers/model/finding.h"
+#include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/cutting.h"
 #include "tests/support/driver.h"
@@ -47,9 +47,9 @@ class Published : public testing::TestWithParam<std::string> {
     for (const Leak& leak : ran.result.leaks) pins += leak.pins.size();
     EXPECT_LE(pins, expected_["pins"].as<size_t>(1)) << ran.out;
     const Pin first = findings_of(ran.result.leaks).at(0).pin();
-    EXPECT_TRUE(RE2::PartialMatch(first.headline, expected_["names"].as<std::string>())) << ran.out;
+    EXPECT_TRUE(partial_match(first.headline, expected_["names"].as<std::string>())) << ran.out;
     ASSERT_FALSE(first.sites.empty()) << ran.out;
-    EXPECT_TRUE(RE2::PartialMatch(first.sites.front().method, expected_["site"].as<std::string>()))
+    EXPECT_TRUE(partial_match(first.sites.front().method, expected_["site"].as<std::string>()))
         << ran.out;
   }
 

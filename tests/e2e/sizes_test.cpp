@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
+#include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/driver.h"
 
@@ -48,8 +48,7 @@ TEST_P(Sizes, AreThoseOfTheJvmsHistogram) {
   for (const std::string_view line : lines_of(jvm)) {
     int64_t bytes = 0;
     std::string name;
-    if (!RE2::PartialMatch(line, R"(\d+: +\d+ +(\d+) +(Boot\$1\w|\[[FDS]|\[LBoot\S+))", &bytes,
-                           &name))
+    if (!partial_match(line, R"(\d+: +\d+ +(\d+) +(Boot\$1\w|\[[FDS]|\[LBoot\S+))", &bytes, &name))
       continue;
     EXPECT_EQ(ours[arrays.contains(name) ? arrays.at(name) : name], bytes) << name;
     ++compared;

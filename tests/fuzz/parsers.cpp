@@ -148,7 +148,7 @@ void journal(std::string_view bytes) {
     const Batch batch{"fuzz", {{"", *run}}};
     reports::junit(batch);
     reports::sarif(reports::annotated(batch));
-    reports::html(compare(*run, *run));
+    reports::html(compare(*run, *run), {"fuzz", "fuzz"}, {"fuzz", "fuzz"});
   });
 }
 

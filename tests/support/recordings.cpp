@@ -1,8 +1,8 @@
 #include "tests/support/recordings.h"
 
 #include <fmt/core.h>
-#include <re2/re2.h>
 
+#include "support/regex.h"
 #include "tests/support/fake_jvm.h"
 #include "tests/support/sandbox.h"
 
@@ -84,7 +84,7 @@ void expect_as_recorded(const Recording& recording, const verdict::Judgement& ju
     EXPECT_EQ(note_kinds(judgement), "");
     EXPECT_EQ(dumps, 0U);
   } else {
-    EXPECT_TRUE(RE2::PartialMatch(note_kinds(judgement), recording.sign)) << note_kinds(judgement);
+    EXPECT_TRUE(partial_match(note_kinds(judgement), recording.sign)) << note_kinds(judgement);
   }
 }
 

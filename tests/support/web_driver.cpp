@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
 #include "harness/os/waiting.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::test {
@@ -17,7 +17,7 @@ WebDriver::WebDriver(const Sandbox& box, const std::string& extra_flag) : box_(b
   box.start("exec chromedriver --port=0", "driver.log");
   box.await_text("driver.log", "successfully on port");
   std::string port;
-  RE2::PartialMatch(box.read("driver.log"), R"(successfully on port (\d+))", &port);
+  partial_match(box.read("driver.log"), R"(successfully on port (\d+))", &port);
   base_ = fmt::format("http://127.0.0.1:{}/session", port);
 
   Json flags = {"--headless",
