@@ -67,12 +67,12 @@ void read_samples(const fs::path& folder, std::span<const TargetResult> targets,
 
 void read_lives(const fs::path& folder, std::span<const TargetResult> targets,
                 const std::function<void(Turnover)>& take) {
-  read_journal(folder / kLivesFile, targets, take);
+  if (fs::exists(folder / kLivesFile)) read_journal(folder / kLivesFile, targets, take);
 }
 
 void read_findings(const fs::path& folder, std::span<const TargetResult> targets,
                    const std::function<void(DumpFindings)>& take) {
-  read_journal(folder / kFindingsFile, targets, take);
+  if (fs::exists(folder / kFindingsFile)) read_journal(folder / kFindingsFile, targets, take);
 }
 
 }  // namespace leakloop

@@ -28,7 +28,7 @@ class Journal {
 };
 
 // Each hands over the entries of the series that is judged, for any of these targets. They read a
-// block at a time, so memory does not grow with the run.
+// block at a time, so memory does not grow with the run. A folder of format 1 has only samples.
 void read_samples(const fs::path& folder, std::span<const TargetResult> targets,
                   const std::function<void(Sample)>& take);
 void read_lives(const fs::path& folder, std::span<const TargetResult> targets,

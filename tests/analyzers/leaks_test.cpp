@@ -108,6 +108,14 @@ TEST_F(Leaks, OneNamedLoaderIsShownThoughItIsInUse) {
             "com.acme.Host.current");
 }
 
+TEST_F(Leaks, ALoadersJarsAreFoundUnderTheNewerNameOfTheirField) {
+  const HeapBuilder::Plugin plugin = heap_.plugin();
+  const Id url = heap_.object("java.net.URL", {{"path", heap_.string("/opt/newer.jar")}});
+  heap_.set(plugin.loader, "ucp", heap_.object("NewerPath", {{"searchPath", heap_.list({url})}}));
+  heap_.chain({"com.acme.Host.current"}, plugin.instance);
+  EXPECT_EQ(analyze(heap_, {"*"}).leaks.at(0).family, "java.net.URLClassLoader (newer.jar)");
+}
+
 TEST_F(Leaks, FamiliesAreToldApartByWhatTheyLoaded) {
   heap_.chain({"com.acme.Host.first"}, heap_.list(generations(3, true, "alpha.jar")));
   std::vector<Id> numbered;

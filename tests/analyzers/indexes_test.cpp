@@ -1,0 +1,68 @@
+// The compact indexes of the graph give the answers of plain ones.
+
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "analyzers/heap/edge_finder.h"
+#include "analyzers/heap/row_starts.h"
+#include "tests/support/heap_builder.h"
+
+namespace leakloop::test {
+namespace {
+
+using heap::NodeId;
+
+// Every `period`-th row is too long for a block, and the one after it lies before all others.
+void expect_starts_kept(uint32_t period, bool is_packed) {
+  std::vector<uint32_t> expected;
+  for (uint32_t node = 0, start = 1; node < 10'000; ++node) {
+    expected.push_back(node % period == 1 ? 0 : start);
+    start += node % period == 0 ? 256 : node % 9;
+  }
+  FlatArray<uint32_t> plain(expected.size());
+  std::ranges::copy(expected, plain.data());
+
+  const heap::RowStarts starts(std::move(plain));
+  EXPECT_EQ(starts.is_packed(), is_packed);
+  std::vector<uint32_t> found;
+  found.reserve(starts.size());
+  for (NodeId node = 0; node < starts.size(); ++node) found.push_back(starts[node]);
+  EXPECT_EQ(found, expected);
+}
+
+TEST(RowStarts, ArePackedIfFewBlocksAreScattered) { expect_starts_kept(1000, true); }
+
+TEST(RowStarts, AreKeptAsTheyAreIfMostAre) { expect_starts_kept(20, false); }
+
+// The sources grow from pass to pass, as they do in a search, and each pass has other targets.
+TEST(EdgeFinder, MissesNoEdgeInThePiecesThatItSkips) {
+  HeapBuilder builder;
+  std::vector<Id> links{builder.object("Link")};
+  while (links.size() < 20'000) links.push_back(builder.object("Link", {{"next", links.back()}}));
+  const LoadedHeap loaded(builder.write());
+  const heap::Graph& graph = loaded.graph;
+
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
+  const auto any_link = [&] { return graph.find(links[random() % links.size()]); };
+  heap::EdgeFinder finder(graph);
+  Bitmap sources(graph.node_limit());
+  size_t edges_found = 0;
+  for (int pass = 0; pass < 40; ++pass) {
+    for (int added = 0; added < 1000; ++added) sources.set(any_link());
+    Bitmap targets(graph.node_limit());
+    targets.set(any_link());
+    std::vector<heap::Edge> expected;
+    sources.for_each([&](NodeId from) {
+      graph.for_each_strong(from, [&](NodeId to) {
+        if (to != heap::kNull && targets.test(to)) expected.push_back({from, to});
+      });
+    });
+    EXPECT_EQ(finder.between(sources, targets), expected);
+    edges_found += expected.size();
+  }
+  EXPECT_GT(edges_found, 10U);
+}
+
+}  // namespace
+}  // namespace leakloop::test
