@@ -94,6 +94,7 @@ class SiteSearch {
 
   std::vector<ClassId> classes_named(LoaderId loader, std::string_view prefix) const;
   const std::vector<classes::Location>& locations_of(ClassId id);
+  ClassId newest_generation_of(ClassId id) const;
   const ReadClass& read(ClassId id);
 
   const Graph& graph_;
@@ -127,13 +128,26 @@ const std::vector<classes::Location>& SiteSearch::locations_of(ClassId id) {
   return entry->second;
 }
 
+// A host such as Jetty unpacks each generation into a folder that it deletes with it, so only the
+// newest still has its files. A dump lists the classes of the newest loader first.
+ClassId SiteSearch::newest_generation_of(ClassId id) const {
+  const auto loader_type = [&](ClassId each) {
+    const NodeId loader = graph_.loader(graph_.shape(each).loader).node;
+    return loader == kNull ? kNoClass : graph_.class_of(loader);
+  };
+  const ClassId newest = graph_.classes().first_named(graph_.classes()[id].name);
+  return newest != kNoClass && loader_type(newest) == loader_type(id) ? newest : id;
+}
+
 const SiteSearch::ReadClass& SiteSearch::read(ClassId id) {
   const auto [entry, is_new] = read_.try_emplace(id);
   ReadClass& read = entry->second;
   if (!is_new) return read;
   const std::string& name = graph_.classes()[id].name;
   std::string why = "the dump does not say where it is, or it is gone";
-  if (std::optional<std::string> bytes = class_path_.read(name, locations_of(id), why)) {
+  std::optional<std::string> bytes = class_path_.read(name, locations_of(id), why);
+  if (!bytes) bytes = class_path_.read(name, locations_of(newest_generation_of(id)), why);
+  if (bytes) {
     bytes_read_ += bytes->size();
     read.bytes = std::move(*bytes);
     try {

@@ -35,7 +35,7 @@ TEST_P(Sizes, AreThoseOfTheJvmsHistogram) {
       "}}",
       jcmd);
   run_scenario(box, scenario_for(box, {.jdk = jdk, .flags = flags, .boot = kObjects}),
-               "--set loop.iterations=5 --set " + shell_quoted("loop.run=" + command));
+               "--set loop.iterations=5 --set " + shell_quoted("loop.after=" + command));
 
   std::map<std::string, int64_t> ours;
   const auto histogram = nlohmann::json::parse(

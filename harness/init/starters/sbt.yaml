@@ -4,7 +4,7 @@ name: "{{name}}"
 target:
   name: sbt
   launch: sbt -Dsbt.color=false -Dsbt.supershell=false -Dsbt.server.forcestart=true shell
-  ready: {log: 'sbt:.*>', fail_on: Project loading failed, timeout: 10m}
+  ready: {log: started sbt server, fail_on: Project loading failed, timeout: 10m}
 loop:
   run:
     send: {{#has_tests}}test{{/has_tests}}{{^has_tests}}run{{/has_tests}}

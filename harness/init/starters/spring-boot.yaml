@@ -12,7 +12,7 @@ env:
   TRIGGER: build/classes/java/main/.leakloop-restart
 setup: mkdir -p build/classes/java/main   # devtools watches only folders that exist at its start
 {{/uses_gradle}}
-teardown: rm -f "$TRIGGER"
+teardown: rm -f "$TRIGGER" "$TRIGGER.txt"
 target:
   name: application
 {{#uses_maven}}
@@ -26,7 +26,8 @@ target:
     fail_on: APPLICATION FAILED TO START|Application run failed
     timeout: 10m
 loop:
-  run: date +%s%N >"$TRIGGER"
+  # devtools restarts when the trigger changes, provided that some other file has changed too.
+  run: date +%s%N | tee "$TRIGGER.txt" >"$TRIGGER"
   until: *started
 {{#is_web_app}}
   after: curl -sS -o /dev/null http://127.0.0.1:$SERVER_PORT/   # many leaks need a request

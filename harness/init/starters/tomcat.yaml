@@ -17,7 +17,8 @@ setup: |
   cp "$(ls -t build/libs/*.war */build/libs/*.war 2>/dev/null | head -n 1)" "$base/webapps/ROOT.war"
 {{/uses_gradle}}
   if [ -n "$CATALINA_HOME" ]; then
-    cp "$CATALINA_HOME/conf/web.xml" "$base/conf" || cp "$CATALINA_HOME/etc/web.xml" "$base/conf"
+    # It sets up JSPs and static files. Debian has it in etc, or with tomcat10-common alone not at all.
+    find -L "$CATALINA_HOME" -maxdepth 2 -name web.xml -exec cp {} "$base/conf" ';'
   else
     {{maven}} --batch-mode --quiet --non-recursive dependency:copy \
       -Dartifact=org.apache.tomcat:tomcat:$TOMCAT:tar.gz -DoutputDirectory="$base"
@@ -42,6 +43,6 @@ target:
 loop:
   # Tomcat redeploys a WAR whose date has changed.
   run: touch -d "$LEAKLOOP_ITERATION minutes ago" "$LEAKLOOP_OUT/tomcat/webapps/ROOT.war"
-  until: {log: Reloading Context .* is completed, fail_on: *failure}
+  until: {log: Deployment of .* has finished|Reloading Context .* is completed, fail_on: *failure}
   after: curl -sS -o /dev/null http://127.0.0.1:$PORT/   # many leaks need a request
   iterations: 30                # or, for the night: duration: 8h
