@@ -37,12 +37,18 @@ std::vector<fs::path> read_class_path(const fs::path& file) {
   return {paths.begin(), paths.end()};
 }
 
-// Maven's first error has the cause, and the others say how to learn more.
-std::string first_error_in(const std::string& output) {
+// Maven's first errors have the cause. After an empty one, the others say how to learn more.
+std::string cause_in(const std::string& output) {
+  constexpr std::string_view kMark = "[ERROR]";
+  constexpr size_t kMostBytes = 1000;
+  std::string cause;
   for (const std::string_view line : lines_of(output)) {
-    if (contains(line, "[ERROR]")) return std::string(line.substr(line.find("[ERROR]")));
+    if (!contains(line, kMark)) continue;
+    const std::string_view text = trimmed(line.substr(line.find(kMark) + kMark.size()));
+    if (text.empty()) break;
+    cause.append(" ").append(text);
   }
-  return std::string(trimmed(output.substr(0, 500)));
+  return std::string(trimmed((cause.empty() ? output : cause).substr(0, kMostBytes)));
 }
 
 Jars resolve(const Toolbox& tools, const std::vector<std::string>& coordinates,
@@ -58,9 +64,12 @@ Jars resolve(const Toolbox& tools, const std::vector<std::string>& coordinates,
                boost::algorithm::replace_first_copy(std::string(embedded::reload_files("pom.xml")),
                                                     "<!-- dependencies -->", elements));
   const std::string log = fmt::format("maven-{}.log", side);
-  if (const auto output = tools.run(
-          {maven, "--batch-mode", "--quiet", "--file", folder / "pom.xml", "validate"}, log))
-    throw InputError("Maven could not fetch {}: {}", wanted, first_error_in(*output));
+  // The JDK that the scenario tests may be too old for Maven, or for the repository's certificate.
+  const std::string own_java = "JAVA_HOME=" + variable_of({}, "JAVA_HOME");
+  if (const auto output = tools.run({"env", own_java, maven, "--batch-mode", "--quiet", "--file",
+                                     folder / "pom.xml", "validate"},
+                                    log))
+    throw InputError("Maven could not fetch {}: {}", wanted, cause_in(*output));
 
   Jars jars{read_class_path(folder / "named.txt"), read_class_path(folder / "all.txt")};
   std::erase_if(jars.dependencies,

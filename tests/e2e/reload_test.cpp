@@ -180,7 +180,8 @@ TEST_F(SlowReload, MavenBringsDependenciesButOnlyTheNamedJarIsInitialized) {
 
   const Ran missing = reload("org.slf4j:jul-to-slf4j:0.0.1");
   EXPECT_EQ(missing.code, 2);
-  EXPECT_CONTAINS(missing.err, "Maven could not fetch org.slf4j:jul-to-slf4j:0.0.1: [ERROR]");
+  EXPECT_CONTAINS(missing.err, "Maven could not fetch org.slf4j:jul-to-slf4j:0.0.1: Failed to");
+  EXPECT_CONTAINS(missing.err, "jul-to-slf4j:jar:0.0.1");
 }
 
 }  // namespace
