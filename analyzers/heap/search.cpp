@@ -144,12 +144,12 @@ void Search::expand(std::span<const NodeId> nodes, Claims& claims, Level& next,
       if (!can_look_ahead) graph_.prefetch_soon(target);  // As along a linked list.
       claims.add({node, target}, next);
     });
-    if (const NodeId referent = graph_.referent(node); !reached(referent)) {
-      if (followed_[static_cast<size_t>(graph_.shape_of(node).referent_strength)]) {
-        claims.add({node, referent}, next);
-      } else {
-        stops.references.push_back(node);
-      }
+    const NodeId referent = graph_.referent(node);
+    if (referent == kNull) continue;
+    if (followed_[static_cast<size_t>(graph_.shape_of(node).referent_strength)]) {
+      claims.add({node, referent}, next);
+    } else {
+      stops.references.push_back(node);
     }
   }
 }

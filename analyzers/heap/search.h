@@ -34,7 +34,7 @@ class Search {
 
   bool reached(NodeId node) const { return territory_.reached.test(node); }
 
-  // The references of this strength whose referent was not yet reached when the search passed them.
+  // The references of this strength that the search has passed without following them.
   const std::vector<NodeId>& unfollowed(Strength strength) const {
     return references_.at(static_cast<size_t>(strength));
   }

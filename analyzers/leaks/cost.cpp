@@ -12,7 +12,7 @@ namespace {
 using namespace heap;
 
 void count_freed(const Graph& graph, const Families& families, const Bitmap& freed,
-                 std::span<const WeakValue> weak_values, Family& family) {
+                 std::span<const Dependents> dependents, Family& family) {
   constexpr size_t kPieceSize = 65536;
   std::mutex mutex;
   parallel_for_pieces(graph.node_limit(), kPieceSize, [&](size_t, size_t begin, size_t end) {
@@ -30,36 +30,50 @@ void count_freed(const Graph& graph, const Families& families, const Bitmap& fre
     family.freed_loaders += part.freed_loaders;
     family.freed_classes += part.freed_classes;
   });
-  for (const WeakValue& value : weak_values)
-    family.freed_bytes += freed.test(value.key) ? value.bytes : 0;
+  for (const Dependents& each : dependents)
+    family.freed_bytes += freed.test(each.owner) ? each.bytes : 0;
 }
 
 }  // namespace
 
-std::vector<WeakValue> find_weak_values(const Graph& graph, const Search& search,
-                                        Severance severance, const Reach& reach) {
+Removal removal_for(const Graph& graph, const Attribution& attribution) {
+  const Diagnosis& diagnosis = *attribution.diagnosis;
+  const NodeId loader = graph.loader(diagnosis.loader).node;
+  if (attribution.is_threads_own()) return {{kNull, diagnosis.thread}, true, loader};
+  const std::vector<Hop>& hops = diagnosis.trail.hops;
+  size_t last = diagnosis.suspect_hop;
+  if (last == hops.size()) return {{kNull, diagnosis.trail.origin.node}, false, loader};
+  while (last + 1 < hops.size() && hops[last + 1].link->is_in_container()) ++last;
+  return {hops[last].edge, false, loader};
+}
+
+std::vector<Dependents> find_dependents(const Graph& graph, const Search& search,
+                                        Severance severance, const Reach& reach,
+                                        std::vector<Removal> removals) {
   const ClassId entry_class = graph.classes().first_named("java.util.WeakHashMap$Entry");
-  std::vector<Edge> values;
   for (const NodeId entry : search.unfollowed(Strength::kWeak)) {
     if (graph.class_of(entry) != entry_class || !reach.outside.test(entry)) continue;
     const NodeId key = graph.referent(entry);
     if (reach.outside.test(key) || !reach.strong.test(key)) continue;
-    values.push_back({entry, follow_fields(graph, entry, "value")});
-    severance.cut(values.back());
+    removals.push_back({{entry, follow_fields(graph, entry, "value")}, false, key});
+  }
+  for (const Removal& removal : removals) {
+    if (removal.ends_thread) severance.remove(removal.edge.to);
+    severance.cut(removal.edge);
   }
   severance.settle();
 
-  std::vector<WeakValue> found;
-  Bitmap counted(values.empty() ? 0 : graph.node_limit());
-  for (const Edge value : values) {
+  std::vector<Dependents> found;
+  Bitmap counted(graph.node_limit());
+  for (const Removal& removal : removals) {
     int64_t bytes = 0;
-    severance.for_each_below(value.to, [&](NodeId node) {
+    severance.for_each_below(removal.edge.to, [&](NodeId node) {
       if (!severance.is_lost(node) || counted.test(node)) return false;
       counted.set(node);
       bytes += static_cast<int64_t>(graph.shallow_size(node));
       return true;
     });
-    if (bytes > 0) found.push_back({graph.referent(value.from), bytes});
+    if (bytes > 0) found.push_back({removal.owner, bytes});
   }
   return found;
 }
@@ -85,7 +99,7 @@ void measure_freed(const Graph& graph, const Families& families, const Reach& re
       Search cut(graph, passed);
       for (const LoaderId loader : suspects[index]) cut.gate(loader);
       cut.explore(entries);
-      count_freed(graph, families, reach.strong.without(cut.passed()), reach.weak_values,
+      count_freed(graph, families, reach.strong.without(cut.passed()), reach.dependents,
                   found[index]);
     }
     if (by_size.empty()) break;

@@ -6,28 +6,42 @@
 #include <vector>
 
 #include "analyzers/heap/severance.h"
+#include "analyzers/leaks/culprits.h"
 #include "analyzers/leaks/families.h"
 #include "analyzers/model/dump_findings.h"
 
 namespace leakloop::leaks {
 
-// The value of a WeakHashMap's entry goes with its key, although the map holds it strongly.
-struct WeakValue {
-  heap::NodeId key = heap::kNull;
-  int64_t bytes = 0;  // That only the entry holds.
+// Objects outside the suspects' worlds that go when a node inside goes.
+struct Dependents {
+  heap::NodeId owner = heap::kNull;
+  int64_t bytes = 0;
 };
+
+// What the fix of one pin takes away: an element of a collection, a field's value, or a thread.
+struct Removal {
+  heap::Edge edge;
+  bool ends_thread =
+      false;  // The edge leads to a thread, which nothing can hold once it has ended.
+  heap::NodeId owner = heap::kNull;  // The loader that the pin holds.
+};
+
+Removal removal_for(const heap::Graph& graph, const Attribution& attribution);
 
 // What the cost of a leak is computed from, once the search and its memory are gone.
 struct Reach {
   Bitmap outside;  // Strongly reachable without entering a suspect's world.
   Bitmap strong;
   std::vector<heap::Edge> entries;  // Where the suspects' worlds are entered from outside.
-  std::vector<WeakValue> weak_values;
+  std::vector<Dependents> dependents;
 };
 
-// Those whose entry lies outside the suspects' worlds, and whose key does not.
-std::vector<WeakValue> find_weak_values(const heap::Graph& graph, const heap::Search& search,
-                                        heap::Severance severance, const Reach& reach);
+// There are two kinds. A fix frees all that only the removed object holds, such as a shutdown
+// hook's access context and through it a whole web app. And the value of a WeakHashMap's entry goes
+// with its key, although the map holds it strongly.
+std::vector<Dependents> find_dependents(const heap::Graph& graph, const heap::Search& search,
+                                        heap::Severance severance, const Reach& reach,
+                                        std::vector<Removal> removals);
 
 // For each family, cuts every edge into its suspects' worlds, and counts what is then out of reach.
 // `suspects` and `found` are in the order of the families.

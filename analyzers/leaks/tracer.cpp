@@ -77,7 +77,8 @@ class Tracer {
     for (const Diagnosis& each : soft_holders_) soft.push_back(attribute_plainly(graph_, each));
     HoldingsByFamily soft_holders =
         PinMaker(graph_, roots_, families_, trails_).make(soft).holdings;
-    reach_.weak_values = find_weak_values(graph_, search_, sever_outside(), reach_);
+    reach_.dependents =
+        find_dependents(graph_, search_, sever_outside(), reach_, std::move(removals_));
     const bool in_gradle =
         graph_.classes().first_named("org.gradle.launcher.daemon.server.Daemon") != kNoClass;
 
@@ -259,6 +260,7 @@ class Tracer {
     }
     const ThreadProfiles threads = profile_threads(graph_, roots_, trails_, own, suspect_test());
     std::vector<Attribution> attributions = attribute(graph_, own, threads, suspect_test());
+    for (const Attribution& each : attributions) removals_.push_back(removal_for(graph_, each));
     carriers_.attribute(carried, attributions);
     return PinMaker(graph_, roots_, families_, trails_).make(attributions, request_.with_each_path);
   }
@@ -295,6 +297,7 @@ class Tracer {
   std::vector<Diagnosis> pins_in_worlds_;
   std::vector<Diagnosis> soft_holders_;
   std::set<const LoaderFamily*> families_in_use_;
+  std::vector<Removal> removals_;
   Reach reach_;
 };
 

@@ -136,6 +136,20 @@ double expected_loaders(const RunResult& before, const RunResult& after) {
   return expected;
 }
 
+// A pin that does not grow, which the strict mode convicts, has no rate to go by. It is gone if a
+// dump at the end of a run that is no shorter lacks it.
+bool shows_bounded_pins_gone(const RunResult& before, const RunResult& after) {
+  const auto is_bounded = [](const auto& entry) {
+    return entry.second.pin.state == PinState::kBounded;
+  };
+  const auto has_final_dump = [&](const TargetResult& target) {
+    return !target.dumps.empty() && target.dumps.back().iteration == after.iterations;
+  };
+  return std::ranges::all_of(leaking_pins(before), is_bounded) &&
+         after.iterations >= before.iterations &&
+         std::ranges::all_of(after.targets, has_final_dump);
+}
+
 std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResult& after) {
   constexpr double kLeastExpected = 5;
   const Pins old_pins = leaking_pins(before);
@@ -149,6 +163,8 @@ std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResu
   const double expected = expected_loaders(before, after);
   const std::string length = count_of(after.iterations, "iteration");
   if (expected < kLeastExpected) {
+    if (shows_bounded_pins_gone(before, after))
+      return {Outcome::kFixed, "AFTER passes, and its last dump has none of BEFORE's pins."};
     return {
         Outcome::kInconclusive,
         fmt::format("AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five "

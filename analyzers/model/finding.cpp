@@ -99,7 +99,8 @@ std::vector<Finding> findings_of(std::span<const Leak> leaks) {
 
 std::string title_of(const Pin& pin) {
   if (pin.culprit.empty()) return pin.suspect;
-  if (pin.jar == kJdkSource) return pin.culprit;
+  // A running thread is to be ended, whichever field its path goes through.
+  if (pin.jar == kJdkSource || pin.cause == "running-thread") return pin.culprit;
   return fmt::format("{}, which holds {}", pin.suspect, pin.culprit);
 }
 

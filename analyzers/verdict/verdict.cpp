@@ -16,6 +16,7 @@
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/survivors.h"
 #include "analyzers/verdict/thresholds.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::verdict {
@@ -229,7 +230,9 @@ std::string short_name_of(const Leak& leak) {
   std::string type = leak.type.substr(leak.type.find_last_of(".$") + 1);
   if (rest.size() <= 3 || rest.size() > kLongestLabel || rest == " (various)") return type;
   const std::string_view label = rest.substr(2, rest.size() - 3);
-  return contains(label, " ") ? type.append(rest) : std::string(label);
+  // Build tools and hosts give these names to the folders of any program.
+  const bool says_nothing = full_match(label, "classes|main|webapp|ROOT|driver|.*\\*");
+  return says_nothing || contains(label, " ") ? type.append(rest) : std::string(label);
 }
 
 std::string pace_of(const Finding& finding) {

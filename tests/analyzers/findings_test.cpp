@@ -159,8 +159,21 @@ TEST_F(BuiltFindings, TheValuesOfAWeakMapGoWithTheirKeys) {
         "java.util.WeakHashMap$Entry",
         {{"referent", plugin.loader}, {"value", heap_.array({heap_.bytes(10'000), shared})}}));
   }
+  // The search comes to the loaders by a shorter way, and so before it comes to the entries.
+  for (const HeapBuilder::Plugin& plugin : plugins_)
+    heap_.root(hprof::Tag::kRootJniGlobal, plugin.loader);
   heap_.chain({"com.acme.Logs.byLoader"}, heap_.array(entries));
   EXPECT_NEAR(static_cast<double>(analyze(heap_).leaks.at(0).retained_bytes - before), 40'000, 400);
+}
+
+TEST_F(BuiltFindings, AFixFreesWhatOnlyTheRemovedElementsHold) {
+  std::vector<Id> elements{heap_.bytes(1 << 20)};  // The host's own, which stays.
+  for (const Id instance : instances_of("com.acme.Audit")) {
+    elements.push_back(
+        heap_.object("java.lang.Thread", {{"target", instance}, {"context", heap_.bytes(10'000)}}));
+  }
+  heap_.chain({"com.acme.Host.hooks"}, heap_.list(elements));
+  EXPECT_NEAR(static_cast<double>(analyze(heap_).leaks.at(0).retained_bytes), 42'000, 2'000);
 }
 
 TEST_F(BuiltFindings, ACompilersHoldOnALoaderIsNoPin) {

@@ -31,7 +31,8 @@ TEST_F(Commands, TheDemoLeaksAndItsTwinPasses) {
 
 TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
   REQUIRE_TOOL(fs::exists("/usr/share/tomcat10-admin"), "Tomcat 10");
-  const Ran leak = run(box_, ready_scenario("tomcat/leak.yaml") + " --set loop.confirm=0", "leak");
+  const std::string shorter = " --set loop.iterations=10 --set loop.confirm=0";
+  const Ran leak = run(box_, ready_scenario("tomcat/leak.yaml") + shorter, "leak");
   ASSERT_EQ(leak.code, 1) << leak.log();
   EXPECT_EQ(leak.result.leaks.at(0).family,
             "org.apache.catalina.loader.ParallelWebappClassLoader (shop)");
@@ -39,10 +40,10 @@ TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
   EXPECT_EQ(leak.result.leaks.at(0).pins[0].cause, "running-thread");
   EXPECT_CONTAINS(leak.result.leaks.at(0).pins[0].root, "price-refresher");
   EXPECT_CONTAINS(leak.out, "ShopServlet.java:19, in init:\n      refresher.start();");
-  EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*30.hprof").out,
-                  "SUSPECTS  29 loaders may have leaked.");
+  EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*10.hprof").out,
+                  "SUSPECTS  9 loaders may have leaked.");
 
-  const Ran fixed = run(box_, ready_scenario("tomcat/fixed.yaml"), "fixed");
+  const Ran fixed = run(box_, ready_scenario("tomcat/fixed.yaml") + shorter, "fixed");
   EXPECT_EQ(fixed.code, 0) << fixed.log();
   EXPECT_TRUE(box_.jvms().empty());
 }

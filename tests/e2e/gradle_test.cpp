@@ -11,7 +11,10 @@
 namespace leakloop::test {
 namespace {
 
-TEST_F(Gradle, ALeakingPluginIsFoundWithNoScenarioBesideAnotherDaemon) {
+// The project of scenarios/gradle, whose plugin takes a minute to compile and to load.
+class SlowPlugin : public Gradle {};
+
+TEST_F(SlowPlugin, ALeakingPluginIsFoundWithNoScenarioBesideAnotherDaemon) {
   const int unrelated = start_unrelated_daemon();
   const Ran ran =
       run("--set loop.iterations=9 --set loop.confirm=0 -- gradle assemble --offline -Ptool=leaky");
@@ -23,7 +26,7 @@ TEST_F(Gradle, ALeakingPluginIsFoundWithNoScenarioBesideAnotherDaemon) {
   EXPECT_EQ(box_.jvms(), std::vector{unrelated});
 }
 
-TEST_F(Gradle, TheFixedPluginPassesInAWarmDaemonThatIsLeftRunning) {
+TEST_F(SlowPlugin, TheFixedPluginPassesInAWarmDaemonThatIsLeftRunning) {
   version_ = 9;
   in_project("gradle help --offline");
   const std::vector<int> warm = box_.jvms();
@@ -34,7 +37,7 @@ TEST_F(Gradle, TheFixedPluginPassesInAWarmDaemonThatIsLeftRunning) {
   EXPECT_EQ(box_.jvms(), warm);
 }
 
-TEST_F(Gradle, APlainBuildPassesWithItsOwnFlagsAndOurs) {
+TEST_F(SlowPlugin, APlainBuildPassesWithItsOwnFlagsAndOurs) {
   const std::string source = box_.read("project/src/main/java/com/acme/App.java");
   const Ran ran =
       run("plain.yaml --set loop.iterations=10 --set target.max_metaspace=300m --set "
@@ -49,7 +52,7 @@ TEST_F(Gradle, APlainBuildPassesWithItsOwnFlagsAndOurs) {
   EXPECT_TRUE(box_.jvms().empty());
 }
 
-TEST_F(Gradle, AReplacedDaemonNeverPassesThoughGradleExitsWithZero) {
+TEST_F(SlowPlugin, AReplacedDaemonNeverPassesThoughGradleExitsWithZero) {
   const Ran ran =
       run("plain.yaml --set 'loop.before=test $LEAKLOOP_ITERATION != 3 || kill -9 $LEAKLOOP_PID'");
   EXPECT_EQ(ran.code, 4) << ran.log();

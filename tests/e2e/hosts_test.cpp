@@ -76,7 +76,8 @@ TEST_P(Hosts, PassWhenHealthyAndTraceAPlantedLeakToItsLine) {
 INSTANTIATE_TEST_SUITE_P(
     Slow, Hosts,
     testing::Values(HostCase{"spring-boot", "maven"}, HostCase{"spring-boot", "gradle"},
-                    HostCase{"quarkus", "maven"}, HostCase{"quarkus", "gradle"}, HostCase{"war", "maven"},
+                    HostCase{"quarkus", "maven"}, HostCase{"quarkus", "gradle"},
+                    HostCase{"war", "maven"},
                     HostCase{"war", "gradle", "", "CATALINA_HOME=/usr/share/tomcat10"},
                     HostCase{"war", "maven", "jetty"}, HostCase{"sbt", "sbt"},
                     HostCase{"library", "maven", "library"},

@@ -221,6 +221,17 @@ TEST(Compare, RunsOfDifferentThingsAreInconclusive) {
       "fewer than five");
 }
 
+TEST(Compare, APinThatDoesNotGrowIsGoneOnlyIfAFinalDumpShowsIt) {
+  RunResult before = sample_run();
+  before.leaks.at(0).loaders = 1;
+  before.leaks.at(0).pins.at(0).state = PinState::kBounded;
+  RunResult after = passing_run(before.iterations);
+  after.targets.at(0).dumps.clear();
+  EXPECT_EQ(name_of(compare(before, after).outcome), "inconclusive");
+  after.targets.at(0).dumps.push_back({.iteration = after.iterations});
+  EXPECT_EQ(name_of(compare(before, after).outcome), "fixed");
+}
+
 TEST(Compare, SortsPinsIntoWentStayedAndCame) {
   RunResult before = sample_run();
   RunResult after = sample_run();

@@ -85,7 +85,8 @@ final class Initializer {
       attempt(name, true);
     }
     if (failures.keySet().containsAll(classes)) {
-      throw new IllegalStateException("no class could be initialized: " + describeFailures().get(0));
+      String first = describeFailures().get(0);
+      throw new IllegalStateException("no class could be initialized: " + first);
     }
   }
 
