@@ -18,7 +18,8 @@ constexpr const char* kStale =
     "mark.";
 constexpr const char* kWorld =
     "World bytes are what a loader, its classes and their instances retain together. That can be "
-    "more than the loader object retains alone.";
+    "more than the loader object retains alone. A loader that is not strongly held retains "
+    "nothing.";
 
 struct Group {
   std::string name;

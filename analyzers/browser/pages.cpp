@@ -39,7 +39,8 @@ BrowserPage table_of_classes(std::string heading, std::string explanation, Listi
 BrowserPage histogram_page(const OpenHeap& heap, const BrowserQuery& query) {
   return table_of_classes("Classes",
                           "Classes of one name are one row, whichever loaders defined them. The "
-                          "sizes are those of all their instances together.",
+                          "sizes are those of all their instances together. Only an instance that "
+                          "is strongly reachable retains anything.",
                           list_classes(heap.histogram, "retained_bytes", query));
 }
 

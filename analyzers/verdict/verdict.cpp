@@ -228,7 +228,11 @@ std::string short_name_of(const Leak& leak) {
   const std::string_view rest =
       std::string_view(leak.family).substr(std::min(leak.type.size(), leak.family.size()));
   std::string type = leak.type.substr(leak.type.find_last_of(".$") + 1);
-  if (rest.size() <= 3 || rest.size() > kLongestLabel || rest == " (various)") return type;
+  if (rest.size() <= 3 || rest == " (various)") return type;
+  if (rest.size() > kLongestLabel) {
+    const size_t first_end = rest.find(", ");
+    return first_end > kLongestLabel ? type : type.append(rest.substr(0, first_end)) + ", ...)";
+  }
   const std::string_view label = rest.substr(2, rest.size() - 3);
   // Build tools and hosts give these names to the folders of any program.
   const bool says_nothing = full_match(label, "classes|main|webapp|ROOT|driver|.*\\*");

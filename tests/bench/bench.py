@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterator
 
 import dumps
+import pages
 import peers
 import sampling
 from measure import Command, Timing, in_turn, peak_anonymous_bytes
@@ -111,6 +112,8 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "arrays": lambda: against_peers(dumps.generated("arrays", 1000)),
     "variations": variations,
     "gzip": gzipped,
+    "pages": lambda: pages.of_dump(_linked()),
+    "gradle-pages": lambda: pages.of_dump(dumps.of_gradle()),
     "sample": sampling.one_sample,
     "healthy": sampling.healthy_run,
 }
