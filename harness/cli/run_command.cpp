@@ -9,7 +9,7 @@
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/loop/batch.h"
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 #include "harness/os/waiting.h"
 #include "harness/scenario/document.h"
 #include "harness/store/run_folder.h"

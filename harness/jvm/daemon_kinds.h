@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 
 namespace leakloop {
 

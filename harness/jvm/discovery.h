@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/jvm/perf_data.h"
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 
 namespace leakloop {
 

@@ -31,7 +31,7 @@ namespace process = boost::process::v1;
 namespace process = boost::process;
 #endif
 
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 #include "support/error.h"
 
 namespace leakloop {

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 #include "support/text.h"
 
 namespace leakloop {

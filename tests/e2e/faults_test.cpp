@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 #include "harness/os/waiting.h"
 #include "support/text.h"
 #include "tests/support/java.h"

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/model/finding.h"
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 #include "support/text.h"
 
 namespace leakloop::test {

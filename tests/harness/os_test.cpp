@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "harness/loop/progress.h"
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 #include "harness/os/logs.h"
 #include "harness/os/waiting.h"
 #include "harness/workload/edits.h"

@@ -1,4 +1,4 @@
-#include "harness/os/linux.h"
+#include "harness/os/processes.h"
 
 #include <sys/socket.h>
 #include <sys/stat.h>
