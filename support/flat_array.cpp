@@ -1,6 +1,5 @@
 #include "support/flat_array.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,6 +7,7 @@
 #include <memory>
 
 #include "support/parallel.h"
+#include "support/storage.h"
 
 namespace leakloop {
 namespace {
@@ -26,30 +26,28 @@ void set_memory_budget(size_t bytes) { budget = bytes; }
 void ask_for_huge_pages(void* memory, size_t bytes) {
   constexpr size_t kHugePageBytes = size_t{2} << 20;
   if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) != nullptr)
-    madvise(memory, bytes, MADV_HUGEPAGE);
+    prefer_huge_pages(memory, bytes);
 }
 
 Pages::Pages(size_t bytes) {
   if (bytes == 0) return;
   if (in_use + bytes <= (budget == 0 ? half_of_memory() : budget.load())) {
     mapping_ = Mapping(bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
-    madvise(mapping_.data(), bytes, MADV_HUGEPAGE);  // Random access is bound by TLB misses.
+    prefer_huge_pages(mapping_.data(), bytes);  // Random access is bound by TLB misses.
     charged_ = bytes;
     in_use += bytes;
     return;
   }
   const Descriptor file = open_scratch_file();
   // Reserved now, since a full disk would otherwise show as SIGBUS at some later store.
-  errno = posix_fallocate(file.get(), 0, static_cast<off_t>(bytes));
-  if (errno != 0) throw WriteError(fs::temp_directory_path());
+  if (!reserve_disk_space(file, bytes)) throw WriteError(fs::temp_directory_path());
   mapping_ = Mapping(bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get());
 }
 
-// An old kernel refuses, and the faults then come later.
 void Pages::populate() {
   constexpr size_t kPieceBytes = size_t{4} << 20;
   parallel_for_pieces(charged_, kPieceBytes, [&](size_t, size_t begin, size_t end) {
-    madvise(static_cast<char*>(data()) + begin, end - begin, MADV_POPULATE_WRITE);
+    prefault_for_writing(static_cast<char*>(data()) + begin, end - begin);
   });
 }
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +11,7 @@
 #include <csignal>
 #include <utility>
 
+#include "harness/os/descriptors.h"
 #include "harness/os/waiting.h"
 #include "support/text.h"
 
@@ -32,7 +32,7 @@ bool is_proven_to_take_sigquit(const JvmProcess& jvm) {
   }
   if (now->counters().text("sun.rt.jvmCapabilities").starts_with('1')) return true;
   return now->refusal().empty() &&
-         std::ranges::count(thread_names_of(jvm.pid()), "Signal Dispatch") > 0;
+         has_thread_named(jvm.pid(), "Signal Dispatcher");
 }
 
 // Tells the JVM that the next SIGQUIT asks for the listener, not for a thread dump.
@@ -72,7 +72,7 @@ AttachReply parse_attach_reply(std::string_view bytes) {
 Attach::Attach(JvmProcess jvm, double timeout)
     : jvm_(std::move(jvm)),
       timeout_(timeout),
-      tmp_(try_open(path_inside(jvm_.pid(), "/tmp"), O_PATH | O_DIRECTORY)) {
+      tmp_(try_open_as_base(path_inside(jvm_.pid(), temporary_folder_of_jvms()))) {
   try {
     if (const std::string refusal = jvm_.refusal(); !refusal.empty())
       throw AttachError("{}", refusal);
@@ -85,14 +85,10 @@ Attach::Attach(JvmProcess jvm, double timeout)
 }
 
 Descriptor Attach::try_connect() const {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  const std::string path = path_of(tmp_) / fmt::format(".java_pid{}", jvm_.status.inner_pid);
-  path.copy(address.sun_path, sizeof address.sun_path - 1);
   const ActingAs owner(jvm_.status.uid, jvm_.status.gid);  // JDK 8 drops root's connection.
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  const bool connected =
-      connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
-  return connected && peer_of(socket) == jvm_.pid() ? std::move(socket) : Descriptor();
+  Descriptor socket =
+      try_connect_to_socket(path_of(tmp_) / fmt::format(".java_pid{}", jvm_.status.inner_pid));
+  return socket && peer_of(socket) == jvm_.pid() ? std::move(socket) : Descriptor();
 }
 
 Descriptor Attach::start_listener() const {
@@ -173,7 +169,7 @@ AttachReply Attach::request(std::string_view operation, std::vector<std::string>
 
   Descriptor socket = try_connect();
   if (!socket) socket = start_listener();  // Cleaners of /tmp delete old sockets.
-  if (send(socket.get(), message.data(), message.size(), MSG_NOSIGNAL) != std::ssize(message)) {
+  if (!send_whole(socket, message)) {
     throw AttachError("it takes no request: {}", errno_text());
   }
   return parse_attach_reply(read_reply(socket, title));

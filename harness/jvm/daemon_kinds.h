@@ -20,6 +20,8 @@ struct DaemonKind {
   std::string_view name;
   std::string_view main_class;
   std::string_view log_glob;  // Of the log that it keeps open.
+  // Tells a log that may have any name: the daemon also keeps its path with this suffix open.
+  std::string_view log_lock_suffix;
   Sign sign;
   std::string_view summary_sign;      // Marks the line that counts a build's tasks, if it logs one.
   std::string_view options_variable;  // Gives system properties to the client that starts it.
@@ -54,7 +56,8 @@ inline std::span<const DaemonKind> daemon_kinds() {
       DaemonKind{
           .name = "kotlin",
           .main_class = "org.jetbrains.kotlin.daemon.KotlinCompileDaemon",
-          .log_glob = "*/kotlin-daemon.*.log",
+          .log_glob = "*",  // The property kotlin.daemon.log.path may name any file.
+          .log_lock_suffix = ".lck",
           .sign = DaemonKind::Sign::kProjectPath,
           .options_variable = "GRADLE_OPTS",
           .private_registry = "-Dkotlin.daemon.options=runFilesPath={}",

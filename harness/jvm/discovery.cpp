@@ -75,7 +75,7 @@ std::optional<JvmProcess> find_jvm(int pid) {
   JvmProcess jvm;
   for (const fs::path& file : mapped_files_of(pid)) {
     const std::string name = file.filename();
-    if (name == "libjvm.so") jvm.library = file;
+    if (name == shared_library_name("jvm")) jvm.library = file;
     if (name.starts_with("libj9vm")) jvm.is_openj9 = true;
     if (file.parent_path().filename().string().starts_with("hsperfdata_")) {
       // A JVM that monitors others maps their files too.

@@ -1,11 +1,11 @@
 #include "harness/jvm/exchange.h"
 
 #include <fcntl.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
+#include "harness/os/descriptors.h"
 #include "support/error.h"
 
 namespace leakloop {
@@ -17,12 +17,12 @@ Exchange::Exchange(const JvmProcess& jvm, const fs::path& preferred)
                             preferred.string().find_first_of("\"'%\\\n") == std::string::npos;
   if (can_be_named && jvm.status.uid == geteuid() && shares_file_system(jvm.pid())) return;
 
-  tmp_ = try_open(path_inside(jvm.pid(), "/tmp"), O_PATH | O_DIRECTORY);
+  tmp_ = try_open_as_base(path_inside(jvm.pid(), temporary_folder_of_jvms()));
   std::string name = path_of(tmp_) / "leakloop-XXXXXX";
   const ActingAs owner(jvm.status.uid, jvm.status.gid);
   if (mkdtemp(name.data()) == nullptr) throw WriteError("the target's /tmp");
   folder_ = try_open(name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-  inside_ = "/tmp" / fs::path(name).filename();
+  inside_ = temporary_folder_of_jvms() / fs::path(name).filename();
   outside_ = path_of(folder_);
 }
 
@@ -48,10 +48,7 @@ void Exchange::fetch(const std::string& name, const fs::path& destination) const
   }
   const Descriptor source = try_open(for_us(name), O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   const Descriptor copy = try_open(destination, O_WRONLY | O_CREAT | O_EXCL, 0600);
-  if (!source || !copy) throw WriteError(destination);
-  ssize_t sent = 1;
-  while (sent > 0) sent = sendfile(copy.get(), source.get(), nullptr, size_t{1} << 30);
-  if (sent < 0) throw WriteError(destination);
+  if (!source || !copy || !copy_contents(source, copy)) throw WriteError(destination);
   fs::remove(for_us(name));
 }
 

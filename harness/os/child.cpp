@@ -37,7 +37,7 @@ namespace process = boost::process;
 namespace leakloop {
 
 std::string Exit::describe() const {
-  if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, sigdescr_np(signal));
+  if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
   return fmt::format("exited with status {}", code);
 }
 
@@ -53,15 +53,21 @@ Child::Child(const Command& command) {
   process::environment env = boost::this_process::environment();
   for (const auto& [name, value] : command.env) env[name] = value;
   env["PWD"] = command.dir.string();
+  // This runs in the new process, between fork and exec.
   const auto prepare = [&](auto& executor) {
+    const auto require = [&](bool succeeded, const char* message) {
+      if (succeeded) return;
+      executor.set_error(std::error_code(errno, std::generic_category()), message);
+      _exit(127);  // Boost.Process would run the command all the same, in the wrong folder.
+    };
     // A shell starts its background jobs with these ignored, and a JVM would inherit that.
-    const bool prepared =
-        signal(SIGINT, SIG_DFL) != SIG_ERR && signal(SIGQUIT, SIG_DFL) != SIG_ERR &&
-        setsid() >= 0 && fchdir(dir.get()) == 0 && dup2(input.get(), STDIN_FILENO) >= 0 &&
-        dup2(log.get(), STDOUT_FILENO) >= 0 && dup2(log.get(), STDERR_FILENO) >= 0;
-    if (prepared) return;
-    executor.set_error(std::error_code(errno, std::generic_category()), "cannot start a command");
-    _exit(127);  // Boost.Process would run the command all the same, in the wrong folder.
+    require(signal(SIGINT, SIG_DFL) != SIG_ERR, "cannot reset a command's SIGINT");
+    require(signal(SIGQUIT, SIG_DFL) != SIG_ERR, "cannot reset a command's SIGQUIT");
+    require(setsid() >= 0, "cannot give a command its own session");
+    require(fchdir(dir.get()) == 0, "cannot enter a command's folder");
+    require(dup2(input.get(), STDIN_FILENO) >= 0, "cannot connect a command's input");
+    require(dup2(log.get(), STDOUT_FILENO) >= 0, "cannot connect a command's output");
+    require(dup2(log.get(), STDERR_FILENO) >= 0, "cannot connect a command's error output");
   };
   process::child child(process::exe = "/bin/sh",
                        process::args = std::vector<std::string>{"-c", command.text}, env,

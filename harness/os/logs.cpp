@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "harness/os/processes.h"
+#include "harness/os/descriptors.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Everything that needs /proc, or that signals a process. A process may end at any moment; what
-// can no longer be read comes back empty.
+// Looking into other processes, and signalling them. Each system's folder defines these functions.
+// A process may end at any moment, so what can no longer be read comes back empty.
 
 #include <sys/types.h>
 
@@ -40,9 +40,15 @@ fs::path own_program();
 std::vector<int> all_pids();
 std::vector<std::string> arguments_of(int pid);
 std::vector<std::string> environment_of(int pid);  // As it was at its start.
-std::vector<std::string> thread_names_of(int pid);
 std::vector<fs::path> open_files_of(int pid);
 std::vector<fs::path> mapped_files_of(int pid);
+bool has_thread_named(int pid, std::string_view name);
+
+// The file name under which a process maps a library: "libjvm.so" for "jvm".
+std::string shared_library_name(std::string_view stem);
+
+// Where HotSpot puts its attach socket, whatever java.io.tmpdir says.
+fs::path temporary_folder_of_jvms();
 
 // Whether the process started with this variable, or inherited it.
 bool has_variable(int pid, std::string_view name);
@@ -50,12 +56,6 @@ bool has_variable(int pid, std::string_view name);
 // Where a path of the process's own is found from here.
 fs::path path_inside(int pid, const fs::path& path);
 bool shares_file_system(int pid);
-
-// A path to an open folder, which is short enough for a socket and needs no rights on the way.
-fs::path path_of(const Descriptor& folder);
-
-// The pid at the other end of a Unix socket.
-int peer_of(const Descriptor& socket);
 
 // Does nothing if the pid now belongs to another process.
 void send_signal(const ProcessIdentity& process, int signal);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/os/descriptors.h"
 #include "reports/reports.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -57,7 +58,7 @@ Journal::Journal(fs::path file)
 
 void Journal::append(std::string_view line) {
   write_all(descriptor_, line, file_);
-  if (fdatasync(descriptor_.get()) != 0) throw WriteError(file_);
+  if (!flush_contents(descriptor_)) throw WriteError(file_);
 }
 
 void read_samples(const fs::path& folder, std::span<const TargetResult> targets,

@@ -8,6 +8,7 @@
 
 #include <fmt/chrono.h>
 
+#include "support/storage.h"
 #include "harness/os/waiting.h"
 #include "reports/reports.h"
 #include "support/error.h"
@@ -68,7 +69,7 @@ RunFolder::RunFolder(const fs::path& path, bool resumes)
   fs::create_directories(logs());
   fs::create_directories(dumps());
   fs::permissions(dumps(), fs::perms::owner_all);  // A dump holds secrets.
-  posix_fallocate(try_open(path_ / ".reserve", O_WRONLY | O_CREAT).get(), 0, kReserveBytes);
+  reserve_disk_space(try_open(path_ / ".reserve", O_WRONLY | O_CREAT), kReserveBytes);
 }
 
 void RunFolder::append(const Sample& sample) { samples_.append(reports::journal_line(sample)); }

@@ -78,11 +78,17 @@ class DaemonLocator : public Locator {
     return {served, has_summary && !executed};
   }
 
+  bool is_log(const fs::path& file, const std::vector<fs::path>& open_files) const {
+    return matches_glob(std::string(kind_.log_glob), file) &&
+           std::ranges::count(open_files, fs::path(file) += kind_.log_lock_suffix) > 0;
+  }
+
   void watch_new_daemons(LogFollower::From from) {
     for (const int pid : all_pids()) {
       if (daemons_.contains(pid) || !is_daemon(pid, kind_)) continue;
-      for (const fs::path& file : open_files_of(pid)) {
-        if (!matches_glob(std::string(kind_.log_glob), file)) continue;
+      const std::vector<fs::path> files = open_files_of(pid);
+      for (const fs::path& file : files) {
+        if (!is_log(file, files)) continue;
         const bool is_new = from == LogFollower::From::kStart;
         daemons_.try_emplace(pid, Daemon{file, LogFollower(file, from),
                                          is_new && has_variable(pid, context_.commands.marker())});

@@ -1,7 +1,5 @@
 #include "harness/os/processes.h"
 
-#include <sys/socket.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -105,12 +103,11 @@ bool has_variable(int pid, std::string_view name) {
                              [&](const std::string& entry) { return entry.starts_with(prefix); });
 }
 
-std::vector<std::string> thread_names_of(int pid) {
-  std::vector<std::string> names;
-  for (const fs::path& task : entries_of(proc(pid, "task"))) {
-    names.emplace_back(trimmed(try_read(task / "comm").value_or("")));
-  }
-  return names;
+bool has_thread_named(int pid, std::string_view name) {
+  constexpr size_t kCharsKept = 15;  // The kernel cuts a thread's name to this length.
+  return std::ranges::any_of(entries_of(proc(pid, "task")), [&](const fs::path& task) {
+    return trimmed(try_read(task / "comm").value_or("")) == name.substr(0, kCharsKept);
+  });
 }
 
 std::vector<fs::path> open_files_of(int pid) {
@@ -136,6 +133,10 @@ std::vector<fs::path> mapped_files_of(int pid) {
   return files;
 }
 
+std::string shared_library_name(std::string_view stem) { return fmt::format("lib{}.so", stem); }
+
+fs::path temporary_folder_of_jvms() { return "/tmp"; }
+
 fs::path path_inside(int pid, const fs::path& path) {
   return proc(pid, "root") / path.relative_path();
 }
@@ -145,15 +146,6 @@ bool shares_file_system(int pid) {
   return fs::read_symlink(proc(pid, "ns/mnt"), gone) ==
              fs::read_symlink("/proc/self/ns/mnt", gone) &&
          fs::read_symlink(proc(pid, "root"), gone) == "/";
-}
-
-fs::path path_of(const Descriptor& folder) { return fmt::format("/proc/self/fd/{}", folder.get()); }
-
-int peer_of(const Descriptor& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  return peer.pid;
 }
 
 void send_signal(const ProcessIdentity& process, int signal) {
