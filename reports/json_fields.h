@@ -96,7 +96,7 @@ void fields(Is<Family> auto& family, auto&& field) {
   field("finalizing", family.finalizing);
   field("unexplained", family.unexplained);
   field("in_gradle", family.in_gradle);
-  field("old", family.suspects);
+  field("old", family.old_loaders);
   field("stale", family.stale);
   field("freed_loaders", family.freed_loaders);
   field("freed_classes", family.freed_classes);

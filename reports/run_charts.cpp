@@ -44,13 +44,13 @@ void add_forecast(Chart& chart, const TargetResult& target) {
 // The types that moved most, each against its count at the end of the warm-up.
 void add_types(Chart& chart, const TargetResult& target, int warmup_end) {
   const auto settled = std::ranges::lower_bound(target.samples, warmup_end, {}, &Sample::iteration);
-  const LoaderCounts& baseline =
+  const LoaderCounts& after_warmup =
       settled == target.samples.end() ? target.samples.front().families : settled->families;
   std::map<std::string, int> rises;
   for (const Sample& sample : target.samples) {
     for (const auto& [type, count] : sample.families) {
       if (can_leak(type))
-        rises[type] = std::max(rises[type], count.loaders - loaders_of(baseline, type));
+        rises[type] = std::max(rises[type], count.loaders - loaders_of(after_warmup, type));
     }
   }
   std::vector<std::pair<std::string, int>> types(rises.begin(), rises.end());
@@ -60,7 +60,7 @@ void add_types(Chart& chart, const TargetResult& target, int warmup_end) {
     const std::string& type = types[index].first;
     auto points =
         points_of(target, [&](const Sample& each) { return loaders_of(each.families, type); });
-    const double level = loaders_of(baseline, type);
+    const double level = loaders_of(after_warmup, type);
     Chart::Line base{index == 0 ? "count after the warm-up" : "",
                      {{points.front().x, level}, {points.back().x, level}},
                      index,

@@ -1,4 +1,9 @@
-// Builds a Graph in two passes over the objects: one to number them, one to link them.
+// Builds a Graph in two passes over the objects, each on all cores.
+//  1. Numbering marks each object's address in a bitmap, and counts the words that the rows of each
+//     chunk will need. An object's id is then the rank of its bit.
+//  2. Linking writes each object's row: its class, and the ids of what it refers to.
+// The invariant is that each chunk's place among the rows is fixed before linking starts. So the
+// threads write without locks, and the graph is the same for any number of them.
 
 #include <algorithm>
 #include <array>

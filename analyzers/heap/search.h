@@ -11,7 +11,15 @@
 namespace leakloop::heap {
 
 // A breadth-first search that can be continued: from more roots, over weaker references, or into
-// a loader's world that was gated. The result is the same for any number of threads.
+// a loader's world that was gated.
+//
+// It goes level by level. First all threads claim the unreached successors of their parts of the
+// level (claims.h). Then the claims are settled, and the winners form the next level. A node in a
+// gated world is reached but not expanded: it is parked until its world is opened.
+//
+// The invariant is that between two levels, each reached node has a parent that was reached before
+// it. Of the parents on one level the lowest id wins, so the result is the same for any number of
+// threads.
 class Search {
  public:
   explicit Search(const Graph& graph);

@@ -254,7 +254,7 @@ std::span<const Cause> causes() {
        .remedy = {"Each generation keeps the one before it, through {suspect}.",
                   "Hand over only types of the JDK or of the host."}},
       {.id = "other-loader",
-       .marks = {mark::kThroughOtherSuspect},
+       .marks = {mark::kThroughOtherOldLoader},
        .blame = kLastOwnField,
        .culprits = kTogether,
        .remedy = {"Another old class loader holds {culprit}, through {suspect}.",

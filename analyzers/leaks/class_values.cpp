@@ -20,24 +20,24 @@ std::vector<NodeId> unreferenced_maps(const Graph& graph, const Bitmap& unexplai
   return maps;
 }
 
-// The suspects whose worlds the map reaches without passing through another's.
-std::set<LoaderId> suspects_held_by(const Graph& graph, NodeId map, Bitmap& seen,
-                                    const std::function<bool(LoaderId)>& is_suspect) {
-  std::set<LoaderId> suspects;
+// The old loaders whose worlds the map reaches without passing through another's.
+std::set<LoaderId> old_loaders_held_by(const Graph& graph, NodeId map, Bitmap& seen,
+                                    const std::function<bool(LoaderId)>& is_old) {
+  std::set<LoaderId> old_loaders;
   for (std::vector<NodeId> waiting{map}; !waiting.empty();) {
     const NodeId node = waiting.back();
     waiting.pop_back();
     graph.for_each_strong(node, [&](NodeId target) {
       if (target == kNull || seen.test(target)) return;
-      if (is_suspect(graph.owner(target))) {
-        suspects.insert(graph.owner(target));
+      if (is_old(graph.owner(target))) {
+        old_loaders.insert(graph.owner(target));
       } else {
         seen.set(target);
         waiting.push_back(target);
       }
     });
   }
-  return suspects;
+  return old_loaders;
 }
 
 // No record says whether a collection came before the dump. Without one, there are short-lived
@@ -70,7 +70,7 @@ std::vector<NodeId> infer_class_value_roots(const Graph& graph, const Families& 
   for (const NodeId map : maps) {
     std::map<const LoaderFamily*, int> generations;
     bool explains = false;
-    for (const LoaderId loader : suspects_held_by(graph, map, seen, evidence.is_suspect)) {
+    for (const LoaderId loader : old_loaders_held_by(graph, map, seen, evidence.is_old)) {
       ++generations[families.of(loader)];
       explains = explains || !evidence.explained.test(graph.loader(loader).node);
     }

@@ -12,12 +12,12 @@
 namespace leakloop::leaks {
 
 struct ClassValueEvidence {
-  const Bitmap& outside;    // Strongly reachable without entering a suspect's world.
+  const Bitmap& outside;    // Strongly reachable without entering an old loader's world.
   const Bitmap& explained;  // Reachable over strong, soft and finalizer references.
-  std::function<bool(heap::LoaderId)> is_suspect;
+  std::function<bool(heap::LoaderId)> is_old;
 };
 
-// The maps that must belong to a class that lives on, and that hold a suspect.
+// The maps that must belong to a class that lives on, and that hold an old loader.
 std::vector<heap::NodeId> infer_class_value_roots(const heap::Graph& graph,
                                                   const Families& families,
                                                   const ClassValueEvidence& evidence);

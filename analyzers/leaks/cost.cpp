@@ -82,12 +82,12 @@ std::vector<Dependents> find_dependents(const Graph& graph, const Search& search
 // is reached without entering it or a smaller one, so that a large world is not searched again and
 // again.
 void measure_freed(const Graph& graph, const Families& families, const Reach& reach,
-                   std::span<const std::vector<LoaderId>> suspects, std::span<Family> found) {
+                   std::span<const std::vector<LoaderId>> old_loaders, std::span<Family> found) {
   std::vector<std::pair<size_t, size_t>> by_size;
-  for (size_t index = 0; index < suspects.size(); ++index) {
+  for (size_t index = 0; index < old_loaders.size(); ++index) {
     size_t classes = 0;
-    for (const LoaderId loader : suspects[index]) classes += graph.loader(loader).classes.size();
-    if (!suspects[index].empty()) by_size.emplace_back(classes, index);
+    for (const LoaderId loader : old_loaders[index]) classes += graph.loader(loader).classes.size();
+    if (!old_loaders[index].empty()) by_size.emplace_back(classes, index);
   }
   std::ranges::sort(by_size);
   Bitmap passed = reach.outside;
@@ -97,7 +97,7 @@ void measure_freed(const Graph& graph, const Families& families, const Reach& re
     by_size.pop_back();
     {
       Search cut(graph, passed);
-      for (const LoaderId loader : suspects[index]) cut.gate(loader);
+      for (const LoaderId loader : old_loaders[index]) cut.gate(loader);
       cut.explore(entries);
       count_freed(graph, families, reach.strong.without(cut.passed()), reach.dependents,
                   found[index]);
@@ -105,7 +105,7 @@ void measure_freed(const Graph& graph, const Families& families, const Reach& re
     if (by_size.empty()) break;
     Search onward(graph, passed);
     for (const auto& [classes, smaller] : by_size) {
-      for (const LoaderId loader : suspects[smaller]) onward.gate(loader);
+      for (const LoaderId loader : old_loaders[smaller]) onward.gate(loader);
     }
     onward.explore(entries);
     passed = onward.passed();

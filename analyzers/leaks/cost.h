@@ -12,7 +12,7 @@
 
 namespace leakloop::leaks {
 
-// Objects outside the suspects' worlds that go when a node inside goes.
+// Objects outside the old loaders' worlds that go when a node inside goes.
 struct Dependents {
   heap::NodeId owner = heap::kNull;
   int64_t bytes = 0;
@@ -30,9 +30,9 @@ Removal removal_for(const heap::Graph& graph, const Attribution& attribution);
 
 // What the cost of a leak is computed from, once the search and its memory are gone.
 struct Reach {
-  Bitmap outside;  // Strongly reachable without entering a suspect's world.
+  Bitmap outside;  // Strongly reachable without entering an old loader's world.
   Bitmap strong;
-  std::vector<heap::Edge> entries;  // Where the suspects' worlds are entered from outside.
+  std::vector<heap::Edge> entries;  // Where the old loaders' worlds are entered from outside.
   std::vector<Dependents> dependents;
 };
 
@@ -43,9 +43,9 @@ std::vector<Dependents> find_dependents(const heap::Graph& graph, const heap::Se
                                         heap::Severance severance, const Reach& reach,
                                         std::vector<Removal> removals);
 
-// For each family, cuts every edge into its suspects' worlds, and counts what is then out of reach.
-// `suspects` and `found` are in the order of the families.
+// For each family, cuts every edge into its old loaders' worlds, and counts what is then out of reach.
+// `old_loaders` and `found` are in the order of the families.
 void measure_freed(const heap::Graph& graph, const Families& families, const Reach& reach,
-                   std::span<const std::vector<heap::LoaderId>> suspects, std::span<Family> found);
+                   std::span<const std::vector<heap::LoaderId>> old_loaders, std::span<Family> found);
 
 }  // namespace leakloop::leaks

@@ -64,7 +64,7 @@ NodeId registration_of(const Graph& graph, const Diagnosis& diagnosis) {
 // The nearest instance of the leaked code, or else its nearest class; kNull if neither is near. So
 // the trails through one registration agree on the culprit, even those that end at the loader
 // itself.
-NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_suspect) {
+NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_old) {
   std::set<NodeId> seen{kNull, registration};
   // The next registration and a thread's group lead to other culprits.
   const auto is_part_of_it = [&](NodeId node) {
@@ -78,7 +78,7 @@ NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_
     std::vector<NodeId> next;
     for (const NodeId node : level) {
       const Kind kind = graph.shape_of(node).kind;
-      if (is_suspect(graph.owner(node))) {
+      if (is_old(graph.owner(node))) {
         if (kind == Kind::kInstance) return node;
         if (kind == Kind::kClassObject && nearest_class == kNull) nearest_class = node;
       } else if (kind != Kind::kClassObject && kind != Kind::kLoader) {
@@ -240,7 +240,7 @@ Attribution attribute_plainly(const Graph& graph, const Diagnosis& diagnosis) {
 }
 
 std::vector<Attribution> attribute(const Graph& graph, std::span<const Diagnosis* const> diagnoses,
-                                   const ThreadProfiles& threads, const LoaderTest& is_suspect) {
+                                   const ThreadProfiles& threads, const LoaderTest& is_old) {
   std::vector<Attribution> attributions;
   std::map<NodeId, NodeId> wrapped;
   for (const Diagnosis* diagnosis : diagnoses) {
@@ -250,7 +250,7 @@ std::vector<Attribution> attribute(const Graph& graph, std::span<const Diagnosis
       blame_thread(graph, thread->second, attribution);
     } else {
       const auto [entry, is_new] = wrapped.try_emplace(registration_of(graph, *diagnosis));
-      if (is_new) entry->second = wrapped_in(graph, entry->first, is_suspect);
+      if (is_new) entry->second = wrapped_in(graph, entry->first, is_old);
       blame_registration(graph, entry->second, attribution);
     }
   }

@@ -37,7 +37,7 @@ struct Attribution {
 // One for each diagnosis, in their order.
 std::vector<Attribution> attribute(const heap::Graph& graph,
                                    std::span<const Diagnosis* const> diagnoses,
-                                   const ThreadProfiles& threads, const LoaderTest& is_suspect);
+                                   const ThreadProfiles& threads, const LoaderTest& is_old);
 
 // Names only the culprit, for a trail whose finding is decided elsewhere.
 Attribution attribute_plainly(const heap::Graph& graph, const Diagnosis& diagnosis);

@@ -76,12 +76,12 @@ std::string Diagnosis::portable_suspect() const {
 }
 
 Diagnostician::Diagnostician(const Graph& graph, const Roots& roots, const Families& families,
-                             TrailFinder& trails, LoaderTest is_suspect)
+                             TrailFinder& trails, LoaderTest is_old)
     : graph_(graph),
       roots_(roots),
       families_(families),
       trails_(trails),
-      is_suspect_(std::move(is_suspect)),
+      is_old_(std::move(is_old)),
       key_holders_(graph, trails),
       entry_classes_(graph, families) {}
 
@@ -125,7 +125,7 @@ std::vector<Diagnosis> Diagnostician::diagnose(std::span<const Edge> entries,
   return diagnoses;
 }
 
-// What comes before the last static field, or before the last other loader that is a suspect or
+// What comes before the last static field, or before the last other loader that is old or
 // of this family, only says how that one is held.
 size_t Diagnostician::first_telling_hop(const Diagnosis& diagnosis) const {
   const std::vector<Hop>& hops = diagnosis.trail.hops;
@@ -134,7 +134,7 @@ size_t Diagnostician::first_telling_hop(const Diagnosis& diagnosis) const {
     const LoaderId owner = graph_.owner(from);
     const bool is_static =
         graph_.class_at(from) != kNoClass && hops[index].link->declarer != kNoClass;
-    if (is_static || is_suspect_(owner) || families_.of(owner) == families_.of(diagnosis.loader)) {
+    if (is_static || is_old_(owner) || families_.of(owner) == families_.of(diagnosis.loader)) {
       return index;
     }
   }
@@ -175,7 +175,7 @@ std::vector<std::string_view> Diagnostician::marks_beside_fields(const Diagnosis
     const NodeId first = trail.hops[start].edge.from;
     add_if(families_.of(graph_.owner(first)) == families_.of(diagnosis.loader),
            mark::kThroughSuccessor);
-    add_if(is_suspect_(graph_.owner(first)), mark::kThroughOtherSuspect);
+    add_if(is_old_(graph_.owner(first)), mark::kThroughOtherOldLoader);
     add_if(graph_.class_at(first) != kNoClass, mark::kFromStatic);
   }
   if (diagnosis.thread != kNull && is_virtual_thread(graph_, diagnosis.thread)) {

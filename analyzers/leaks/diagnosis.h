@@ -41,7 +41,7 @@ struct Diagnosis {
 class Diagnostician {
  public:
   Diagnostician(const heap::Graph& graph, const heap::Roots& roots, const Families& families,
-                TrailFinder& trails, LoaderTest is_suspect);
+                TrailFinder& trails, LoaderTest is_old);
 
   // `entries` cross into the worlds of loaders; `root_entries` start in them.
   std::vector<Diagnosis> diagnose(std::span<const heap::Edge> entries,
@@ -66,7 +66,7 @@ class Diagnostician {
   const heap::Roots& roots_;
   const Families& families_;
   TrailFinder& trails_;
-  LoaderTest is_suspect_;
+  LoaderTest is_old_;
   KeyHolders key_holders_;
   EntryClasses entry_classes_;
 };

@@ -87,7 +87,7 @@ void add_notes(Analysis& analysis, const Graph& graph, const Roots& roots) {
   }
 }
 
-Examined trace_suspects(const Graph& graph, Roots& roots, const Families& families,
+Examined trace_old_loaders(const Graph& graph, Roots& roots, const Families& families,
                         std::span<const std::string> named, const CodePlaces& code,
                         bool with_each_path) {
   TraceRequest request{.candidates = named.empty() ? marked_loaders(graph, families)
@@ -101,8 +101,8 @@ Examined trace_suspects(const Graph& graph, Roots& roots, const Families& famili
                      graph.dump().name(), named.front());
   }
   std::vector<Family> found = trace(graph, roots, families, request);
-  const auto has_suspects = [](const Family& family) { return family.suspects > 0; };
-  if (!named.empty() && std::ranges::none_of(found, has_suspects)) {
+  const auto has_old_loaders = [](const Family& family) { return family.old_loaders > 0; };
+  if (!named.empty() && std::ranges::none_of(found, has_old_loaders)) {
     request.spares_those_in_use = false;  // The user asked, so show even those.
     found = trace(graph, roots, families, request);
   }
@@ -111,7 +111,7 @@ Examined trace_suspects(const Graph& graph, Roots& roots, const Families& famili
   Analysis analysis{
       .file = graph.dump().name(), .counts = catalog.counts, .partial = !catalog.damage.empty()};
   for (const Family& family : found) {
-    if (family.suspects > 0) analysis.leaks.push_back(leak_of(family));
+    if (family.old_loaders > 0) analysis.leaks.push_back(leak_of(family));
     if (!family.soft_holders.empty()) analysis.notes.push_back(soft_only_note(family));
   }
   std::ranges::stable_sort(analysis.leaks, std::greater(), &Leak::retained_bytes);
@@ -146,12 +146,12 @@ std::vector<LoaderId> recorded_old_loaders(const Graph& graph, const Families& f
 Analysis analyze(const Graph& graph, std::span<const std::string> named, const CodePlaces& code) {
   Roots roots(graph);
   const Families families(graph, /*pool_strays=*/false);
-  return trace_suspects(graph, roots, families, named, code, /*with_each_path=*/false).analysis;
+  return trace_old_loaders(graph, roots, families, named, code, /*with_each_path=*/false).analysis;
 }
 
 Examined examine_for_browsing(const Graph& graph, Roots& roots, const Families& families,
                               const CodePlaces& code) {
-  return trace_suspects(graph, roots, families, {}, code, /*with_each_path=*/true);
+  return trace_old_loaders(graph, roots, families, {}, code, /*with_each_path=*/true);
 }
 
 std::vector<Family> examine_again(const Graph& graph, Roots& roots, const Families& families,

@@ -15,7 +15,7 @@
 namespace leakloop::leaks {
 
 // What looks leaked in a dump that stands alone? `named` holds globs on type or family that pick
-// the suspects by hand; if it is empty, marks and duplicate classes do.
+// the old loaders by hand; if it is empty, marks and duplicate classes do.
 Analysis analyze(const heap::Graph& graph, std::span<const std::string> named,
                  const CodePlaces& code = {});
 

@@ -51,7 +51,7 @@ void HiddenPinSearch::complete(std::vector<Diagnosis>& pins) {
     std::vector<Edge> entries;
     for (const NodeId node : severance.settle()) {
       graph.for_each_strong(node, [&](NodeId target) {
-        const bool is_entry = target != kNull && is_suspect(graph.owner(target));
+        const bool is_entry = target != kNull && is_old(graph.owner(target));
         if (is_entry && !severance.is_cut({node, target})) entries.push_back({node, target});
       });
     }

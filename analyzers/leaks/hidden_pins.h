@@ -15,10 +15,10 @@ namespace leakloop::leaks {
 struct HiddenPinSearch {
   const heap::Graph& graph;
   const heap::Roots& roots;
-  heap::Severance severance;  // Of the part of the heap that lies outside the suspects' worlds.
+  heap::Severance severance;  // Of the part of the heap that lies outside the old loaders' worlds.
   TrailFinder& trails;
   Diagnostician& diagnostician;
-  LoaderTest is_suspect;
+  LoaderTest is_old;
 
   // Adds the hidden pins to the known ones.
   void complete(std::vector<Diagnosis>& pins);

@@ -10,9 +10,12 @@
 
 namespace leakloop::leaks {
 
-// For a dump that stands alone: the loaders of one family that are not marked stale, and are held
-// in a way in which the old ones are not. A host refers to the generation in use through a field
-// that holds no other, so such a route is the sign.
+// Guesses which loaders of one family are still in use, for a dump that comes with no lives.
+//
+// A host refers to the generation in use through a field that holds no other, while a leak's field
+// holds many. So the diagnoses are grouped by route, and a route counts as the host's if it holds
+// one or two loaders of which none is stale. Plain fields are preferred: a thread or a registry may
+// hold a single loader because that one has leaked.
 std::set<heap::LoaderId> guess_in_use(std::span<const Diagnosis* const> diagnoses,
                                       const Families& families);
 

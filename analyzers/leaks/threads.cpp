@@ -37,7 +37,7 @@ NodeId pool_of(const Graph& graph, const Roots& roots, NodeId thread) {
 
 // The leaked code, if the thread runs any, and otherwise whatever is not the JDK's.
 ClassId code_run_by(const Graph& graph, NodeId node, const Thread* live,
-                    const LoaderTest& is_suspect) {
+                    const LoaderTest& is_old) {
   std::vector<ClassId> classes;
   if (const NodeId task = task_of(graph, node)) classes.push_back(graph.class_of(task));
   classes.push_back(graph.class_of(node));
@@ -47,7 +47,7 @@ ClassId code_run_by(const Graph& graph, NodeId node, const Thread* live,
   }
   std::erase_if(classes, [&](ClassId id) { return id == kNoClass || is_jdk_class(graph, id); });
   const auto leaked =
-      std::ranges::find_if(classes, [&](ClassId id) { return is_suspect(graph.shape(id).loader); });
+      std::ranges::find_if(classes, [&](ClassId id) { return is_old(graph.shape(id).loader); });
   if (leaked != classes.end()) return *leaked;
   return classes.empty() ? kNoClass : classes.front();
 }
@@ -67,7 +67,7 @@ bool wraps_pool(const Link& link) {
 }
 
 // Code holds a pool directly, or by the Timer or the JDK's wrapper around it: hence two passes.
-void find_fields(const Graph& graph, TrailFinder& trails, const LoaderTest& is_suspect,
+void find_fields(const Graph& graph, TrailFinder& trails, const LoaderTest& is_old,
                  std::map<NodeId, PoolUse>& pools) {
   std::map<NodeId, PoolUse*> wanted;
   for (auto& [pool, use] : pools) wanted[pool] = &use;
@@ -80,7 +80,7 @@ void find_fields(const Graph& graph, TrailFinder& trails, const LoaderTest& is_s
       PoolUse& use = *wanted.at(edge.to);
       if (wraps_pool(link)) wrappers[edge.from] = &use;
       if (link.rank < Link::Rank::kContainer) continue;
-      if (!is_suspect(graph.owner(edge.from))) {
+      if (!is_old(graph.owner(edge.from))) {
         use.has_host_field = true;
       } else if (use.leaked_field == nullptr || link.name < use.leaked_field->name) {
         use.leaked_field = &link;
@@ -93,7 +93,7 @@ void find_fields(const Graph& graph, TrailFinder& trails, const LoaderTest& is_s
 
 // A pool is the leaked code's if that code alone refers to it or has written its class, or if each
 // generation has left one of the kind behind.
-void assign_pools(const Graph& graph, const LoaderTest& is_suspect,
+void assign_pools(const Graph& graph, const LoaderTest& is_old,
                   const std::map<NodeId, PoolUse>& pools, ThreadProfiles& profiles) {
   std::map<std::string_view, size_t> pools_of_a_kind;
   for (const auto& [pool, use] : pools)
@@ -104,13 +104,13 @@ void assign_pools(const Graph& graph, const LoaderTest& is_suspect,
     if (use.leaked_field != nullptr && !use.has_host_field) {
       profile.holder = use.leaked_field;
       profile.loader = use.loader;
-    } else if (is_suspect(graph.owner(profile.pool))) {
+    } else if (is_old(graph.owner(profile.pool))) {
       profile.loader = graph.owner(profile.pool);
     } else if (!use.inherited.empty() &&
                pools_of_a_kind.at(use.thread_names) >= kLeastPoolsOfAKind) {
       const NodeId context = follow_fields(graph, thread, "contextClassLoader");
-      const bool is_old = context != kNull && is_suspect(graph.owner(context));
-      profile.loader = is_old ? graph.owner(context) : *use.inherited.begin();
+      const bool has_old_context = context != kNull && is_old(graph.owner(context));
+      profile.loader = has_old_context ? graph.owner(context) : *use.inherited.begin();
     } else {
       continue;
     }
@@ -135,7 +135,7 @@ NodeId task_of(const Graph& graph, NodeId thread) {
 
 ThreadProfiles profile_threads(const Graph& graph, const Roots& roots, TrailFinder& trails,
                                std::span<const Diagnosis* const> diagnoses,
-                               const LoaderTest& is_suspect) {
+                               const LoaderTest& is_old) {
   ThreadProfiles profiles;
   std::map<NodeId, PoolUse> pools;
   for (const Diagnosis* diagnosis : diagnoses) {
@@ -145,7 +145,7 @@ ThreadProfiles profile_threads(const Graph& graph, const Roots& roots, TrailFind
     if (is_new) {
       const Thread* live = roots.thread_at(diagnosis->thread);
       profile.name = live == nullptr ? "" : live->name;
-      profile.runs = code_run_by(graph, diagnosis->thread, live, is_suspect);
+      profile.runs = code_run_by(graph, diagnosis->thread, live, is_old);
       profile.pool = pool_of(graph, roots, diagnosis->thread);
       for (size_t index = 0; live != nullptr && index < live->frames.size(); ++index) {
         const std::string& method = live->frames[index].method;
@@ -153,8 +153,8 @@ ThreadProfiles profile_threads(const Graph& graph, const Roots& roots, TrailFind
       }
       // A thread of the host that is stuck in old code is still the host's.
       const NodeId task = task_of(graph, diagnosis->thread);
-      const bool is_made_for_old_code = is_suspect(graph.owner(diagnosis->thread)) ||
-                                        (task != kNull && is_suspect(graph.owner(task)));
+      const bool is_made_for_old_code = is_old(graph.owner(diagnosis->thread)) ||
+                                        (task != kNull && is_old(graph.owner(task)));
       if (is_made_for_old_code) {
         profile.owner = Owner::kLeakedCode;
         profile.loader = graph.shape(profile.runs).loader;
@@ -166,8 +166,8 @@ ThreadProfiles profile_threads(const Graph& graph, const Roots& roots, TrailFind
     if (is_inherited(*diagnosis->cause) || diagnosis->cause->id == "running-thread")
       use.inherited.insert(diagnosis->loader);
   }
-  find_fields(graph, trails, is_suspect, pools);
-  assign_pools(graph, is_suspect, pools, profiles);
+  find_fields(graph, trails, is_old, pools);
+  assign_pools(graph, is_old, pools, profiles);
   return profiles;
 }
 

@@ -33,6 +33,6 @@ using ThreadProfiles = std::map<heap::NodeId, ThreadProfile>;
 // Profiles each thread that one of the diagnoses starts in.
 ThreadProfiles profile_threads(const heap::Graph& graph, const heap::Roots& roots,
                                TrailFinder& trails, std::span<const Diagnosis* const> diagnoses,
-                               const LoaderTest& is_suspect);
+                               const LoaderTest& is_old);
 
 }  // namespace leakloop::leaks

@@ -25,7 +25,7 @@ using DiagnosesByFamily = std::map<const LoaderFamily*, std::vector<const Diagno
 // What is left to do once the search and its memory are gone.
 struct Traced {
   std::vector<Family> families;                 // Without sites and costs.
-  std::vector<std::vector<LoaderId>> suspects;  // Of each family.
+  std::vector<std::vector<LoaderId>> old_loaders;  // Of each family.
   std::vector<SiteQuestion> questions;
   Reach reach;
 };
@@ -41,15 +41,15 @@ class Tracer {
         search_(graph),
         edges_(graph),
         holds_(graph.loaders().size()),
-        is_suspect_(graph.loaders().size()),
+        is_old_(graph.loaders().size()),
         trails_(graph, roots, search_, [this](LoaderId loader) { return is_settled(loader); }),
-        diagnostician_(graph, roots, families, trails_, suspect_test()),
+        diagnostician_(graph, roots, families, trails_, old_loader_test()),
         carriers_(graph, roots, families, search_) {}
 
   void run() {
     for (const LoaderId loader : request_.candidates) {
       search_.gate(loader);
-      is_suspect_[index_of(loader)] = true;
+      is_old_[index_of(loader)] = true;
     }
     roots_.explore(search_);
     find_direct_pins();
@@ -64,13 +64,13 @@ class Tracer {
   std::vector<NodeId> class_value_roots() const {
     if (request_.candidates.empty()) return {};
     return infer_class_value_roots(graph_, families_,
-                                   {reach_.outside, search_.passed(), suspect_test()});
+                                   {reach_.outside, search_.passed(), old_loader_test()});
   }
 
   Traced report() {
-    std::vector<std::vector<LoaderId>> all_suspects;
+    std::vector<std::vector<LoaderId>> old_by_family;
     for (const LoaderFamily& family : families_.all())
-      all_suspects.push_back(settle_suspects(family));
+      old_by_family.push_back(settle_old_loaders(family));
     auto [pins, questions] = make_pins();
     std::vector<Attribution> soft;
     soft.reserve(soft_holders_.size());
@@ -84,7 +84,7 @@ class Tracer {
 
     std::vector<Family> found;
     for (const LoaderFamily& family : families_.all()) {
-      const std::vector<LoaderId>& suspects = all_suspects[found.size()];
+      const std::vector<LoaderId>& old_loaders = old_by_family[found.size()];
       const auto count = [&](Hold hold) { return static_cast<int>(held(family, hold).size()); };
       found.push_back({
           .type = family.type,
@@ -94,23 +94,23 @@ class Tracer {
           .finalizing = count(Hold::kFinalizer),
           .unexplained = count(Hold::kNone),
           .in_gradle = in_gradle,
-          .suspects = static_cast<int>(suspects.size()),
+          .old_loaders = static_cast<int>(old_loaders.size()),
           .stale = static_cast<int>(std::ranges::count_if(
-              suspects, [&](LoaderId loader) { return families_.is_stale(loader); })),
+              old_loaders, [&](LoaderId loader) { return families_.is_stale(loader); })),
           .holdings = std::move(pins[&family]),
           .pathless = candidates_held(family, {Hold::kNone, Hold::kFinalizer}),
           .softly_held = candidates_held(family, {Hold::kSoft}),
           .soft_holders = pins_of(soft_holders[&family]),
-          .duplicates = duplicate_classes(graph_, suspects, kDuplicatesShown),
+          .duplicates = duplicate_classes(graph_, old_loaders, kDuplicatesShown),
       });
     }
-    return {std::move(found), std::move(all_suspects), std::move(questions), std::move(reach_)};
+    return {std::move(found), std::move(old_by_family), std::move(questions), std::move(reach_)};
   }
 
  private:
-  bool is_suspect(LoaderId loader) const { return is_suspect_[index_of(loader)]; }
-  LoaderTest suspect_test() const {
-    return [this](LoaderId loader) { return is_suspect(loader); };
+  bool is_old(LoaderId loader) const { return is_old_[index_of(loader)]; }
+  LoaderTest old_loader_test() const {
+    return [this](LoaderId loader) { return is_old(loader); };
   }
 
   Severance sever_outside() { return {graph_, roots_, search_, edges_, reach_.outside}; }
@@ -118,7 +118,7 @@ class Tracer {
   bool is_settled(LoaderId loader) const {
     if (is_permanent(graph_, loader)) return true;
     const LoaderFamily* family = families_.of(loader);
-    return family != nullptr && family->members.size() == 1 && !is_suspect(loader) &&
+    return family != nullptr && family->members.size() == 1 && !is_old(loader) &&
            !families_.is_stale(loader) &&
            (!past_strong_ || holds_[index_of(loader)] == Hold::kStrong);
   }
@@ -141,7 +141,7 @@ class Tracer {
     std::vector<HeldLoader> loaders;
     for (const Hold hold : holds) {
       for (const LoaderId loader : held(family, hold)) {
-        if (is_suspect(loader)) loaders.push_back(held_loader(loader, families_));
+        if (is_old(loader)) loaders.push_back(held_loader(loader, families_));
       }
     }
     return loaders;
@@ -173,7 +173,7 @@ class Tracer {
       if (families_in_use_.contains(family)) continue;
       for (const LoaderId loader : guess_in_use(diagnoses, families_)) {
         families_in_use_.insert(family);
-        is_suspect_[index_of(loader)] = false;
+        is_old_[index_of(loader)] = false;
         released.push_back(loader);
       }
     }
@@ -244,11 +244,11 @@ class Tracer {
   }
 
   PinMaker::Made make_pins() {
-    const auto is_spared = [&](const Diagnosis& pin) { return !is_suspect(pin.loader); };
+    const auto is_spared = [&](const Diagnosis& pin) { return !is_old(pin.loader); };
     std::erase_if(pins_, is_spared);
     std::erase_if(pins_in_worlds_, is_spared);
     drop_compilers_holds();
-    HiddenPinSearch{graph_, roots_, sever_outside(), trails_, diagnostician_, suspect_test()}
+    HiddenPinSearch{graph_, roots_, sever_outside(), trails_, diagnostician_, old_loader_test()}
         .complete(pins_);
 
     const std::vector<const Diagnosis*> carried = carriers_.select_carried(pins_in_worlds_);
@@ -258,27 +258,27 @@ class Tracer {
         if (!std::ranges::binary_search(carried, &each)) own.push_back(&each);
       }
     }
-    const ThreadProfiles threads = profile_threads(graph_, roots_, trails_, own, suspect_test());
-    std::vector<Attribution> attributions = attribute(graph_, own, threads, suspect_test());
+    const ThreadProfiles threads = profile_threads(graph_, roots_, trails_, own, old_loader_test());
+    std::vector<Attribution> attributions = attribute(graph_, own, threads, old_loader_test());
     for (const Attribution& each : attributions) removals_.push_back(removal_for(graph_, each));
     carriers_.attribute(carried, attributions);
     return PinMaker(graph_, roots_, families_, trails_).make(attributions, request_.with_each_path);
   }
 
-  // Without lives, a loader that bears no mark is no suspect after all.
-  std::vector<LoaderId> settle_suspects(const LoaderFamily& family) {
-    std::vector<LoaderId> suspects = held(family, Hold::kStrong);
+  // Without lives, a loader that bears no mark does not count as old after all.
+  std::vector<LoaderId> settle_old_loaders(const LoaderFamily& family) {
+    std::vector<LoaderId> old_loaders = held(family, Hold::kStrong);
     if (request_.needs_marks) {
-      const std::vector<LoaderId> duplicates = with_duplicate_classes(graph_, suspects);
+      const std::vector<LoaderId> duplicates = with_duplicate_classes(graph_, old_loaders);
       const std::set<LoaderId> marked(duplicates.begin(), duplicates.end());
-      for (const LoaderId loader : suspects) {
+      for (const LoaderId loader : old_loaders) {
         if (!families_.is_stale(loader) && !marked.contains(loader)) {
-          is_suspect_[index_of(loader)] = false;
+          is_old_[index_of(loader)] = false;
         }
       }
     }
-    std::erase_if(suspects, [&](LoaderId loader) { return !is_suspect(loader); });
-    return suspects;
+    std::erase_if(old_loaders, [&](LoaderId loader) { return !is_old(loader); });
+    return old_loaders;
   }
 
   const Graph& graph_;
@@ -288,7 +288,7 @@ class Tracer {
   Search search_;
   EdgeFinder edges_;
   std::vector<Hold> holds_;
-  std::vector<bool> is_suspect_;
+  std::vector<bool> is_old_;
   bool past_strong_ = false;
   TrailFinder trails_;
   Diagnostician diagnostician_;
@@ -319,7 +319,7 @@ std::vector<Family> trace(const Graph& graph, Roots& roots, const Families& fami
   side_by_side([&] { add_sites(graph, request.code, traced.questions, traced.families); },
                [&] {
                  tracer.reset();
-                 measure_freed(graph, families, traced.reach, traced.suspects, traced.families);
+                 measure_freed(graph, families, traced.reach, traced.old_loaders, traced.families);
                });
   return std::move(traced.families);
 }

@@ -115,13 +115,13 @@ struct Family {
   bool in_gradle = false;  // The dump is of a Gradle daemon.
 
   // The rest is filled only for the families that were examined.
-  int suspects = 0;  // Strongly held, and not in use.
-  int stale = 0;     // Suspects that are marked as closed or stopped.
+  int old_loaders = 0;  // Strongly held, and not in use.
+  int stale = 0;     // The old loaders that are marked as closed or stopped.
   std::vector<Holding> holdings;
   std::vector<HeldLoader> pathless;     // Old loaders with no strong or soft path to them.
   std::vector<HeldLoader> softly_held;  // Old loaders with only a soft one.
   std::vector<Pin> soft_holders;
-  std::vector<DuplicateClass> duplicates;  // The most frequent among the suspects.
+  std::vector<DuplicateClass> duplicates;  // The most frequent among the old loaders.
 
   // What cutting the pins would free.
   int freed_loaders = 0;

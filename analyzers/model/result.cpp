@@ -54,8 +54,8 @@ std::vector<Pin> pins_of(std::span<const Holding> holdings) {
 Leak leak_of(const Family& family) {
   return {.type = family.type,
           .family = family.name,
-          .loaders = family.suspects,
-          .in_use = family.strong - family.suspects,
+          .loaders = family.old_loaders,
+          .in_use = family.strong - family.old_loaders,
           .stale = family.stale,
           .freed_loaders = family.freed_loaders,
           .freed_classes = family.freed_classes,

@@ -60,7 +60,7 @@ struct Analysis {
   std::vector<Note> notes;
 };
 
-// A partial dump without a suspect proves nothing.
+// A partial dump that shows no leak proves nothing.
 Verdict outcome_of(const Analysis& analysis);
 
 struct DumpRecord {

@@ -39,25 +39,25 @@ std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const 
   gather(leaks);
   gather(notes);
 
-  std::vector<Note> told;
+  std::vector<Note> about_entries;
   for (const auto& [fingerprint, reason] : known) {
     const auto used = titles_by_entry.find(fingerprint);
     if (used == titles_by_entry.end()) {
       if (!has_verdict) continue;
-      told.push_back({NoteKind::kKnownLeakGone,
+      about_entries.push_back({NoteKind::kKnownLeakGone,
                       fmt::format("The known leak {} ({}) no longer occurs; remove its entry.",
                                   fingerprint, reason)});
     } else if (is_v1(fingerprint) && used->second.size() > 1) {
       std::vector<std::string_view> titles;
       for (const auto& [finding, title] : used->second) titles.emplace_back(title);
-      told.push_back(
+      about_entries.push_back(
           {NoteKind::kKnownLeakBroad,
            fmt::format("The known leak {} ({}) accepts {} culprits: {}. `leakloop report --accept` "
                        "replaces it with an entry for each; delete those that you do not accept.",
                        fingerprint, reason, titles.size(), fmt::join(titles, "; "))});
     }
   }
-  return told;
+  return about_entries;
 }
 
 }  // namespace leakloop::verdict

@@ -113,7 +113,7 @@ void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
   const auto cap = static_cast<double>(evidence.caps.metaspace);
   const auto used = static_cast<double>(evidence.last_sample().metaspace_used);
   const double limit = cap * (evidence.caps.expires_at > 0 ? evidence.caps.expires_at : 1);
-  const bool ran_out = evidence.mishap && evidence.mishap->out_of_metaspace;
+  const bool ran_out = evidence.failure && evidence.failure->out_of_metaspace;
   if (!ran_out && (cap == 0 || used < 0.9 * limit)) return;
   notes.push_back(
       {NoteKind::kCapTooSmall,

@@ -11,8 +11,8 @@
 
 namespace leakloop::verdict {
 
-// What ended a run early.
-struct Mishap {
+// What is kept of the Failure that ended a run early.
+struct FailureRecord {
   std::string text;
   bool out_of_metaspace = false;
 };
@@ -50,7 +50,8 @@ struct Totals {
   int64_t unloaded = 0;
 };
 
-// All that is known of one JVM.
+// What the verdict on one target is reached from: its samples, the lives of its loaders, the findings
+// of its dumps, and the facts about the run that none of those hold.
 struct Evidence {
   // The series starts after the iteration `origin`. A daemon has no sample then.
   Evidence(std::string target, int origin, int warmup)
@@ -80,7 +81,7 @@ struct Evidence {
   std::vector<GrowingClass> growing_classes;
   Caps caps;
   std::string obstacle;  // Why it cannot be judged, and what to try.
-  std::optional<Mishap> mishap;
+  std::optional<FailureRecord> failure;
 };
 
 }  // namespace leakloop::verdict

@@ -26,7 +26,7 @@ double age_of_oldest(const std::vector<HeldLoader>& loaders, const DumpFindings&
 
 bool ran_out_of_memory(const Evidence& evidence) {
   return evidence.dumps.back().post_mortem ||
-         (evidence.mishap && evidence.mishap->out_of_metaspace);
+         (evidence.failure && evidence.failure->out_of_metaspace);
 }
 
 // A JVM that died young has no generations to spare for a warm-up.
@@ -35,7 +35,12 @@ int warmup_end_of(const Evidence& evidence) {
                                      : evidence.lives.warmup_end();
 }
 
-// Answers the questions of the rule for one pin, as of the last dump.
+// Answers the questions of the rule for one pin, as of the last dump. They are asked in this order:
+//  1. Did it hold more old loaders than is allowed, for long enough? Then it is convicted.
+//  2. Did a wait free what it held? Then it is expiring.
+//  3. Does it grow, is that beyond chance, and is its oldest loader old enough? The first "no" says
+//     what the run must still do, and three times "yes" convicts.
+// Each sighting's loaders are sorted by age, the oldest first, and every answer relies on that.
 class PinJudge {
  public:
   PinJudge(const PinRecord& record, const Evidence& evidence, const Policy& policy)
@@ -46,17 +51,17 @@ class PinJudge {
         policy_(policy),
         iteration_(now_.dump->iteration),
         generations_(generations_of(now_.judged)) {
-    for (size_t index = 1; index < sightings_.size() && first_loss_ == nullptr; ++index) {
+    for (size_t index = 1; index < sightings_.size() && first_release_ == nullptr; ++index) {
       const std::vector<HeldLoader>& before = sightings_[index - 1].judged;
       if (kept_since(before, sightings_[index].judged) < before.size())
-        first_loss_ = &sightings_[index];
+        first_release_ = &sightings_[index];
     }
     for (const Sighting& sighting : sightings_) {
       if (3 * count_at(sighting) <= 2 * count_at(now_)) reference_ = &sighting;
     }
   }
 
-  bool has_let_go() const { return first_loss_ != nullptr; }
+  bool has_let_go() const { return first_release_ != nullptr; }
 
   bool may_gain_again() const {
     if (generations_.empty()) return false;
@@ -180,14 +185,14 @@ class PinJudge {
 
   // Whether no pool or set of tenants could have grown like this by chance.
   bool is_beyond_chance() const {
-    if (has_let_go()) return is_large() && first_loss_ <= reference_;
+    if (has_let_go()) return is_large() && first_release_ <= reference_;
     const bool is_past_second_dump =
         count_at(now_) >= std::min(policy_.iterations, kLongestStretch / 2);
     return is_large() || (holds_every_generation() && is_past_second_dump) ||
            iteration_ - generations_.front() >= kStretchesToConvict * stretch_of(policy_);
   }
 
-  // A leak that loses loaders may be starting over after its first loss, or have had bad luck while
+  // A leak that loses loaders may be starting over after its first release, or have had bad luck while
   // it still holds clearly more than ever.
   bool may_yet_grow() const {
     if (generations_.empty()) return false;
@@ -195,7 +200,7 @@ class PinJudge {
       return &earlier == &now_ || kLeastGrowthFactor * static_cast<double>(earlier.judged.size()) <=
                                       static_cast<double>(now_.judged.size());
     };
-    if (has_let_go()) return first_loss_ == &now_ || std::ranges::all_of(sightings_, is_far_below);
+    if (has_let_go()) return first_release_ == &now_ || std::ranges::all_of(sightings_, is_far_below);
     return record_.quiet_iterations() < kStretchesToClear * stretch_of(policy_);
   }
 
@@ -238,7 +243,7 @@ class PinJudge {
   const Policy& policy_;
   int iteration_;
   std::vector<int> generations_;
-  const Sighting* first_loss_ = nullptr;
+  const Sighting* first_release_ = nullptr;
   const Sighting* reference_ = nullptr;  // The latest from the first two thirds of the run.
 };
 
@@ -304,7 +309,7 @@ std::vector<PinRecord> pin_records(const Evidence& evidence, const Policy& polic
     const Acceptance acceptance(evidence.dumps[index], policy.known);
     for (const Family& family : evidence.dumps[index].families) {
       old_by_type[family.type] =
-          std::min(old_by_type[family.type] + family.suspects, kLargestCount);
+          std::min(old_by_type[family.type] + family.old_loaders, kLargestCount);
       for (const Holding& holding : family.holdings) {
         const std::string known = acceptance.reason_for(holding.pin);
         PinRecord& record = by_key[{family.type, holding.route, known}];

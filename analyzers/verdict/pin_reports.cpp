@@ -119,7 +119,7 @@ Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence) {
   leak.stale = static_cast<int>(std::ranges::count(loaders, true, &HeldLoader::closed));
   leak.per_iteration = loaders_per_iteration(loaders, evidence);
   const double share =
-      static_cast<double>(leak.loaders) / std::max(leak.loaders, std::max(1, family.suspects));
+      static_cast<double>(leak.loaders) / std::max(leak.loaders, std::max(1, family.old_loaders));
   leak.freed_loaders = static_cast<int>(std::lround(share * leak.freed_loaders));
   leak.freed_classes = std::llround(share * static_cast<double>(leak.freed_classes));
   leak.retained_bytes = std::llround(share * static_cast<double>(leak.retained_bytes));

@@ -24,6 +24,15 @@ constexpr int kLeastDumpGap = 3;
 // slow pace.
 constexpr double kRoomForConfirming = 7;
 
+// Picks the next step. It keeps no state, so a resumed run plans as the first one would have. The
+// first of these that applies decides:
+//  1. A leak is proven, and the scenario wants no more: stop.
+//  2. Time or memory is used up: cut the run short, after a last dump if one is needed.
+//  3. A pin's loaders must grow older: pause, with an iteration now and then.
+//  4. Loaders survive, and the schedule or a pin asks for a look at them: dump.
+//  5. The plan is unfinished, or a pin is in doubt: iterate.
+//  6. Otherwise wait briefly for loaders that time may free, and end.
+//
 // Iterations are counted from the start of the target's series here. Every ruling is as of the
 // last dump, so a run that waits or iterates for a pin always takes another dump afterwards.
 class Planner {
@@ -234,7 +243,7 @@ class Planner {
 }  // namespace
 
 Step next_step(const Evidence& evidence, const Policy& policy) {
-  if (!evidence.obstacle.empty() || evidence.mishap) return {kDone};
+  if (!evidence.obstacle.empty() || evidence.failure) return {kDone};
   if (evidence.samples.empty()) return {evidence.is_cut_short ? kDone : kIterate};
   return Planner(evidence, policy).next();
 }

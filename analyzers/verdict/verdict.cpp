@@ -43,7 +43,7 @@ class Judge {
         records_(pin_records(evidence, policy)),
         survivors_(survivors_of(evidence, policy)) {
     const bool ran_out =
-        evidence.mishap && (evidence.mishap->out_of_metaspace ||
+        evidence.failure && (evidence.failure->out_of_metaspace ||
                             (!evidence.dumps.empty() && evidence.dumps.back().post_mortem));
     if (!has_leak() && (evidence.is_cut_short || ran_out))
       rule_at_the_end(records_, evidence, policy);
@@ -192,15 +192,15 @@ class Judge {
   }
 
   void decide(const std::vector<const PinRecord*>& blamed) {
-    const std::optional<Mishap>& mishap = evidence_.mishap;
+    const std::optional<FailureRecord>& failure = evidence_.failure;
     if (has_leak()) {
       conclude(Verdict::kLeak, fmt::format("{} {}{}", headline_of(result_.leaks, "leaks"),
-                                           grounds(blamed), mishap ? " " + mishap->text : ""));
-    } else if (mishap && mishap->out_of_metaspace) {
+                                           grounds(blamed), failure ? " " + failure->text : ""));
+    } else if (failure && failure->out_of_metaspace) {
       conclude(Verdict::kInconclusive,
-               mishap->text + " No dump shows a leak. Raise max_metaspace and run again.");
-    } else if (mishap) {
-      conclude(Verdict::kFailed, mishap->text);
+               failure->text + " No dump shows a leak. Raise max_metaspace and run again.");
+    } else if (failure) {
+      conclude(Verdict::kFailed, failure->text);
     } else if (!evidence_.obstacle.empty()) {
       conclude(Verdict::kInconclusive, evidence_.obstacle);
     } else if (std::string budgets = broken_budgets(evidence_, policy_); !budgets.empty()) {
@@ -308,7 +308,7 @@ void describe_series(const Evidence& evidence, TargetResult& target) {
   target.metaspace_per_iteration = rate_of(evidence, &Sample::metaspace_used);
   target.heap_per_iteration = rate_of(evidence, &Sample::heap_used);
   drop_unmeasured_slopes(target, evidence.lives.warmup_end());
-  const bool will_run_out = target.verdict == Verdict::kLeak && !evidence.mishap;
+  const bool will_run_out = target.verdict == Verdict::kLeak && !evidence.failure;
   const std::optional<Forecast> end = will_run_out ? forecast(evidence) : std::nullopt;
   target.forecast = end ? std::optional(end->iteration) : std::nullopt;
   target.forecast_basis = end ? std::optional(end->basis) : std::nullopt;

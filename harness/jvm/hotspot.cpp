@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "analyzers/model/loader_types.h"
-#include "harness/os/descriptors.h"
 #include "harness/os/waiting.h"
 #include "support/regex.h"
 #include "support/text.h"

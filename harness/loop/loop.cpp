@@ -177,13 +177,13 @@ void Loop::record(const Failure& failure) {
   log_tail_ = failure.log_tail;
   for (Subject& subject : subjects_) {
     verdict::Evidence& evidence = subject.evidence;
-    evidence.mishap = subject.target->diagnose(failure.log_tail);
-    if (!evidence.mishap) {
-      evidence.mishap = {failure.what()};
+    evidence.failure = subject.target->diagnose(failure.log_tail);
+    if (!evidence.failure) {
+      evidence.failure = {failure.what()};
       continue;
     }
-    if (evidence.mishap->text != failure.what()) {
-      evidence.mishap->text += fmt::format(" {}", failure.what());
+    if (evidence.failure->text != failure.what()) {
+      evidence.failure->text += fmt::format(" {}", failure.what());
     }
     unless_obstructed(subject, [&] {
       const double start = workload_.seconds();
@@ -194,11 +194,11 @@ void Loop::record(const Failure& failure) {
   }
   // One target that ran out of metaspace explains the failure that the others saw.
   const auto ran_out = std::ranges::find_if(subjects_, [](const Subject& subject) {
-    return subject.evidence.mishap && subject.evidence.mishap->out_of_metaspace;
+    return subject.evidence.failure && subject.evidence.failure->out_of_metaspace;
   });
   for (Subject& subject : subjects_) {
     if (ran_out == subjects_.end() || &subject == &*ran_out) continue;
-    subject.evidence.mishap.reset();
+    subject.evidence.failure.reset();
     subject.evidence.obstacle = "The run ended early, when another target ran out of metaspace.";
   }
 }

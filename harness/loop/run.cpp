@@ -64,7 +64,7 @@ class Run : public LoopListener {
       loop();
     } catch (const Failure& failure) {
       result_.log_tail = failure.log_tail;
-      for (Subject& subject : subjects_) subject.evidence.mishap = {failure.what()};
+      for (Subject& subject : subjects_) subject.evidence.failure = {failure.what()};
     } catch (const Interrupted&) {
       is_interrupted_ = true;
     } catch (const std::exception& error) {

@@ -54,7 +54,7 @@ class Watch {
       attach();
     write(/*is_final=*/false);
     guarded([&] { sample_until_a_limit(); });
-    if (!evidence_.mishap && !evidence_.dumps.empty()) {
+    if (!evidence_.failure && !evidence_.dumps.empty()) {
       const CleanupScope after_interrupt;
       guarded([&] { dump(); });
     }
@@ -82,7 +82,7 @@ class Watch {
     } catch (const Interrupted&) {
       return;  // The usual way to end a watch.
     } catch (const AttachError& error) {
-      evidence_.mishap = {
+      evidence_.failure = {
           fmt::format("The JVM with pid {} is lost: {}.", request_.pid, error.what())};
     } catch (const std::exception& error) {
       evidence_.obstacle = fmt::format("leakloop could not go on: {}.", error.what());

@@ -62,10 +62,10 @@ JvmTarget::JvmTarget(const LocatorContext& context, TargetResult earlier)
 }
 
 void JvmTarget::lose(const std::string& how) {
-  loss_ = fmt::format("The target \"{}\" (pid {}) {}.", facts_.name, facts_.process.pid, how);
+  failure_ = fmt::format("The target \"{}\" (pid {}) {}.", facts_.name, facts_.process.pid, how);
   // Gradle ends idle workers when memory is short, and that harms no build.
-  if (context_.spec.kind == Kind::kWorker) throw Obstacle("{}", loss_);
-  throw Failure(loss_, tail_of(locator_->log()));
+  if (context_.spec.kind == Kind::kWorker) throw Obstacle("{}", failure_);
+  throw Failure(failure_, tail_of(locator_->log()));
 }
 
 template <class Work>
@@ -169,7 +169,7 @@ bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
       context_.spec.value, iteration);
 }
 
-std::optional<Reading> JvmTarget::sample(int iteration, int baseline) {
+std::optional<Reading> JvmTarget::sample(int iteration, int warmup_end) {
   const Sighting sighting = locator_->look(facts_.process.pid);
   if (!jvm_ && !find_daemon(iteration, sighting)) return std::nullopt;
   if (!jvm_->obstacle().empty()) throw Obstacle("{}", jvm_->obstacle());
@@ -178,7 +178,7 @@ std::optional<Reading> JvmTarget::sample(int iteration, int baseline) {
   if (jvm_->has_out_of_memory_dump()) lose("threw an OutOfMemoryError");
   Reading reading = with_jvm([&] {
     Reading taken = jvm_->sample(last_.families);
-    if (context_.scenario.policy.budgets.contains("heap") && iteration >= baseline) {
+    if (context_.scenario.policy.budgets.contains("heap") && iteration >= warmup_end) {
       taken.sample.heap_used = histograms_.add(jvm_->histogram());
     }
     jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
@@ -188,7 +188,7 @@ std::optional<Reading> JvmTarget::sample(int iteration, int baseline) {
   reading.sample.up_to_date = sighting.up_to_date;
   last_ = reading.sample;
   shares_builds_ = shares_builds_ || sighting.daemons_serving > 1;
-  if (iteration == baseline) jvm_->tally().forget_names();
+  if (iteration == warmup_end) jvm_->tally().forget_names();
   return reading;
 }
 
@@ -253,16 +253,16 @@ bool JvmTarget::ran_out_of_metaspace(const std::string& log_tail) const {
   });
 }
 
-std::optional<verdict::Mishap> JvmTarget::diagnose(const std::string& log_tail) {
+std::optional<verdict::FailureRecord> JvmTarget::diagnose(const std::string& log_tail) {
   if (!jvm_) return std::nullopt;
   // A JVM that is on its way out takes a moment to go.
-  const bool died = wait_until([&] { return !is_alive(facts_.process); }, loss_.empty() ? 0.3 : 0);
+  const bool died = wait_until([&] { return !is_alive(facts_.process); }, failure_.empty() ? 0.3 : 0);
   const std::string who =
       fmt::format("The target \"{}\" (pid {})", facts_.name, facts_.process.pid);
-  if (ran_out_of_metaspace(log_tail)) return verdict::Mishap{who + " ran out of metaspace.", true};
-  if (!loss_.empty()) return verdict::Mishap{loss_};
-  if (jvm_->has_out_of_memory_dump()) return verdict::Mishap{who + " threw an OutOfMemoryError."};
-  if (died) return verdict::Mishap{who + " died."};
+  if (ran_out_of_metaspace(log_tail)) return verdict::FailureRecord{who + " ran out of metaspace.", true};
+  if (!failure_.empty()) return verdict::FailureRecord{failure_};
+  if (jvm_->has_out_of_memory_dump()) return verdict::FailureRecord{who + " threw an OutOfMemoryError."};
+  if (died) return verdict::FailureRecord{who + " died."};
   return std::nullopt;
 }
 

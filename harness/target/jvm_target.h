@@ -34,14 +34,14 @@ class JvmTarget : public Target {
   // The facts about this target that the samples do not hold.
   const TargetResult& facts() const { return facts_; }
 
-  std::optional<Reading> sample(int iteration, int baseline) override;
+  std::optional<Reading> sample(int iteration, int warmup_end) override;
   Census recount() override;
   Census dump(int iteration) override;
   bool dump_post_mortem(int iteration) override;
   std::vector<Family> examine(const Lives& lives) override;
   void keep_dump(int iteration) override;
   std::vector<verdict::GrowingClass> growing_classes(int iteration) override;
-  std::optional<verdict::Mishap> diagnose(const std::string& log_tail) override;
+  std::optional<verdict::FailureRecord> diagnose(const std::string& log_tail) override;
   void describe(verdict::Evidence& evidence) override;
 
  private:
@@ -64,7 +64,7 @@ class JvmTarget : public Target {
   bool is_recording_ = false;
   bool shares_builds_ = false;
   int looks_ = 0;
-  std::string loss_;  // What happened to the JVM, once something has.
+  std::string failure_;  // What happened to the JVM, once something has.
 };
 
 }  // namespace leakloop

@@ -27,8 +27,8 @@ class Target {
  public:
   virtual ~Target() = default;
 
-  // Empty while a daemon has yet to appear. `baseline` is the iteration that ends the warm-up.
-  virtual std::optional<Reading> sample(int iteration, int baseline) = 0;
+  // Empty while a daemon has yet to appear. `warmup_end` is the iteration that ends the warm-up.
+  virtual std::optional<Reading> sample(int iteration, int warmup_end) = 0;
 
   // Forces unloading again.
   virtual Census recount() = 0;
@@ -49,7 +49,7 @@ class Target {
   virtual std::vector<verdict::GrowingClass> growing_classes(int /*iteration*/) { return {}; }
 
   // After a failure: what is wrong with this JVM, if anything. `log_tail` is the failure's.
-  virtual std::optional<verdict::Mishap> diagnose(const std::string& log_tail) = 0;
+  virtual std::optional<verdict::FailureRecord> diagnose(const std::string& log_tail) = 0;
 
   // Adds what the samples do not hold.
   virtual void describe(verdict::Evidence& evidence) = 0;

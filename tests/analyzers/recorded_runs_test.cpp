@@ -20,7 +20,7 @@ TEST_P(RecordedRuns, AreJudgedAsTheyWere) {
   verdict::Evidence evidence = read_evidence(box / "", target, run.warmup);
   evidence.is_cut_short = target.cut_short;
   if (contains(run.reason, "ran out of metaspace"))
-    evidence.mishap = {"It ran out of metaspace.", true};
+    evidence.failure = {"It ran out of metaspace.", true};
 
   const verdict::Policy policy;
   expect_as_recorded(GetParam(), verdict::judge(evidence, policy), evidence.dumps.size());

@@ -162,6 +162,18 @@ TEST_F(SlowGradle, AnEditedBuildScriptPassesTenTimesOutOfTen) {
   expect_ten_passes("--set loop.before.edit=build.gradle", true);
 }
 
+TEST_F(SlowGradle, TheLogOfGradle7TellsWhichBuildsItServed) {
+  REQUIRE_TOOL(fs::exists(tools_dir() / "gradle7/bin"), "Gradle 7");
+  version_ = 7;
+  in_project("gradle help --offline");
+  const std::vector<int> warm = box_.jvms();
+  const Ran busy = run("--set loop.iterations=10 -- gradle assemble --offline --rerun-tasks");
+  ASSERT_EQ(busy.code, 0) << busy.log();
+  EXPECT_EQ(busy.result.targets.at(0).process.pid, warm.at(0));
+  EXPECT_CONTAINS(run("-- gradle assemble --offline", "idle").result.reason,
+                  "Every task was up to date");
+}
+
 class SlowKsp : public Gradle {
  protected:
   std::string project() const override { return "ksp"; }
@@ -177,6 +189,16 @@ TEST_F(SlowKsp, TheReleasedFixIsVerified) {
   EXPECT_EQ(read_run(box_ / "out/2.0.21-1.0.26").verdict, Verdict::kPass) << ran.out;
   EXPECT_CONTAINS(box_.shell("leakloop compare out/2.0.21-1.0.25 out/2.0.21-1.0.26").out, "FIXED");
   EXPECT_TRUE(box_.jvms().empty());
+}
+
+TEST_F(SlowKsp, TheKotlinDaemonIsFoundWhenItsLogPathNamesAFile) {
+  const fs::path log = box_.write("compiler.txt", "");
+  append("gradle.properties",
+         "kotlin.daemon.jvmargs=-Xmx1g -Dkotlin.daemon.log.path=" + log.string());
+  const Ran ran = run("ksp.yaml --only 2 --set loop.iterations=2");
+  EXPECT_CONTAINS(box_.read("compiler.txt"), (box_ / "project").string());
+  ASSERT_EQ(ran.result.targets.size(), 2U) << ran.log();
+  EXPECT_FALSE(ran.result.targets[1].samples.empty()) << ran.log();
 }
 
 class SlowKsp2 : public Gradle {

@@ -166,6 +166,20 @@ TEST_F(Targets, AJvmOfAnotherUserOrGroupIsRefused) {
   EXPECT_LACKS(box_.read("host.log"), "Full thread dump");
 }
 
+// This is what systemd's PrivateTmp does: the JVM keeps its pid and its user, and has its own /tmp.
+TEST_F(Targets, AJvmWithAPrivateTmpIsMeasuredAndDumped) {
+  REQUIRE_TOOL(box_.shell("unshare --mount true").code == 0, "the right to unshare");
+  box_.write("service.sh", "mount -t tmpfs none /tmp\nexec " + Host{"static-field"}.command());
+  const int pid = box_.start("exec unshare --mount sh service.sh", "host.log").pid();
+  box_.await_text("host.log", "listening");
+
+  const Ran ran = run_against(fmt::format("pid: {}", pid));
+  ASSERT_EQ(ran.code, 1) << ran.log();
+  EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).suspect, "fixture.Holders.listeners");
+  EXPECT_FALSE(fs::exists(fmt::format("/tmp/.java_pid{}", pid)));
+  EXPECT_LACKS(box_.shell(fmt::format("ls /proc/{}/root/tmp", pid)).out, "leakloop");
+}
+
 // The JDK and the fixtures are mounted where user 65534 can read them; /tmp is the container's own.
 class Containers : public Targets, public testing::WithParamInterface<int> {};
 

@@ -137,7 +137,7 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
   }
 
   Family family{.type = kType, .name = std::string(kType) + " (plugin.jar)"};
-  std::set<int> suspects;
+  std::set<int> old_loaders;
   for (const Holder& holder : holders) {
     Holding holding = holding_of(holder, old);
     if (holding.loaders.empty()) continue;
@@ -147,11 +147,11 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
       family.soft += holding.pin.loaders;
       family.soft_holders.push_back(holding.pin);
     } else {
-      for (const HeldLoader& loader : holding.loaders) suspects.insert(loader.index);
+      for (const HeldLoader& loader : holding.loaders) old_loaders.insert(loader.index);
       family.holdings.push_back(std::move(holding));
     }
   }
-  family.strong = family.suspects = family.freed_loaders = static_cast<int>(suspects.size());
+  family.strong = family.old_loaders = family.freed_loaders = static_cast<int>(old_loaders.size());
   family.freed_classes = int64_t{kClasses} * family.freed_loaders;
   return {family};
 }
@@ -161,9 +161,9 @@ void FakeJvm::examined(const verdict::Evidence& known) {
     first_finding = iteration;
 }
 
-std::optional<verdict::Mishap> FakeJvm::diagnose(const std::string& /*log_tail*/) {
+std::optional<verdict::FailureRecord> FakeJvm::diagnose(const std::string& /*log_tail*/) {
   if (iteration != dies_at) return std::nullopt;
-  return verdict::Mishap{"The target died.", dies_of_metaspace};
+  return verdict::FailureRecord{"The target died.", dies_of_metaspace};
 }
 
 std::string note_kinds(const verdict::Judgement& judgement) {

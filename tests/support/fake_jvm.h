@@ -93,7 +93,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   bool dump_post_mortem(int at) override;
   std::vector<Family> examine(const Lives& lives) override;
   void keep_dump(int at) override { dumps.push_back(at); }
-  std::optional<verdict::Mishap> diagnose(const std::string& log_tail) override;
+  std::optional<verdict::FailureRecord> diagnose(const std::string& log_tail) override;
   void describe(verdict::Evidence& known) override { known.caps = caps; }
 
   void iterate(int next) override;

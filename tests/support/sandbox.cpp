@@ -12,6 +12,12 @@
 
 namespace leakloop::test {
 
+testing::AssertionResult is_part_of(const char* part_source, const char* text_source,
+                                    const std::string& part, const std::string& text) {
+  if (part.empty()) return testing::AssertionFailure() << part_source << " is empty";
+  return testing::IsSubstring(part_source, text_source, part, text);
+}
+
 bool tools_are_required() { return std::getenv("LEAKLOOP_REQUIRE_TOOLS") != nullptr; }
 fs::path source_dir() { return SOURCE_DIR; }
 fs::path binary_dir() { return BINARY_DIR; }

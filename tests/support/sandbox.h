@@ -10,7 +10,7 @@
 #include "support/file.h"
 
 #define EXPECT_CONTAINS(text, part) \
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, std::string(part), std::string(text))
+  EXPECT_PRED_FORMAT2(::leakloop::test::is_part_of, std::string(part), std::string(text))
 #define EXPECT_LACKS(text, part) \
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, std::string(part), std::string(text))
 
@@ -22,6 +22,10 @@
   }
 
 namespace leakloop::test {
+
+// An empty part fails, since every text has it and the check would then be none.
+testing::AssertionResult is_part_of(const char* part_source, const char* text_source,
+                                    const std::string& part, const std::string& text);
 
 bool tools_are_required();
 fs::path source_dir();
