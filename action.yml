@@ -8,8 +8,13 @@ inputs:
     description: One cell of the scenario's matrix, as KEY=VALUE or as its number
     default: ""
   artifact:
-    description: The name of the artifact that holds the report
-    default: leakloop-report
+    description: >-
+      The name of the artifact that holds the report. By default it is leakloop-report, and in a
+      matrix that with the job's index, as in leakloop-report-0
+    default: ""
+  program:
+    description: A leakloop that is ready to run. By default one is built, and cached for later jobs
+    default: ""
 outputs:
   verdict:
     description: pass, leak, inconclusive, failed or interrupted
@@ -17,22 +22,58 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build leakloop
+    - name: Name the program and the report
+      id: names
       shell: bash
-      run: '"$GITHUB_ACTION_PATH/dev" build'
+      env:
+        PROGRAM: ${{ inputs.program }}
+        ARTIFACT: ${{ inputs.artifact }}
+        JOBS: ${{ strategy.job-total }}
+        JOB: ${{ strategy.job-index }}
+      run: |
+        suffix=
+        if [ "${JOBS:-1}" -gt 1 ]; then suffix="-$JOB"; fi
+        # A program is reused only if it was built from the same sources on the same system.
+        digest=$(cd "$GITHUB_ACTION_PATH" &&
+          find CMakeLists.txt cmake support analyzers reports harness /etc/os-release -xtype f -print0 |
+          sort -z | xargs -0 sha256sum | sha256sum)
+        {
+          echo "program=${PROGRAM:-$RUNNER_TEMP/leakloop-program/bin/leakloop}"
+          echo "artifact=${ARTIFACT:-leakloop-report$suffix}"
+          echo "key=leakloop-$(uname -m)-${digest%% *}"
+        } >>"$GITHUB_OUTPUT"
+    - name: Restore the program
+      id: cache
+      if: inputs.program == ''
+      uses: actions/cache/restore@v6
+      with:
+        path: ${{ runner.temp }}/leakloop-program
+        key: ${{ steps.names.outputs.key }}
+    - name: Build the program
+      id: build
+      if: inputs.program == '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/dev" install "$RUNNER_TEMP/leakloop-program"'
+    # It is saved at once, since a job that finds a leak fails and would save nothing at its end.
+    - name: Save the program
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v6
+      with:
+        path: ${{ runner.temp }}/leakloop-program
+        key: ${{ steps.names.outputs.key }}
     - name: Run the scenario
       id: run
       shell: bash
       env:
+        LEAKLOOP: ${{ steps.names.outputs.program }}
         SCENARIO: ${{ inputs.scenario }}
         ONLY: ${{ inputs.only }}
-        OUT: ${{ runner.temp }}/${{ inputs.artifact }}
+        OUT: ${{ runner.temp }}/${{ steps.names.outputs.artifact }}
       run: |
         status=0
-        "$GITHUB_ACTION_PATH/build/release/leakloop" run "$SCENARIO" --out "$OUT" \
-          ${ONLY:+--only "$ONLY"} || status=$?
+        "$LEAKLOOP" run "$SCENARIO" --out "$OUT" ${ONLY:+--only "$ONLY"} || status=$?
         if [ -f "$OUT/result.json" ]; then
-          "$GITHUB_ACTION_PATH/build/release/leakloop" report "$OUT" --annotations
+          "$LEAKLOOP" report "$OUT" --annotations
           cat "$OUT/summary.md" >>"$GITHUB_STEP_SUMMARY"
           sed -n 's/^  "verdict": "\(.*\)",$/verdict=\1/p' "$OUT/result.json" >>"$GITHUB_OUTPUT"
         fi
@@ -40,15 +81,15 @@ runs:
     # Only these files: dumps hold secrets, and so may the daemons' own folders.
     - name: Keep the report
       if: always()
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
-        name: ${{ inputs.artifact }}
+        name: ${{ steps.names.outputs.artifact }}
         path: |
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/report.html
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/result.json
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/junit.xml
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/summary.md
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/findings.sarif
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/samples.*
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/scenario.yaml
-          ${{ runner.temp }}/${{ inputs.artifact }}/**/logs/
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/report.html
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/result.json
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/junit.xml
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/summary.md
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/findings.sarif
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/samples.*
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/scenario.yaml
+          ${{ runner.temp }}/${{ steps.names.outputs.artifact }}/**/logs/

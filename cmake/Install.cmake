@@ -1,11 +1,25 @@
 include(GNUInstallDirs)
 set(data ${CMAKE_INSTALL_DATADIR})
 
-# A library that has no archive travels beside the program.
+# A library that has no archive travels beside the program. The portable one takes only glibc from
+# the system, and any other also the C++ runtime.
+set(from_system "ld-|lib(c|m|dl|rt|pthread)[.]")
+if(NOT LEAKLOOP_CONDA_LIBRARIES)
+  string(APPEND from_system "|libgcc_s|libstdc")
+endif()
 set_target_properties(leakloop PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/leakloop")
-install(TARGETS leakloop RUNTIME_DEPENDENCY_SET libraries)
-install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/leakloop
-        PRE_EXCLUDE_REGEXES "^(ld-|libc\\.|libm\\.|libgcc_s|libstdc\\+\\+)")
+install(TARGETS leakloop)
+install(CODE "set(from_system \"${from_system}\")")
+install(CODE "set(CMAKE_OBJDUMP \"${CMAKE_OBJDUMP}\")")
+# This is code, since CMake's RUNTIME_DEPENDENCY_SET refuses to work for another processor.
+install(CODE [[
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:leakloop>
+       RESOLVED_DEPENDENCIES_VAR libraries PRE_EXCLUDE_REGEXES "^(${from_system})")
+  file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/leakloop FOLLOW_SYMLINK_CHAIN)
+  # The compiler of conda-forge adds its own folder to the places where libraries are looked for.
+  file(RPATH_SET FILE $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/leakloop
+       NEW_RPATH "$ORIGIN/../lib/leakloop")
+]])
 
 # The program prints these from its own list of commands, so they cannot fall behind.
 function(install_reference format destination)
@@ -31,17 +45,7 @@ foreach(folder schemas scenarios) # So that the manual's links hold.
   install(FILES ${PROJECT_BINARY_DIR}/links/${folder} TYPE DOC)
 endforeach()
 
-# The notices of the libraries that are compiled in or bundled. Boost's license asks for none.
-foreach(package libcli11-dev libevent-dev libfmt-dev libisal-dev libkainjow-mustache-dev
-                libminizip-dev libpugixml-dev libre2-dev libyaml-cpp-dev nlohmann-json3-dev
-                zlib1g-dev)
-  if(NOT EXISTS /usr/share/doc/${package}/copyright)
-    message(WARNING "No notice of ${package} is found: add it before you pass a package on.")
-    continue()
-  endif()
-  install(FILES /usr/share/doc/${package}/copyright
-          DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package}.txt)
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/Notices.cmake)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_FILE_NAME leakloop-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})

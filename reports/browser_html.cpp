@@ -31,10 +31,10 @@ class PageRenderer {
       cells.reserve(row.cells.size());
       for (const BrowserCell& cell : row.cells)
         cells.push_back(cell_of(cell, listing.columns[cells.size()]));
-      rows.push_back(
-          row_view(std::move(cells), row.children ? View(url(*row.children)) : View(false)));
+      const auto& children = row.children;
+      rows.push_back(row_view(std::move(cells), children ? View(url(*children)) : View(false)));
     }
-    Fields fields = table_fields(listing.title, std::move(headings), std::move(rows));
+    Fields fields = table_fields(listing.title, headings, rows);
     fields["explanation"] = shown_unless_empty(listing.explanation);
     fields["if_empty"] = shown(listing.if_empty);
     fields["anchor"] = listing.key;

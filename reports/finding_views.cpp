@@ -17,7 +17,7 @@ View view_of(const Site& site) {
 }
 
 // What a finding says of itself comes from the pin that speaks for it.
-Fields finding_fields(const Pin& speaker, Views pins, size_t number) {
+Fields finding_fields(const Pin& speaker, const Views& pins, size_t number) {
   Views other_sites;
   for (size_t index = 1; index < speaker.sites.size(); ++index)
     other_sites.push_back(view_of(speaker.sites[index]));
@@ -34,7 +34,7 @@ Fields finding_fields(const Pin& speaker, Views pins, size_t number) {
                 {"is_open", false},
                 {"is_minor", false},
                 {"is_solved", false}};
-  fields.emplace("pins", std::move(pins));
+  fields.emplace("pins", pins);
   return fields;
 }
 
@@ -47,8 +47,7 @@ Views views_of(const std::vector<Finding>& findings, const ObjectUrl& url_of) {
       pins.back().set("family",
                       shown(leak->family + (leak->target.empty() ? "" : " in " + leak->target)));
     }
-    Fields fields =
-        finding_fields(finding.pin(), std::move(pins), findings.size() > 1 ? views.size() + 1 : 0);
+    Fields fields = finding_fields(finding.pin(), pins, findings.size() > 1 ? views.size() + 1 : 0);
     fields["cost"] = cost_line(finding);
     fields["is_minor"] = finding.is_minor;
     // In the heap browser, the paths are the way in.
@@ -116,7 +115,7 @@ Views findings_among(std::span<const Pin> pins, bool are_solved) {
     for (const Pin& pin : pins) {
       if (finding_of(pin) == finding_of(*speaker)) members.push_back(view_of(pin, {}));
     }
-    Fields fields = finding_fields(*speaker, std::move(members), 0);
+    Fields fields = finding_fields(*speaker, members, 0);
     fields["is_solved"] = are_solved;
     views.emplace_back(fields);
   }

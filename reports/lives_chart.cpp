@@ -129,7 +129,8 @@ View view_of_lives(const TargetResult& target, const RunResult& run) {
     for (const Bar& bar : group) {
       constexpr double kLeastPercent = 0.8;  // So that a life within one iteration can be seen.
       const double start = x.percent(bar.span->life.generation);
-      const double end = bar.span->end ? x.percent(*bar.span->end) : 100;
+      const std::optional<int> last = bar.span->end;
+      const double end = last ? x.percent(*last) : 100;
       bars.emplace_back(
           Fields{{"style", words_for(bar.fate).style},
                  {"x", fmt::format("{:.2f}", start)},

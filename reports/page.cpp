@@ -83,7 +83,7 @@ Fields cell_fields(const Datum& datum, const Column& column) {
           {"is_first", false}};
 }
 
-Fields table_fields(std::string_view title, Views headings, Views rows) {
+Fields table_fields(std::string_view title, const Views& headings, const Views& rows) {
   Fields fields{{"caption", shown_unless_empty(title)},
                 {"has_rows", !rows.empty()},
                 {"explanation", false},
@@ -91,8 +91,8 @@ Fields table_fields(std::string_view title, Views headings, Views rows) {
                 {"pager", false},
                 {"anchor", false},
                 {"left_out", false}};
-  fields.emplace("headings", std::move(headings));
-  fields.emplace("rows", std::move(rows));
+  fields.emplace("headings", headings);
+  fields.emplace("rows", rows);
   return fields;
 }
 
@@ -117,7 +117,7 @@ View view_of(const Table& table, const std::vector<std::string>& links) {
     if (rows.size() < links.size()) cells.front()["link"] = shown_unless_empty(links[rows.size()]);
     rows.push_back(row_view(std::move(cells)));
   }
-  Fields fields = table_fields(table.title, std::move(headings), std::move(rows));
+  Fields fields = table_fields(table.title, headings, rows);
   if (table.left_out > 0) fields["left_out"] = with_separators(table.left_out);
   return fields;
 }

@@ -26,7 +26,7 @@ std::string url_encoded(std::string_view text);
 // For table.html. Every key is set, since Mustache would take a missing one from further out.
 Fields heading_fields(const Column& column);
 Fields cell_fields(const Datum& datum, const Column& column);
-Fields table_fields(std::string_view title, Views headings, Views rows);
+Fields table_fields(std::string_view title, const Views& headings, const Views& rows);
 View row_view(std::vector<Fields> cells, const View& children = false);
 
 // A table's names come first, so that a narrow screen has them in view. `links` has a URL or

@@ -95,7 +95,7 @@ BrowserPage dominators_page(OpenHeap& heap, NodeId node, const BrowserQuery& que
               is_in_tree ? heap.rankings.children_of(place) : std::span<const NodeId>(), query)}};
 }
 
-std::optional<BrowserPage> page_for(OpenHeap& heap, const BrowserQuery& query) {
+std::optional<BrowserPage> page_at_path(OpenHeap& heap, const BrowserQuery& query) {
   const std::string name = query.parameter("name");
   const NodeId node = heap.graph.find(std::strtoull(name.c_str(), nullptr, 16));
   if (query.view.empty()) return findings_page(heap, query);
@@ -113,7 +113,7 @@ std::optional<BrowserPage> page_for(OpenHeap& heap, const BrowserQuery& query) {
 }  // namespace
 
 std::optional<BrowserPage> page_for(OpenHeap& heap, const BrowserQuery& query) {
-  std::optional<BrowserPage> page = page_for(heap, query);
+  std::optional<BrowserPage> page = page_at_path(heap, query);
   if (page) page->link_to = [&graph = heap.graph](NodeId node) { return link_to(graph, node); };
   return page;
 }

@@ -22,7 +22,7 @@ std::vector<NodeId> unreferenced_maps(const Graph& graph, const Bitmap& unexplai
 
 // The old loaders whose worlds the map reaches without passing through another's.
 std::set<LoaderId> old_loaders_held_by(const Graph& graph, NodeId map, Bitmap& seen,
-                                    const std::function<bool(LoaderId)>& is_old) {
+                                       const std::function<bool(LoaderId)>& is_old) {
   std::set<LoaderId> old_loaders;
   for (std::vector<NodeId> waiting{map}; !waiting.empty();) {
     const NodeId node = waiting.back();

@@ -43,9 +43,10 @@ std::vector<Dependents> find_dependents(const heap::Graph& graph, const heap::Se
                                         heap::Severance severance, const Reach& reach,
                                         std::vector<Removal> removals);
 
-// For each family, cuts every edge into its old loaders' worlds, and counts what is then out of reach.
-// `old_loaders` and `found` are in the order of the families.
+// For each family, cuts every edge into its old loaders' worlds, and counts what is then out of
+// reach. `old_loaders` and `found` are in the order of the families.
 void measure_freed(const heap::Graph& graph, const Families& families, const Reach& reach,
-                   std::span<const std::vector<heap::LoaderId>> old_loaders, std::span<Family> found);
+                   std::span<const std::vector<heap::LoaderId>> old_loaders,
+                   std::span<Family> found);
 
 }  // namespace leakloop::leaks

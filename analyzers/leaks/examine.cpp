@@ -88,8 +88,8 @@ void add_notes(Analysis& analysis, const Graph& graph, const Roots& roots) {
 }
 
 Examined trace_old_loaders(const Graph& graph, Roots& roots, const Families& families,
-                        std::span<const std::string> named, const CodePlaces& code,
-                        bool with_each_path) {
+                           std::span<const std::string> named, const CodePlaces& code,
+                           bool with_each_path) {
   TraceRequest request{.candidates = named.empty() ? marked_loaders(graph, families)
                                                    : named_loaders(families, named),
                        .needs_marks = named.empty(),

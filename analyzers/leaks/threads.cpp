@@ -36,8 +36,7 @@ NodeId pool_of(const Graph& graph, const Roots& roots, NodeId thread) {
 }
 
 // The leaked code, if the thread runs any, and otherwise whatever is not the JDK's.
-ClassId code_run_by(const Graph& graph, NodeId node, const Thread* live,
-                    const LoaderTest& is_old) {
+ClassId code_run_by(const Graph& graph, NodeId node, const Thread* live, const LoaderTest& is_old) {
   std::vector<ClassId> classes;
   if (const NodeId task = task_of(graph, node)) classes.push_back(graph.class_of(task));
   classes.push_back(graph.class_of(node));
@@ -153,8 +152,8 @@ ThreadProfiles profile_threads(const Graph& graph, const Roots& roots, TrailFind
       }
       // A thread of the host that is stuck in old code is still the host's.
       const NodeId task = task_of(graph, diagnosis->thread);
-      const bool is_made_for_old_code = is_old(graph.owner(diagnosis->thread)) ||
-                                        (task != kNull && is_old(graph.owner(task)));
+      const bool is_made_for_old_code =
+          is_old(graph.owner(diagnosis->thread)) || (task != kNull && is_old(graph.owner(task)));
       if (is_made_for_old_code) {
         profile.owner = Owner::kLeakedCode;
         profile.loader = graph.shape(profile.runs).loader;

@@ -24,7 +24,7 @@ using DiagnosesByFamily = std::map<const LoaderFamily*, std::vector<const Diagno
 
 // What is left to do once the search and its memory are gone.
 struct Traced {
-  std::vector<Family> families;                 // Without sites and costs.
+  std::vector<Family> families;                    // Without sites and costs.
   std::vector<std::vector<LoaderId>> old_loaders;  // Of each family.
   std::vector<SiteQuestion> questions;
   Reach reach;

@@ -21,8 +21,8 @@ struct TraceRequest {
 // reached:
 //  1. It follows strong references from the roots, and parks wherever it enters a candidate's
 //     world. What it has passed is the outside. Every edge from the outside to a parked node is a
-//     pin, whether or not the search came that way. If a candidate turns out to be in use, its world
-//     is opened and joins the outside, since it may pin older ones.
+//     pin, whether or not the search came that way. If a candidate turns out to be in use, its
+//     world is opened and joins the outside, since it may pin older ones.
 //  2. It opens the parked worlds, round by round. A loader that it meets only now is held by other
 //     old loaders alone (carriers.h).
 //  3. It follows soft references.
@@ -32,9 +32,9 @@ struct TraceRequest {
 // phases 3 and 4 reach can still be collected, and is no leak.
 //
 // Afterwards the holders that other pins hide are added (hidden_pins.h), and the pins get their
-// culprits (culprits.h), their sites (site_search.h) and their cost (cost.h). A dump omits the field
-// by which a class holds its ClassValues. If loaders stay unreached, such maps are inferred and made
-// roots (class_values.h), and the search starts again.
+// culprits (culprits.h), their sites (site_search.h) and their cost (cost.h). A dump omits the
+// field by which a class holds its ClassValues. If loaders stay unreached, such maps are inferred
+// and made roots (class_values.h), and the search starts again.
 std::vector<Family> trace(const heap::Graph& graph, heap::Roots& roots, const Families& families,
                           const TraceRequest& request);
 

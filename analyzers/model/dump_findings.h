@@ -116,7 +116,7 @@ struct Family {
 
   // The rest is filled only for the families that were examined.
   int old_loaders = 0;  // Strongly held, and not in use.
-  int stale = 0;     // The old loaders that are marked as closed or stopped.
+  int stale = 0;        // The old loaders that are marked as closed or stopped.
   std::vector<Holding> holdings;
   std::vector<HeldLoader> pathless;     // Old loaders with no strong or soft path to them.
   std::vector<HeldLoader> softly_held;  // Old loaders with only a soft one.

@@ -44,9 +44,10 @@ std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const 
     const auto used = titles_by_entry.find(fingerprint);
     if (used == titles_by_entry.end()) {
       if (!has_verdict) continue;
-      about_entries.push_back({NoteKind::kKnownLeakGone,
-                      fmt::format("The known leak {} ({}) no longer occurs; remove its entry.",
-                                  fingerprint, reason)});
+      about_entries.push_back(
+          {NoteKind::kKnownLeakGone,
+           fmt::format("The known leak {} ({}) no longer occurs; remove its entry.", fingerprint,
+                       reason)});
     } else if (is_v1(fingerprint) && used->second.size() > 1) {
       std::vector<std::string_view> titles;
       for (const auto& [finding, title] : used->second) titles.emplace_back(title);

@@ -50,8 +50,8 @@ struct Totals {
   int64_t unloaded = 0;
 };
 
-// What the verdict on one target is reached from: its samples, the lives of its loaders, the findings
-// of its dumps, and the facts about the run that none of those hold.
+// What the verdict on one target is reached from: its samples, the lives of its loaders, the
+// findings of its dumps, and the facts about the run that none of those hold.
 struct Evidence {
   // The series starts after the iteration `origin`. A daemon has no sample then.
   Evidence(std::string target, int origin, int warmup)

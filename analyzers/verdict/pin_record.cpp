@@ -192,15 +192,16 @@ class PinJudge {
            iteration_ - generations_.front() >= kStretchesToConvict * stretch_of(policy_);
   }
 
-  // A leak that loses loaders may be starting over after its first release, or have had bad luck while
-  // it still holds clearly more than ever.
+  // A leak that loses loaders may be starting over after its first release, or have had bad luck
+  // while it still holds clearly more than ever.
   bool may_yet_grow() const {
     if (generations_.empty()) return false;
     const auto is_far_below = [&](const Sighting& earlier) {
       return &earlier == &now_ || kLeastGrowthFactor * static_cast<double>(earlier.judged.size()) <=
                                       static_cast<double>(now_.judged.size());
     };
-    if (has_let_go()) return first_release_ == &now_ || std::ranges::all_of(sightings_, is_far_below);
+    if (has_let_go())
+      return first_release_ == &now_ || std::ranges::all_of(sightings_, is_far_below);
     return record_.quiet_iterations() < kStretchesToClear * stretch_of(policy_);
   }
 

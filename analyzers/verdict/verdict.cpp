@@ -44,7 +44,7 @@ class Judge {
         survivors_(survivors_of(evidence, policy)) {
     const bool ran_out =
         evidence.failure && (evidence.failure->out_of_metaspace ||
-                            (!evidence.dumps.empty() && evidence.dumps.back().post_mortem));
+                             (!evidence.dumps.empty() && evidence.dumps.back().post_mortem));
     if (!has_leak() && (evidence.is_cut_short || ran_out))
       rule_at_the_end(records_, evidence, policy);
   }

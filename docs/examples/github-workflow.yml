@@ -5,7 +5,7 @@ jobs:
   leaks:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with: {submodules: true}
       - uses: ./tools/leakloop
         id: leakloop

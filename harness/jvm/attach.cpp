@@ -31,8 +31,7 @@ bool is_proven_to_take_sigquit(const JvmProcess& jvm) {
     return false;
   }
   if (now->counters().text("sun.rt.jvmCapabilities").starts_with('1')) return true;
-  return now->refusal().empty() &&
-         has_thread_named(jvm.pid(), "Signal Dispatcher");
+  return now->refusal().empty() && has_thread_named(jvm.pid(), "Signal Dispatcher");
 }
 
 // Tells the JVM that the next SIGQUIT asks for the listener, not for a thread dump.

@@ -194,8 +194,8 @@ void HotSpot::count_classes_and_threads(Sample& sample, int64_t classes_before_u
   sample.classes = classes_in(sample.families);
   const PerfData counters = attach_.process().counters();
   const Sample counted = counters_.next(counters);
-  sample.threads = lasting_threads(counters.empty() ? std::ssize(thread_names_of(identity().pid))
-                                                    : counted.threads);
+  sample.threads =
+      lasting_threads(counters.empty() ? thread_count_of(identity().pid) : counted.threads);
   const int64_t classes_before = std::exchange(classes_, sample.classes).value_or(sample.classes);
   const int64_t logged_loads = tally_.take_loaded();
   const int64_t logged_unloads = tally_.take_unloaded();

@@ -8,11 +8,11 @@
 
 #include <fmt/chrono.h>
 
-#include "support/storage.h"
 #include "harness/os/waiting.h"
 #include "reports/reports.h"
 #include "support/error.h"
 #include "support/regex.h"
+#include "support/storage.h"
 #include "support/text.h"
 
 namespace leakloop {

@@ -256,12 +256,15 @@ bool JvmTarget::ran_out_of_metaspace(const std::string& log_tail) const {
 std::optional<verdict::FailureRecord> JvmTarget::diagnose(const std::string& log_tail) {
   if (!jvm_) return std::nullopt;
   // A JVM that is on its way out takes a moment to go.
-  const bool died = wait_until([&] { return !is_alive(facts_.process); }, failure_.empty() ? 0.3 : 0);
+  const bool died =
+      wait_until([&] { return !is_alive(facts_.process); }, failure_.empty() ? 0.3 : 0);
   const std::string who =
       fmt::format("The target \"{}\" (pid {})", facts_.name, facts_.process.pid);
-  if (ran_out_of_metaspace(log_tail)) return verdict::FailureRecord{who + " ran out of metaspace.", true};
+  if (ran_out_of_metaspace(log_tail))
+    return verdict::FailureRecord{who + " ran out of metaspace.", true};
   if (!failure_.empty()) return verdict::FailureRecord{failure_};
-  if (jvm_->has_out_of_memory_dump()) return verdict::FailureRecord{who + " threw an OutOfMemoryError."};
+  if (jvm_->has_out_of_memory_dump())
+    return verdict::FailureRecord{who + " threw an OutOfMemoryError."};
   if (died) return verdict::FailureRecord{who + " died."};
   return std::nullopt;
 }

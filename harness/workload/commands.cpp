@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "harness/os/input_pipe.h"
-#include "harness/os/processes.h"
 #include "harness/os/logs.h"
+#include "harness/os/processes.h"
 #include "harness/os/waiting.h"
 #include "harness/workload/gradle_calls.h"
 #include "support/text.h"

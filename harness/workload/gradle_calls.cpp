@@ -30,14 +30,15 @@ const std::string_view* start_of_gradle(const Words& words) {
 
 std::string with_steady_gradle_environment(std::string_view command) {
   std::string rewritten;
-  const char* copied = command.data();
+  size_t copied = 0;
   for (const Words& words : simple_commands(command)) {
     const std::string_view* start = start_of_gradle(words);
     if (start == nullptr) continue;
-    rewritten.append(copied, start->data()).append(kWithoutVariables);
-    copied = start->data();
+    const auto offset = static_cast<size_t>(start->data() - command.data());
+    rewritten.append(command.substr(copied, offset - copied)).append(kWithoutVariables);
+    copied = offset;
   }
-  return rewritten.append(copied, command.data() + command.size());
+  return rewritten.append(command.substr(copied));
 }
 
 }  // namespace leakloop

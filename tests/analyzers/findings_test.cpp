@@ -64,6 +64,7 @@ TEST_F(BuiltFindings, TwoCulpritsInOneListAreTwoPinsAndTwoFindings) {
 
 TEST_F(BuiltFindings, ClassesWithANewNameInEachGenerationAreOnePin) {
   std::vector<Id> all;
+  all.reserve(plugins_.size());
   for (const HeapBuilder::Plugin& plugin : plugins_)
     all.push_back(
         heap_.object(heap_.define(fmt::format("Script{:c}", 'A' + all.size()), plugin.loader)));
@@ -154,6 +155,7 @@ TEST_F(BuiltFindings, TheValuesOfAWeakMapGoWithTheirKeys) {
   heap_.chain({"com.acme.Host.buffer"}, heap_.list({heap_.list({heap_.list({shared})})}));
   heap_.type("java.util.WeakHashMap$Entry", "java.lang.ref.WeakReference");
   std::vector<Id> entries;
+  entries.reserve(plugins_.size());
   for (const HeapBuilder::Plugin& plugin : plugins_) {
     entries.push_back(heap_.object(
         "java.util.WeakHashMap$Entry",

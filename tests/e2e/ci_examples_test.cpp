@@ -26,20 +26,40 @@ class CiExamples : public testing::Test {
   Sandbox box_;
 };
 
-TEST_F(CiExamples, TheActionFailsOnALeakAndPassesAHealthyCell) {
-  std::string script;
+std::string script_of_step(const std::string& id) {
   for (const auto& step : YAML::LoadFile(source_dir() / "action.yml")["runs"]["steps"]) {
-    script += step["run"].as<std::string>("") + "\n";
+    if (step["id"].as<std::string>("") == id) return step["run"].as<std::string>();
   }
+  return "exit 127";
+}
+
+TEST_F(CiExamples, TheActionFailsOnALeakAndPassesAHealthyCell) {
   box_.write("a b.yaml", launching({"$KIND"}) + "matrix: {KIND: [static-field, healthy]}\n");
   const std::string variables =
-      "GITHUB_ACTION_PATH=tools/leakloop GITHUB_STEP_SUMMARY=summary GITHUB_OUTPUT=output "
-      "SCENARIO='a b.yaml'";
-  EXPECT_EQ(run_script(script, variables + " OUT=all ONLY="), 1);
-  EXPECT_EQ(run_script(script, variables + " OUT=one ONLY=KIND=healthy"), 0);
-  EXPECT_EQ(box_.read("dev.log"), "build\nbuild\n");
+      "LEAKLOOP=leakloop GITHUB_STEP_SUMMARY=summary GITHUB_OUTPUT=output SCENARIO='a b.yaml'";
+  EXPECT_EQ(run_script(script_of_step("run"), variables + " OUT=all ONLY="), 1);
+  EXPECT_EQ(run_script(script_of_step("run"), variables + " OUT=one ONLY=KIND=healthy"), 0);
   EXPECT_EQ(box_.read("output"), "verdict=leak\nverdict=pass\n");
   EXPECT_CONTAINS(box_.read("summary"), "fixture.Holders.listeners");
+}
+
+TEST_F(CiExamples, TheActionNamesAReportForEachJobAndAProgramForEachVersionOfTheSources) {
+  const auto names = [&](const std::string& inputs) {
+    fs::remove(box_ / "output");
+    const std::string runner =
+        "GITHUB_ACTION_PATH=tools/leakloop GITHUB_OUTPUT=output RUNNER_TEMP=/t ";
+    EXPECT_EQ(run_script(script_of_step("names"), runner + inputs), 0);
+    return box_.read("output");
+  };
+  box_.shell(
+      "cd tools/leakloop && mkdir cmake support analyzers reports harness && :>CMakeLists.txt");
+  const std::string alone = names("JOBS=1 JOB=0");
+  EXPECT_CONTAINS(alone, "program=/t/leakloop-program/bin/leakloop\nartifact=leakloop-report\n");
+  EXPECT_CONTAINS(names("JOBS=3 JOB=2"), "artifact=leakloop-report-2\n");
+  EXPECT_CONTAINS(names("JOBS=3 JOB=2 PROGRAM=mine ARTIFACT=own"), "program=mine\nartifact=own\n");
+  EXPECT_EQ(names("JOBS=1 JOB=0"), alone);
+  box_.write("tools/leakloop/harness/new.cpp", "");
+  EXPECT_NE(names("JOBS=1 JOB=0"), alone);
 }
 
 TEST_F(CiExamples, TheGitLabJobFailsOnALeakAndLeavesItsJUnitReport) {
@@ -49,6 +69,7 @@ TEST_F(CiExamples, TheGitLabJobFailsOnALeakAndLeavesItsJUnitReport) {
   for (const auto& line : job["script"]) script += line.as<std::string>() + "\n";
   box_.write("leakloop.yaml", launching({"static-field"}));
   EXPECT_EQ(run_script(script), 1);
+  EXPECT_EQ(box_.read("dev.log"), "build\n");
   EXPECT_CONTAINS(box_.read(job["artifacts"]["reports"]["junit"].as<std::string>()), "<failure");
 }
 

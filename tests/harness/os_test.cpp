@@ -1,8 +1,8 @@
 #include <csignal>
 
 #include "harness/loop/progress.h"
-#include "harness/os/processes.h"
 #include "harness/os/logs.h"
+#include "harness/os/processes.h"
 #include "harness/os/waiting.h"
 #include "harness/workload/edits.h"
 #include "tests/support/sandbox.h"

@@ -58,7 +58,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   bool leaves_dump = false;
   bool can_dump = true;
   LoopSettings settings;
-  std::minstd_rand random{1};
+  std::minstd_rand random{1};  // NOLINT(bugprone-random-generator-seed): runs must repeat.
 
   int iteration = 0;
   double clock = 0;

@@ -16,7 +16,7 @@
 
 // Skips the test without its tool; but fails it in CI, which must have them all.
 #define REQUIRE_TOOL(is_present, name)                                             \
-  if (!(is_present)) {                                                             \
+  if (const bool has_tool = (is_present); !has_tool) {                             \
     if (::leakloop::test::tools_are_required()) FAIL() << (name) << " is missing"; \
     GTEST_SKIP() << (name) << " is missing";                                       \
   }

@@ -103,6 +103,8 @@ bool has_variable(int pid, std::string_view name) {
                              [&](const std::string& entry) { return entry.starts_with(prefix); });
 }
 
+int64_t thread_count_of(int pid) { return std::ssize(entries_of(proc(pid, "task"))); }
+
 bool has_thread_named(int pid, std::string_view name) {
   constexpr size_t kCharsKept = 15;  // The kernel cuts a thread's name to this length.
   return std::ranges::any_of(entries_of(proc(pid, "task")), [&](const fs::path& task) {
