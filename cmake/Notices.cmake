@@ -1,7 +1,7 @@
 # Installs the notices of the libraries that are compiled in or bundled.
 set(notices ${CMAKE_INSTALL_DOCDIR}/notices)
 
-set(debian_packages libkainjow-mustache-dev) # conda-forge lacks it.
+set(debian_packages libcli11-dev libisal-dev libkainjow-mustache-dev libminizip-dev libpugixml-dev)
 if(LEAKLOOP_CONDA_LIBRARIES)
   file(GLOB records ${LEAKLOOP_CONDA_LIBRARIES}/conda-meta/*.json)
   foreach(record IN LISTS records)
@@ -14,8 +14,8 @@ if(LEAKLOOP_CONDA_LIBRARIES)
   endforeach()
 else()
   # Boost's license asks for no notice in a binary.
-  list(APPEND debian_packages libcli11-dev libevent-dev libfmt-dev libisal-dev libminizip-dev
-       libpugixml-dev libre2-dev libyaml-cpp-dev nlohmann-json3-dev zlib1g-dev)
+  list(APPEND debian_packages libevent-dev libfmt-dev libre2-dev libyaml-cpp-dev nlohmann-json3-dev
+       zlib1g-dev)
 endif()
 
 foreach(package IN LISTS debian_packages)

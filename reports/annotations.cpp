@@ -4,7 +4,7 @@
 #include <cctype>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "reports/reports.h"

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include <boost/beast/core/detail/base64.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reports/wording.h"
 #include "support/text.h"

@@ -8,7 +8,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/nowide/utf/convert.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace leakloop {
 namespace {

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include <boost/nowide/utf/convert.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
 #include "support/text.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/browser/cells.h"
 #include "analyzers/browser/pages.h"

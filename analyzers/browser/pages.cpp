@@ -1,6 +1,6 @@
 #include "analyzers/browser/pages.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/browser/cells.h"
 

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/split.hpp>
 #include <event2/http.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analyzers/classes/class_file.h"
 #include "support/error.h"

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/classes/source_map.h"
 #include "support/text.h"

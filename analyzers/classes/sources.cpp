@@ -68,7 +68,7 @@ void Sources::list_files() {
          entry.increment(unreadable)) {
       if (++seen > kMostEntries) return;
       const std::string name = entry->path().filename();
-      if (is_source(name)) {
+      if (is_source(name) || name.ends_with(".jar")) {
         by_name_.emplace(name, entry->path());
       } else if (!name.starts_with('.') && name != "node_modules" &&
                  !entry->is_symlink(unreadable) && entry->is_directory(unreadable)) {
@@ -78,14 +78,18 @@ void Sources::list_files() {
   }
 }
 
-void Sources::complete(Site& site) {
+std::vector<fs::path> Sources::files_named(const fs::path& name) {
   if (!is_listed_) list_files();
-  const fs::path wanted = site.file;
   std::vector<fs::path> files;
-  for (auto [each, end] = by_name_.equal_range(wanted.filename()); each != end; ++each)
+  for (auto [each, end] = by_name_.equal_range(name); each != end; ++each)
     files.push_back(each->second);
   std::ranges::sort(files, {}, remoteness);
-  for (const fs::path& file : files) {
+  return files;
+}
+
+void Sources::complete(Site& site) {
+  const fs::path wanted = site.file;
+  for (const fs::path& file : files_named(wanted.filename())) {
     std::string text;
     try {
       text = read_input(file, kMostSourceBytes);

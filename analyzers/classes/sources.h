@@ -11,7 +11,7 @@
 
 namespace leakloop::classes {
 
-// The source files below some folders. They are listed when the first one is asked for.
+// The source files and jars below some folders. They are listed when the first one is asked for.
 class Sources {
  public:
   explicit Sources(std::span<const fs::path> folders) : folders_(folders.begin(), folders.end()) {}
@@ -19,6 +19,9 @@ class Sources {
   // Gives a site its path and its line's text, if its file is here. The path is relative to the
   // working directory, if it lies below that.
   void complete(Site& site);
+
+  // The files of this name, the nearest first. Those in a build's output come last.
+  std::vector<fs::path> files_named(const fs::path& name);
 
  private:
   void list_files();

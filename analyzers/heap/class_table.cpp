@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <boost/container/small_vector.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/parallel.h"
 #include "support/text.h"

@@ -4,7 +4,7 @@
 #include <array>
 
 #include <boost/nowide/utf/convert.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace leakloop::heap {
 namespace {

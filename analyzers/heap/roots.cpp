@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
 #include "analyzers/model/loader_types.h"

@@ -1,6 +1,6 @@
 #include "analyzers/hprof/records.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace leakloop::hprof {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/names.h"
@@ -63,7 +63,8 @@ NodeId registration_of(const Graph& graph, const Diagnosis& diagnosis) {
 
 // The nearest instance of the leaked code, or else its nearest class; kNull if neither is near. So
 // the trails through one registration agree on the culprit, even those that end at the loader
-// itself.
+// itself. Of two that are equally near, the first by name is taken, since JDKs write an object's
+// fields in different orders. That also puts a JDBC driver before its nested DriverAction.
 NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_old) {
   std::set<NodeId> seen{kNull, registration};
   // The next registration and a thread's group lead to other culprits.
@@ -74,18 +75,24 @@ NodeId wrapped_in(const Graph& graph, NodeId registration, const LoaderTest& is_
   };
   std::vector<NodeId> level{registration};
   for (int depth = 0; depth <= kDeepestWrapping && seen.size() < kMostWrappers; ++depth) {
+    std::vector<NodeId> instances;
     NodeId nearest_class = kNull;
     std::vector<NodeId> next;
     for (const NodeId node : level) {
       const Kind kind = graph.shape_of(node).kind;
       if (is_old(graph.owner(node))) {
-        if (kind == Kind::kInstance) return node;
+        if (kind == Kind::kInstance) instances.push_back(node);
         if (kind == Kind::kClassObject && nearest_class == kNull) nearest_class = node;
       } else if (kind != Kind::kClassObject && kind != Kind::kLoader) {
         graph.for_each_strong(node, [&](NodeId target) {
           if (is_part_of_it(target)) next.push_back(target);
         });
       }
+    }
+    if (!instances.empty()) {
+      return std::ranges::min(instances, {}, [&](NodeId node) -> const std::string& {
+        return graph.type_of(node).name;
+      });
     }
     if (nearest_class != kNull) return nearest_class;
     level = std::move(next);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include <boost/pending/disjoint_sets.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/leaks/provenance.h"

@@ -4,6 +4,7 @@
 #include <array>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analyzers/heap/objects.h"
 #include "analyzers/heap/roots.h"

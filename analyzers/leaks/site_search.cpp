@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/classes/class_path.h"
 #include "analyzers/classes/sources.h"
@@ -95,6 +95,7 @@ class SiteSearch {
   std::vector<ClassId> classes_named(LoaderId loader, std::string_view prefix) const;
   const std::vector<classes::Location>& locations_of(ClassId id);
   ClassId newest_generation_of(ClassId id) const;
+  std::vector<classes::Location> originals_of(ClassId id);
   const ReadClass& read(ClassId id);
 
   const Graph& graph_;
@@ -139,6 +140,20 @@ ClassId SiteSearch::newest_generation_of(ClassId id) const {
   return newest != kNoClass && loader_type(newest) == loader_type(id) ? newest : id;
 }
 
+// A host such as sbt runs a copy of the project's jar, and deletes it afterwards. The original is
+// still where the project's build put it.
+std::vector<classes::Location> SiteSearch::originals_of(ClassId id) {
+  std::vector<classes::Location> originals;
+  for (classes::Location location : locations_of(id)) {
+    if (location.empty()) continue;
+    for (const fs::path& file : sources_.files_named(fs::path(location.front()).filename())) {
+      location.front() = file;
+      originals.push_back(location);
+    }
+  }
+  return originals;
+}
+
 const SiteSearch::ReadClass& SiteSearch::read(ClassId id) {
   const auto [entry, is_new] = read_.try_emplace(id);
   ReadClass& read = entry->second;
@@ -147,6 +162,7 @@ const SiteSearch::ReadClass& SiteSearch::read(ClassId id) {
   std::string why = "the dump does not say where it is, or it is gone";
   std::optional<std::string> bytes = class_path_.read(name, locations_of(id), why);
   if (!bytes) bytes = class_path_.read(name, locations_of(newest_generation_of(id)), why);
+  if (!bytes) bytes = class_path_.read(name, originals_of(id), why);
   if (bytes) {
     bytes_read_ += bytes->size();
     read.bytes = std::move(*bytes);

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/model/fingerprints.h"
 #include "support/text.h"

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace leakloop {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include <boost/crc.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace leakloop {
 namespace {

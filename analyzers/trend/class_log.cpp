@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/trend/rows.h"

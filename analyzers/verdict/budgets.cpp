@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analyzers/model/loader_types.h"
 #include "analyzers/verdict/series.h"

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/thresholds.h"

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/model/finding.h"
 #include "analyzers/verdict/thresholds.h"

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/model/finding.h"
 #include "analyzers/verdict/acceptance.h"

@@ -2,6 +2,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analyzers/leaks/families.h"
 #include "analyzers/views/views.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/leaks/names.h"
 #include "analyzers/model/loader_types.h"

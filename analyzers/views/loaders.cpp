@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/provenance.h"

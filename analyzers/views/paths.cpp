@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/leaks/trail.h"
 #include "analyzers/model/result.h"

@@ -1,5 +1,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/cli/reference.h"
 #include "support/text.h"

@@ -8,7 +8,7 @@
 #include <iostream>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/model/finding.h"
 #include "harness/os/terminal.h"

@@ -5,7 +5,7 @@
 #include <memory>
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/verdict/verdict.h"
 #include "harness/loop/loop.h"

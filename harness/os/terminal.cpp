@@ -8,7 +8,7 @@
 #include <iostream>
 
 #include <boost/nowide/convert.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/os/waiting.h"
 #include "support/progress.h"

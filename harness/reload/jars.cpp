@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analyzers/classes/archive.h"
 #include "harness/reload/embedded.h"

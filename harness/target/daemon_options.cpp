@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/jvm/daemon_kinds.h"
 #include "harness/target/locator.h"

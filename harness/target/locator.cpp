@@ -1,6 +1,6 @@
 #include "harness/target/locator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/os/logs.h"
 

@@ -1,6 +1,6 @@
 #include "harness/workload/condition_wait.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/os/network.h"
 #include "harness/os/waiting.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/workload/commands.h"
 #include "harness/workload/shell_words.h"

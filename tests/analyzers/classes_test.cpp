@@ -1,6 +1,6 @@
 // Class files, source maps, archives and source files.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/classes/class_file.h"
 #include "analyzers/classes/class_path.h"

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/leaks/examine.h"
 #include "analyzers/leaks/names.h"
@@ -60,6 +60,20 @@ TEST_F(BuiltFindings, TwoCulpritsInOneListAreTwoPinsAndTwoFindings) {
   const std::vector<Finding> findings = findings_of(analysis.leaks);
   ASSERT_EQ(findings.size(), 2U);
   EXPECT_TRUE(findings[0].shares_loaders);
+}
+
+TEST_F(BuiltFindings, TheCulpritOfARegistrationDoesNotDependOnTheOrderOfItsFields) {
+  const std::vector<Id> drivers = instances_of("com.acme.Driver");
+  const std::vector<Id> actions = instances_of("com.acme.Driver$Action");
+  std::vector<Id> registrations(drivers.size());
+  for (size_t index = 0; index < drivers.size(); ++index) {
+    registrations[index] =
+        heap_.object("java.sql.DriverInfo", {{"da", actions[index]}, {"driver", drivers[index]}});
+  }
+  heap_.chain({"java.sql.DriverManager.registeredDrivers"}, heap_.list(registrations));
+  const Analysis analysis = analyze(heap_);
+  ASSERT_EQ(analysis.leaks.at(0).pins.size(), 1U);
+  EXPECT_EQ(analysis.leaks[0].pins[0].culprit, "com.acme.Driver");
 }
 
 TEST_F(BuiltFindings, ClassesWithANewNameInEachGenerationAreOnePin) {

@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/examine.h"

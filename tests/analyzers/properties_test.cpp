@@ -4,7 +4,7 @@
 #include <random>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "analyzers/heap/dominators.h"

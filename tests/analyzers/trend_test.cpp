@@ -3,7 +3,7 @@
 #include <random>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/trend/class_log.h"
 #include "analyzers/trend/growth.h"

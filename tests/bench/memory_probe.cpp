@@ -6,7 +6,7 @@
 #include <random>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/flat_array.h"
 

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/os/waiting.h"
 #include "support/text.h"

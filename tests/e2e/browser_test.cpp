@@ -1,7 +1,7 @@
 // The HTML report and the heap browser, in headless Chromium.
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reports/reports.h"
 #include "support/text.h"

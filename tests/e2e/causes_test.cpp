@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reports/wording.h"
 #include "support/text.h"

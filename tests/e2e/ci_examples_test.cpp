@@ -1,6 +1,6 @@
 // The scripts of the GitHub action and of the GitLab example, run as those services run them.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include "tests/support/java.h"

@@ -1,6 +1,6 @@
 // The commands beside `run`, and the ready scenarios that need no Gradle.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/yaml.h>
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "analyzers/model/finding.h"

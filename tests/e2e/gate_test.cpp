@@ -1,6 +1,6 @@
 // What a pull request or a night needs of a run: caps, budgets, known leaks, suites and matrices.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "support/regex.h"

@@ -2,7 +2,7 @@
 
 #include "tests/support/gradle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/model/finding.h"
 #include "harness/os/processes.h"

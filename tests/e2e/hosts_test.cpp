@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzers/model/finding.h"
 #include "tests/support/driver.h"

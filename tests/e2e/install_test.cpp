@@ -1,6 +1,6 @@
 // The packages, unpacked away from the build.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 #include "tests/support/sandbox.h"

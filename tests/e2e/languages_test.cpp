@@ -1,6 +1,6 @@
 // The line of a leak, in class files from the compilers of Kotlin, Groovy and Scala.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 #include "tests/support/driver.h"

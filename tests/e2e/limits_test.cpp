@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/heap_builder.h"
 #include "tests/support/sandbox.h"

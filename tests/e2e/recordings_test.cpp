@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 #include "tests/support/gradle.h"

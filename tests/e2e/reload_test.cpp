@@ -1,6 +1,6 @@
 // `leakloop reload`, on small libraries that need no download.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 #include "tests/support/driver.h"

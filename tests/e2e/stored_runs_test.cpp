@@ -1,7 +1,7 @@
 // tests/data/format-1 is what release 0.1.0 stored of the demo. It must open for good, so it is
 // never written anew.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "harness/scenario/known_leaks.h"

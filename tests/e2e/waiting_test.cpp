@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.h"
 #include "tests/support/java.h"

@@ -1,6 +1,6 @@
 // Writes small dumps into the current folder: a real JVM's smallest is too large to mutate.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/heap_builder.h"
 

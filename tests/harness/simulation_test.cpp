@@ -2,7 +2,7 @@
 
 #include "tests/support/simulation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/sandbox.h"
 

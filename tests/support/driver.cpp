@@ -1,6 +1,7 @@
 #include "tests/support/driver.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <yaml-cpp/yaml.h>
 
 #include "support/text.h"

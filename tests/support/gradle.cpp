@@ -1,6 +1,6 @@
 #include "tests/support/gradle.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace leakloop::test {
 

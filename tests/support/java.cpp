@@ -1,6 +1,6 @@
 #include "tests/support/java.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/store/run_folder.h"
 #include "support/text.h"

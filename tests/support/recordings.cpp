@@ -1,6 +1,6 @@
 #include "tests/support/recordings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/regex.h"
 #include "tests/support/fake_jvm.h"
