@@ -72,7 +72,7 @@ std::string sarif_text(std::string_view raw) {
   return text;
 }
 
-std::string text_of(const Json& json) {
+std::string indented(const Json& json) {
   return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
 
@@ -108,9 +108,9 @@ std::string sarif(const Annotated& subject) {
   }
   const Json run{{"tool", {{"driver", {{"name", "leakloop"}, {"rules", rules}}}}},
                  {"results", results}};
-  return text_of({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                  {"version", "2.1.0"},
-                  {"runs", Json::array({run})}});
+  return indented({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                   {"version", "2.1.0"},
+                   {"runs", Json::array({run})}});
 }
 
 std::string code_quality(const Annotated& subject) {
@@ -122,7 +122,7 @@ std::string code_quality(const Annotated& subject) {
                       {"severity", "critical"},
                       {"location", {{"path", file}, {"lines", {{"begin", line}}}}}});
   }
-  return text_of(issues);
+  return indented(issues);
 }
 
 std::string workflow_commands(const Annotated& subject) {

@@ -30,7 +30,7 @@ std::vector<Chart::Point> thinned(std::span<const Chart::Point> points) {
   return kept;
 }
 
-View view_of(const Chart::Line& line, const Axis& x, const Axis& y, bool in_bytes) {
+View view_of_line(const Chart::Line& line, const Axis& x, const Axis& y, bool in_bytes) {
   std::string drawn;
   std::string values;
   for (const Chart::Point& point : thinned(line.points)) {
@@ -66,7 +66,7 @@ View view_of(const Chart& chart) {
 
   Views lines;
   for (const Chart::Line& line : chart.lines) {
-    if (!line.points.empty()) lines.push_back(view_of(line, x, y, chart.in_bytes));
+    if (!line.points.empty()) lines.push_back(view_of_line(line, x, y, chart.in_bytes));
   }
   Fields fields = fields_of(chart.timeline, x);
   fields.insert({{"heading", shown(chart.title)},

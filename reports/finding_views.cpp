@@ -10,7 +10,7 @@
 namespace leakloop::reports {
 namespace {
 
-View view_of(const Site& site) {
+View view_of_site(const Site& site) {
   return Fields{{"place", shown(site_line(site))},
                 {"line", site.line > 0 ? std::to_string(site.line) : ""},
                 {"source", shown_unless_empty(site.text.value_or(""))}};
@@ -20,10 +20,10 @@ View view_of(const Site& site) {
 Fields finding_fields(const Pin& speaker, const Views& pins, size_t number) {
   Views other_sites;
   for (size_t index = 1; index < speaker.sites.size(); ++index)
-    other_sites.push_back(view_of(speaker.sites[index]));
+    other_sites.push_back(view_of_site(speaker.sites[index]));
   Fields fields{{"number", number == 0 ? View(false) : View(std::to_string(number))},
                 {"headline", shown(headline_of(speaker))},
-                {"site", speaker.sites.empty() ? View(false) : view_of(speaker.sites.front())},
+                {"site", speaker.sites.empty() ? View(false) : view_of_site(speaker.sites.front())},
                 {"other_sites", other_sites},
                 {"has_other_sites", !other_sites.empty()},
                 {"sites_missing", shown_unless_empty(speaker.sites_missing)},
@@ -43,7 +43,7 @@ Views views_of(const std::vector<Finding>& findings, const ObjectUrl& url_of) {
   for (const Finding& finding : findings) {
     Views pins;
     for (const auto& [leak, pin] : finding.members) {
-      pins.push_back(reports::view_of(*pin, url_of));
+      pins.push_back(view_of(*pin, url_of));
       pins.back().set("family",
                       shown(leak->family + (leak->target.empty() ? "" : " in " + leak->target)));
     }
@@ -61,7 +61,7 @@ Views views_of(const std::vector<Note>& notes, const ObjectUrl& url_of) {
   Views views;
   for (const Note& note : notes) {
     Views pins;
-    for (const Pin& pin : note.pins) pins.push_back(reports::view_of(pin, url_of));
+    for (const Pin& pin : note.pins) pins.push_back(view_of(pin, url_of));
     views.emplace_back(
         Fields{{"kind", shown(name_of(note.kind))},
                {"text", shown(note.text)},
@@ -140,7 +140,7 @@ View view_of(const Pin& pin, const ObjectUrl& url_of) {
                 {"holds", shown(hold_line(pin))},
                 {"fingerprint", shown(pin.fingerprint)},
                 {"root", shown(pin.root)},
-                {"pin_site", pin.sites.empty() ? View(false) : view_of(pin.sites.front())},
+                {"pin_site", pin.sites.empty() ? View(false) : view_of_site(pin.sites.front())},
                 {"steps", steps}};
 }
 

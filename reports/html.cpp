@@ -45,7 +45,7 @@ Views views_of(const std::vector<DumpRecord>& dumps) {
   return views;
 }
 
-View view_of(const TargetResult& target, const RunResult& run) {
+View view_of_target(const TargetResult& target, const RunResult& run) {
   const auto deleted = std::ranges::count(target.dumps, "", &DumpRecord::file);
   return Fields{{"target", shown(target.name)},
                 {"jvm", shown(jvm_line(target))},
@@ -75,7 +75,7 @@ std::string html(const RunResult& run) {
                                                                       run.targets.end());
   std::ranges::stable_sort(worst_first, std::greater(), &TargetResult::verdict);
   Views targets;
-  for (const TargetResult& target : worst_first) targets.push_back(view_of(target, run));
+  for (const TargetResult& target : worst_first) targets.push_back(view_of_target(target, run));
   Views log;
   for (const std::string_view line : lines_of(run.log_tail)) log.push_back(shown(line));
   Fields fields = fields_of(run);

@@ -45,7 +45,7 @@ class TableReader {
                        file_);
     }
     // A name that was cut would pass for another class. Rows without ranks were put there by hand.
-    const bool may_be_cut = kind_->kind == Kind::kLoaderTable || last_rank_ > 0;
+    const bool may_be_cut = kind_->kind == SeriesKind::kLoaderTable || last_rank_ > 0;
     const bool ends_mid_line = !trimmed(text.substr(text.rfind('\n') + 1)).empty();
     if (ends_in_row && may_be_cut && ends_mid_line) {
       fail("the table is cut off: its last line has no end, and no total follows");
@@ -59,7 +59,7 @@ class TableReader {
     throw InputError("{}:{}: {}", file_, line_, cause);
   }
 
-  void expect(Kind kind) {
+  void expect(SeriesKind kind) {
     if (!kind_) kind_ = {kind, line_};
     if (kind_->kind == kind) return;
     fail(fmt::format("{} after {}; give one kind at a time", name_of(kind), name_of(kind_->kind)));
@@ -75,15 +75,15 @@ class TableReader {
 
   bool read_row(Words words) {
     if (const std::optional<Row> row = histogram_row(words)) {
-      expect(Kind::kHistogram);
+      expect(SeriesKind::kHistogram);
       if (row->rank > 0 && row->rank <= last_rank_) in_table_ = false;
       last_rank_ = row->rank;
       amounts().push_back({readings_.id_of_class(row->name), row->count, row->bytes});
     } else if (const std::optional<Row> loader = loader_row(words)) {
-      expect(Kind::kLoaderTable);
+      expect(SeriesKind::kLoaderTable);
       add_loader(*loader);
     } else if (const auto values = jstat_row(words)) {
-      expect(Kind::kJstat);
+      expect(SeriesKind::kJstat);
       add_pools(*values);
     } else {
       return false;
@@ -162,7 +162,7 @@ class TableReader {
 
 }  // namespace
 
-std::string_view name_of(Kind kind) {
+std::string_view name_of(SeriesKind kind) {
   constexpr std::array kNames{"a class histogram", "a loader table", "jstat output", "a class log",
                               "a heap dump"};
   return kNames.at(static_cast<size_t>(kind));
@@ -174,7 +174,7 @@ TextKind read_text(std::string_view text, const std::string& file, Readings& rea
   }
   if (!is_class_log(text)) return TableReader(file, readings).read(text);
   read_class_log(text, file, readings);
-  return {Kind::kClassLog, 1};
+  return {SeriesKind::kClassLog, 1};
 }
 
 }  // namespace leakloop::trend

@@ -9,12 +9,12 @@
 
 namespace leakloop::trend {
 
-enum class Kind : uint8_t { kHistogram, kLoaderTable, kJstat, kClassLog, kDump };
+enum class SeriesKind : uint8_t { kHistogram, kLoaderTable, kJstat, kClassLog, kDump };
 
-std::string_view name_of(Kind kind);
+std::string_view name_of(SeriesKind kind);
 
 struct TextKind {
-  Kind kind = Kind::kHistogram;
+  SeriesKind kind = SeriesKind::kHistogram;
   size_t line = 0;  // Of the first row.
 };
 

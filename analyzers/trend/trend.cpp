@@ -24,7 +24,7 @@ constexpr size_t kMostCurves = 4;
 constexpr size_t kLeastSamples = 3;
 
 struct Series {
-  Kind kind = Kind::kHistogram;
+  SeriesKind kind = SeriesKind::kHistogram;
   Readings amounts;
   Readings holders;  // Only of dumps.
 };
@@ -64,7 +64,7 @@ Series read_series(const std::set<fs::path>& files) {
   size_t done = 0;
   for (const fs::path& file : files) {
     const std::string start = read_from(open_input(file), 0, 32);
-    TextKind found{Kind::kDump, 1};
+    TextKind found{SeriesKind::kDump, 1};
     if (start.starts_with("JAVA PROFILE") || hprof::is_gzip(start) ||
         contains(start, "portable heap dump")) {
       read_dump(file, series);
@@ -81,7 +81,7 @@ Series read_series(const std::set<fs::path>& files) {
     report_progress("files", ++done, files.size());
   }
   // The rows of one file are in order, whatever its clock says.
-  if (files.size() > 1 || series.kind != Kind::kJstat) put_in_order(series.amounts.snapshots);
+  if (files.size() > 1 || series.kind != SeriesKind::kJstat) put_in_order(series.amounts.snapshots);
   put_in_order(series.holders.snapshots);
   return series;
 }
@@ -184,8 +184,8 @@ std::string headline(const Series& series, const std::vector<Growth>& growing,
       holders.empty() ? "" : fmt::format(" The most growth is held by {}.", holders.front().name);
   if (growing.empty()) return fmt::format("No count grows beyond chance over {}.{}", samples, held);
   return fmt::format("{} gains {:.1f}{} a sample over {}.{}", growing.front().name,
-                     growing.front().slope, series.kind == Kind::kJstat ? " KiB" : "", samples,
-                     held);
+                     growing.front().slope, series.kind == SeriesKind::kJstat ? " KiB" : "",
+                     samples, held);
 }
 
 }  // namespace
@@ -208,14 +208,14 @@ TrendResult examine(const Request& request) {
   }
   std::vector<Table>& tables = result.tables;
   tables.push_back(growth_table("growing", "Growing, the likeliest cause first", growing));
-  if (series.kind == Kind::kDump)
+  if (series.kind == SeriesKind::kDump)
     tables.push_back(growth_table("holders", "Holders whose retained size grows, in KiB", holders));
   tables.push_back(growth_table(
       "also_rising", "Rising at every step, but too little to tell from chance", unproven));
-  if (series.kind == Kind::kLoaderTable) tables.push_back(loader_types(series.amounts));
+  if (series.kind == SeriesKind::kLoaderTable) tables.push_back(loader_types(series.amounts));
   tables.push_back(difference(series.amounts, request));
   for (Table& table : tables) table.keep_first(request.top);
-  add_curves(result, growing, series.kind == Kind::kJstat);
+  add_curves(result, growing, series.kind == SeriesKind::kJstat);
   add_curves(result, holders, true);
   return result;
 }

@@ -17,7 +17,7 @@
 namespace leakloop::test {
 namespace {
 
-using Strings = std::multiset<std::string>;
+using InAnyOrder = std::multiset<std::string>;
 
 class BuiltFindings : public testing::Test {
  protected:
@@ -34,8 +34,8 @@ class BuiltFindings : public testing::Test {
     return instances;
   }
 
-  Strings titles() const {
-    Strings found;
+  InAnyOrder titles() const {
+    InAnyOrder found;
     for (const Leak& leak : analyze(heap_).leaks) {
       for (const Pin& pin : leak.pins) found.insert(title_of(pin));
     }
@@ -54,8 +54,8 @@ TEST_F(BuiltFindings, TwoCulpritsInOneListAreTwoPinsAndTwoFindings) {
   std::vector<Id> all = instances_of("com.acme.Audit");
   std::ranges::copy(instances_of("com.acme.Mail"), std::back_inserter(all));
   heap_.chain({"com.acme.Host.listeners"}, heap_.list(all));
-  EXPECT_EQ(titles(), (Strings{"com.acme.Host.listeners, which holds com.acme.Audit",
-                               "com.acme.Host.listeners, which holds com.acme.Mail"}));
+  EXPECT_EQ(titles(), (InAnyOrder{"com.acme.Host.listeners, which holds com.acme.Audit",
+                                  "com.acme.Host.listeners, which holds com.acme.Mail"}));
   const Analysis analysis = analyze(heap_);
   const std::vector<Finding> findings = findings_of(analysis.leaks);
   ASSERT_EQ(findings.size(), 2U);
@@ -95,7 +95,7 @@ TEST_F(BuiltFindings, ACacheIsOnePinThroughTheFieldThatAccumulates) {
         heap_.object("lib.Type", {{"raw", plugin.type}, {"fields", heap_.list({field})}}));
   }
   heap_.chain({"lib.Mapper.INSTANCE", "lib.Mapper.types"}, heap_.list(entries));
-  EXPECT_EQ(titles(), Strings{"lib.Mapper.types, which holds com.acme.Plugin"});
+  EXPECT_EQ(titles(), InAnyOrder{"lib.Mapper.types, which holds com.acme.Plugin"});
 }
 
 TEST_F(BuiltFindings, AHolderBehindAnothersObjectIsFound) {
@@ -106,11 +106,11 @@ TEST_F(BuiltFindings, AHolderBehindAnothersObjectIsFound) {
       heap_.thread(name, {{"inheritedAccessControlContext", access_context(domain)}});
   }
   const Analysis analysis = analyze(heap_);
-  Strings roots;
+  InAnyOrder roots;
   for (const Pin& pin : analysis.leaks.at(0).pins)
     roots.insert(fmt::format("{} {}", pin.loaders, pin.root));
-  EXPECT_EQ(roots, (Strings{R"(4 thread "mailer" (java.lang.Thread))",
-                            R"(4 thread "reaper" (java.lang.Thread))"}));
+  EXPECT_EQ(roots, (InAnyOrder{R"(4 thread "mailer" (java.lang.Thread))",
+                               R"(4 thread "reaper" (java.lang.Thread))"}));
 }
 
 // Holders reach the loaders through objects of the JDK, which they share at random.
@@ -247,11 +247,11 @@ TEST_F(BuiltFindings, FingerprintsAreStable) {
             "v1:ccacf4fbc265bd47");
   heap_.chain({"com.acme.Host.listeners"}, heap_.list(instances_of("com.acme.Audit")));
   for (const Id task : instances_of("com.acme.Poller")) heap_.thread("poller", {{"target", task}});
-  Strings fingerprints;
+  InAnyOrder fingerprints;
   for (const Leak& leak : analyze(heap_).leaks) {
     for (const Pin& pin : leak.pins) fingerprints.insert(pin.fingerprint);
   }
-  EXPECT_EQ(fingerprints, (Strings{"v2:c5e3ea39ab469bba", "v2:c64f20d3e9c892c0"}));
+  EXPECT_EQ(fingerprints, (InAnyOrder{"v2:c5e3ea39ab469bba", "v2:c64f20d3e9c892c0"}));
 }
 
 TEST_F(BuiltFindings, AV1FingerprintOfALeafStillNamesItsPin) {

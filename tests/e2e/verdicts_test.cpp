@@ -11,22 +11,22 @@
 namespace leakloop::test {
 namespace {
 
-struct Case {
+struct VerdictCase {
   Host host;
   Verdict verdict = Verdict::kPass;
   std::string sign;  // The cause of a leak, or the note of a pass.
 };
 
 // Healthy, though their counts rise.
-std::vector<Case> healthy_shapes(int jdk) {
+std::vector<VerdictCase> healthy_shapes(int jdk) {
   return {{{"soft-cache", jdk}, Verdict::kPass, "soft-only"},
           {{"last-few", jdk}, Verdict::kPass, "bounded"},
           {{"released-late", jdk}},
           {{"finalizable", jdk}}};
 }
 
-std::vector<Case> shapes(int jdk) {
-  std::vector<Case> cases = healthy_shapes(jdk);
+std::vector<VerdictCase> shapes(int jdk) {
+  std::vector<VerdictCase> cases = healthy_shapes(jdk);
   for (const auto& [name, cause] :
        std::map<std::string, std::string>{{"static-field", "static-field"},
                                           {"thread-local", "thread-local"},
@@ -47,8 +47,8 @@ std::vector<std::string> collectors_of(int jdk) {
 }
 
 // A leak and its twin; or, where the JVM cannot unload on request, neither verdict.
-std::vector<Case> without_explicit_collections(int jdk) {
-  std::vector<Case> cases;
+std::vector<VerdictCase> without_explicit_collections(int jdk) {
+  std::vector<VerdictCase> cases;
   for (const std::string& name : collectors_of(jdk)) {
     const std::string flags = fmt::format("-XX:+Use{}GC -XX:+DisableExplicitGC", name);
     if (name == "Shenandoah") {
@@ -62,7 +62,7 @@ std::vector<Case> without_explicit_collections(int jdk) {
 }
 
 // Each leak and its twin seven times, with the JDKs and each one's collectors in rotation.
-std::vector<Case> spread_cases() {
+std::vector<VerdictCase> spread_cases() {
   constexpr std::array kJdks{8, 11, 17, 21, 25};
   std::map<std::string, std::string> causes{{"class-value-and-soft", "class-value"},
                                             {"every-fourth", "static-field"},
@@ -70,7 +70,7 @@ std::vector<Case> spread_cases() {
                                             {"parent-chain", "child-loader"}};
   for (const std::string& name : kStrong) causes[name] = name;
   causes.erase("awt-app-context");  // It pins only once, which takes the strict mode.
-  std::vector<Case> cases;
+  std::vector<VerdictCase> cases;
   std::map<int, size_t> turns;
   size_t turn = 0;
   for (const auto& [name, cause] : causes) {
@@ -87,8 +87,8 @@ std::vector<Case> spread_cases() {
   return cases;
 }
 
-std::vector<Case> usual_cases() {
-  std::vector<Case> cases = shapes(17);
+std::vector<VerdictCase> usual_cases() {
+  std::vector<VerdictCase> cases = shapes(17);
   for (const int jdk : {8, 11, 21, 25}) {
     const std::string flags =
         jdk == 8 ? "-XX:+DisableExplicitGC" : (jdk == 21 ? "-XX:+UseZGC" : "");
@@ -116,8 +116,8 @@ std::vector<Case> usual_cases() {
   return cases;
 }
 
-std::vector<Case> slow_cases() {
-  std::vector<Case> cases;
+std::vector<VerdictCase> slow_cases() {
+  std::vector<VerdictCase> cases;
   for (const int jdk : {8, 11, 17, 21, 25}) {
     if (jdk != 17) std::ranges::copy(healthy_shapes(jdk), std::back_inserter(cases));
     std::ranges::copy(without_explicit_collections(jdk), std::back_inserter(cases));
@@ -126,7 +126,7 @@ std::vector<Case> slow_cases() {
   return cases;
 }
 
-class RealJvm : public testing::TestWithParam<Case> {};
+class RealJvm : public testing::TestWithParam<VerdictCase> {};
 
 TEST_P(RealJvm, GetsTheRightVerdict) {
   const auto& [host, verdict, sign] = GetParam();
@@ -151,15 +151,16 @@ TEST_P(RealJvm, GetsTheRightVerdict) {
   }
 }
 
-std::string name_of_case(const testing::TestParamInfo<Case>& info) {
+std::string name_of_verdict_case(const testing::TestParamInfo<VerdictCase>& info) {
   const Host& host = info.param.host;
   return identifier(fmt::format("{}{}_jdk{}{}", host.name, host.env.empty() ? "" : "_fixed",
                                 host.jdk, host.flags));
 }
 
-INSTANTIATE_TEST_SUITE_P(Usual, RealJvm, testing::ValuesIn(usual_cases()), name_of_case);
-INSTANTIATE_TEST_SUITE_P(Slow, RealJvm, testing::ValuesIn(slow_cases()), name_of_case);
-INSTANTIATE_TEST_SUITE_P(SlowSpread, RealJvm, testing::ValuesIn(spread_cases()), name_of_case);
+INSTANTIATE_TEST_SUITE_P(Usual, RealJvm, testing::ValuesIn(usual_cases()), name_of_verdict_case);
+INSTANTIATE_TEST_SUITE_P(Slow, RealJvm, testing::ValuesIn(slow_cases()), name_of_verdict_case);
+INSTANTIATE_TEST_SUITE_P(SlowSpread, RealJvm, testing::ValuesIn(spread_cases()),
+                         name_of_verdict_case);
 
 }  // namespace
 }  // namespace leakloop::test
