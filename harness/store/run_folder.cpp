@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include <fmt/chrono.h>
 
@@ -48,8 +49,11 @@ FolderLock::FolderLock(const fs::path& folder, bool resumes) {
 }
 
 fs::path new_folder(const std::string& name) {
-  const std::string stem = fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name),
-                                       fmt::localtime(std::time(nullptr)));
+  const std::time_t now = std::time(nullptr);
+  std::tm local{};
+  localtime_r(&now, &local);
+  const std::string stem =
+      fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name), local);
   fs::path folder = stem;
   for (int number = 2; fs::exists(folder); ++number) folder = fmt::format("{}-{}", stem, number);
   return folder;
