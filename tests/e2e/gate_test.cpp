@@ -204,6 +204,7 @@ TEST_F(Gate, AMatrixCanBeSpreadMergedAndCompared) {
 }
 
 TEST_F(Gate, GitBisectFindsTheLeakAndSkipsWhatDoesNotBuild) {
+  REQUIRE_TOOL(box_.shell("command -v git").code == 0, "git");
   box_.write("s.yaml", launching({"$(cat case)"}));
   const Finished ran = box_.shell(
       R"(git init -q . && for case in healthy finalizable broken soft-cache thread-local static-field; do
