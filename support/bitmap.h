@@ -43,6 +43,16 @@ class Bitmap {
     return rest;
   }
 
+  Bitmap within(const Bitmap& other) const { return without(without(other)); }
+
+  // May also be true for a bit just outside the range, since it looks at whole words.
+  bool any_near(size_t begin, size_t end) const {
+    for (size_t word = begin / 64; word * 64 < end; ++word) {
+      if (words_[word] != 0) return true;
+    }
+    return false;
+  }
+
   // Visits the set bits in rising order. `begin` is a multiple of 64, as is `end` unless it is
   // the size.
   template <class Visit>

@@ -122,12 +122,12 @@ Listing list_fields(const OpenHeap& heap, NodeId node, const BrowserQuery& query
   std::vector<Field> fields;
   if (represented == kNoClass) {
     fields = instance_fields(graph, node);
-    fields.push_back({.name = "<class>", .value = graph.type_of(node).record.address});
+    fields.push_back({.name = "<class>", .value = graph.type_of(node).record->address});
   } else {
     fields = graph.classes().statics(represented);
     fields.push_back(
-        {.name = "<superclass>", .value = graph.classes()[represented].record.superclass});
-    fields.push_back({.name = "<loader>", .value = graph.classes()[represented].record.loader});
+        {.name = "<superclass>", .value = graph.classes()[represented].record->superclass});
+    fields.push_back({.name = "<loader>", .value = graph.classes()[represented].record->loader});
   }
   const auto make = [&](size_t index) {
     const Field& field = fields[index];

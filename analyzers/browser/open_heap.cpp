@@ -51,7 +51,7 @@ leaks::Examined examine(OpenHeap& heap, const leaks::CodePlaces& code) {
 void add_classes_without_instances(const Graph& graph, const Rankings& rankings, Table& histogram) {
   std::set<std::string_view> names;
   for (const JavaClass& type : graph.classes().all()) {
-    if (type.record.address != 0 && rankings.named(type.name)->instances.empty())
+    if (type.record->address != 0 && rankings.named(type.name)->instances.empty())
       names.insert(type.name);
   }
   for (const std::string_view name : names)

@@ -35,7 +35,7 @@ std::vector<ClassTotal> count_objects(const Dump& dump) {
   }
   ClassTotal& class_objects = totals[index_of(classes.class_objects())];
   for (uint32_t index = 0; index < classes.size(); ++index) {
-    if (classes[ClassId{index}].record.address == 0) continue;
+    if (classes[ClassId{index}].record->address == 0) continue;
     ++class_objects.objects;
     class_objects.bytes += static_cast<int64_t>(classes[ClassId{index}].class_object_size);
   }

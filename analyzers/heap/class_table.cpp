@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
+#include <ranges>
 #include <utility>
 
 #include <boost/container/small_vector.hpp>
@@ -57,12 +59,13 @@ std::string source_name(std::string_view jvm_name) {
 
 ClassTable::ClassTable(const hprof::Catalog& catalog, bool partial)
     : catalog_(catalog), partial_(partial) {
-  classes_.reserve(catalog.classes.size() + 2 * hprof::kTypeCount);
-  by_address_.reserve(catalog.classes.size());
-  for (const hprof::ClassRecord& record : catalog.classes) {
+  const auto recorded = static_cast<size_t>(catalog.counts.classes);
+  classes_.reserve(recorded + 2 * hprof::kTypeCount);
+  by_address_.reserve(recorded);
+  for (const hprof::ClassRecord& record : catalog.classes | std::views::join) {
     // Old versions of HotSpot write array classes twice.
     if (!by_address_.emplace(record.address, ClassId(classes_.size())).second) continue;
-    classes_.emplace_back().record = record;
+    classes_.emplace_back().record = &record;
   }
   parallel_for_pieces(classes_.size(), kBatchSize, [&](size_t, size_t begin, size_t end) {
     give_names(std::span(classes_).subspan(begin, end - begin));
@@ -93,34 +96,29 @@ ClassTable::ClassTable(const hprof::Catalog& catalog, bool partial)
 // batch before the next, so that the misses overlap.
 void ClassTable::give_names(std::span<JavaClass> batch) const {
   std::array<const hprof::Address*, kBatchSize> ids{};
-  std::array<const std::string_view*, kBatchSize> texts{};
+  std::array<std::optional<std::string_view>, kBatchSize> texts{};
   for (size_t index = 0; index < batch.size(); ++index) {
-    const auto id = catalog_.class_names.find(batch[index].record.address);
+    const auto id = catalog_.class_names.find(batch[index].record->address);
     if (id != catalog_.class_names.end()) ids[index] = &id->second;
   }
   for (size_t index = 0; index < batch.size(); ++index) {
-    const auto text =
-        ids[index] == nullptr ? catalog_.strings.end() : catalog_.strings.find(*ids[index]);
-    if (text != catalog_.strings.end()) texts[index] = &text->second;
+    if (ids[index] != nullptr) texts[index] = catalog_.strings.find(*ids[index]);
   }
-  for (const std::string_view* text : texts) {
-    if (text == nullptr) continue;
-    __builtin_prefetch(text->data());
-    __builtin_prefetch(text->data() + text->size());
+  for (const std::optional<std::string_view>& text : texts) {
+    if (text) __builtin_prefetch(text->data() + text->size());
   }
-  for (JavaClass& type : batch) type.superclass = at_address(type.record.superclass);
+  for (JavaClass& type : batch) type.superclass = at_address(type.record->superclass);
   for (size_t index = 0; index < batch.size(); ++index) {
     JavaClass& type = batch[index];
-    if (texts[index] == nullptr && !partial_)
-      throw Damage(type.record.offset, "a class has no name");
-    type.name = texts[index] == nullptr ? "?" : source_name(*texts[index]);
+    if (!texts[index] && !partial_) throw Damage(type.record->offset, "a class has no name");
+    type.name = source_name(texts[index].value_or("?"));
     type.name_hash = std::hash<std::string_view>()(type.name);
     classify(type);
   }
 }
 
 ClassId ClassTable::add_stand_in(std::string name, Kind kind) {
-  classes_.push_back({.name = std::move(name), .kind = kind, .base_size = layout_.header_size});
+  classes_.push_back({.base_size = layout_.header_size, .kind = kind, .name = std::move(name)});
   return ClassId(classes_.size() - 1);
 }
 
@@ -159,7 +157,7 @@ void ClassTable::lay_out_all() {
   std::vector<ClassId> waiting;
   size_t slots = 0;
   for (size_t index = 0; index < classes_.size(); ++index) {
-    const size_t offset = classes_[index].record.offset;
+    const size_t offset = classes_[index].record->offset;
     auto ancestor = ClassId(index);
     while (ancestor != kNoClass && depths[index_of(ancestor)] == 0 &&
            waiting.size() <= kMostDepth) {
@@ -188,7 +186,7 @@ void ClassTable::lay_out(ClassId id) {
   }
   const bool is_reference = type.name == "java.lang.ref.Reference";
   boost::container::small_vector<Type, 32> field_types;
-  for (hprof::Cursor fields = type.record.fields; !fields.done();) {
+  for (hprof::Cursor fields = type.record->fields; !fields.done();) {
     const hprof::Address name = fields.id();
     const Type field_type = read_type(fields);
     // The collector threads its own work lists through this field. They keep nothing alive.
@@ -251,7 +249,7 @@ ClassId ClassTable::first_named(std::string_view name) const {
 void ClassTable::measure_statics(JavaClass& type) const {
   constexpr uint64_t kTypicalMirrorBytes = 96;
   uint64_t size = kTypicalMirrorBytes;
-  for (hprof::Cursor cursor = type.record.statics; !cursor.done();) {
+  for (hprof::Cursor cursor = type.record->statics; !cursor.done();) {
     cursor.id();
     const Type field_type = read_type(cursor);
     cursor.skip(hprof::size_of(field_type, catalog_.id_size));
@@ -268,7 +266,7 @@ bool ClassTable::extends(ClassId id, std::string_view ancestor) const {
 
 std::vector<Field> ClassTable::statics(ClassId id) const {
   std::vector<Field> fields;
-  for (hprof::Cursor cursor = (*this)[id].record.statics; !cursor.done();) {
+  for (hprof::Cursor cursor = (*this)[id].record->statics; !cursor.done();) {
     Field field{.name = catalog_.name(cursor.id()), .type = read_type(cursor)};
     field.value = read_value(cursor, field.type);
     fields.push_back(field);
@@ -278,7 +276,7 @@ std::vector<Field> ClassTable::statics(ClassId id) const {
 
 std::vector<Field> ClassTable::declared_fields(ClassId id) const {
   std::vector<Field> fields;
-  for (hprof::Cursor cursor = (*this)[id].record.fields; !cursor.done();) {
+  for (hprof::Cursor cursor = (*this)[id].record->fields; !cursor.done();) {
     fields.push_back({.name = catalog_.name(cursor.id()), .type = read_type(cursor)});
   }
   return fields;

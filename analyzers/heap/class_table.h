@@ -35,23 +35,27 @@ struct Slot {
   hprof::Address name = 0;
 };
 
-struct JavaClass {
-  std::string name;  // As in Java source: "java.lang.String", "int[]".
-  size_t name_hash = 0;
-  hprof::ClassRecord record;
-  ClassId superclass = kNoClass;
-  bool is_kept_by_loader = true;
-  bool has_class_file = true;   // Arrays, lambdas and proxies have none.
-  Kind kind = Kind::kInstance;  // Of its instances.
-  Strength referent_strength = Strength::kStrong;
-  uint32_t referent_slot = kNoSlot;
+// What reading an object's record needs comes first, so that it takes one line of the cache.
+struct alignas(64) JavaClass {
+  static constexpr hprof::ClassRecord kNoRecord{};
+
   std::vector<Slot> slots;
   size_t record_bytes = 0;    // Of an instance's fields in the dump.
+  uint64_t base_size = 0;     // Of an instance, or of an empty array, before it is aligned.
   uint32_t element_size = 0;  // Of an array's element in the JVM.
   uint32_t alignment = 8;
-  uint64_t base_size = 0;          // Of an instance, or of an empty array, before it is aligned.
+  Kind kind = Kind::kInstance;  // Of its instances.
+  Strength referent_strength = Strength::kStrong;
+  bool is_kept_by_loader = true;
+  bool has_class_file = true;  // Arrays, lambdas and proxies have none.
+  uint32_t referent_slot = kNoSlot;
+  ClassId superclass = kNoClass;
   uint32_t static_slot_count = 0;  // Its static fields that hold a reference.
-  uint32_t class_object_size = 0;  // With its static fields.
+
+  std::string name;  // As in Java source: "java.lang.String", "int[]".
+  size_t name_hash = 0;
+  const hprof::ClassRecord* record = &kNoRecord;  // A stand-in has the empty one.
+  uint32_t class_object_size = 0;                 // With its static fields.
 
   uint64_t shallow_size(uint32_t length) const {
     return JvmLayout::rounded_up(base_size + uint64_t{length} * element_size, alignment);

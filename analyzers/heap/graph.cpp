@@ -26,7 +26,7 @@ hprof::ObjectRecord Graph::record(NodeId node) const {
 
 hprof::Address Graph::address_of(NodeId node) const {
   const ClassId represented = class_at(node);
-  return represented == kNoClass ? record(node).address : classes()[represented].record.address;
+  return represented == kNoClass ? record(node).address : classes()[represented].record->address;
 }
 
 }  // namespace leakloop::heap

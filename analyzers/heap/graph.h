@@ -34,6 +34,11 @@ struct Root {
   hprof::RootRecord record;
 };
 
+struct NodeRange {
+  NodeId begin = kNull;
+  NodeId end = kNull;
+};
+
 // The first slots of a class object; its static reference fields follow.
 enum ClassSlot : uint8_t {
   kSuperclassSlot,
@@ -114,6 +119,13 @@ class Graph {
   hprof::ObjectRecord record(NodeId node) const;
   hprof::Address address_of(NodeId node) const;
 
+  // The rows of one chunk of the file as plain numbers, and a range that has all of its nodes.
+  size_t chunk_count() const { return chunk_nodes_.size(); }
+  std::span<const uint32_t> rows_of_chunk(size_t chunk) const {
+    return rows_.span().first(chunk_starts_[chunk + 1]).subspan(chunk_starts_[chunk]);
+  }
+  NodeRange nodes_around_chunk(size_t chunk) const { return chunk_nodes_[chunk]; }
+
   // Ask for the first a while before the second, and for that a while before the slots.
   [[gnu::always_inline]] void prefetch_start(NodeId node) const { row_starts_.prefetch(node); }
   [[gnu::always_inline]] void prefetch_row(NodeId node) const { prefetch_words(row_starts_[node]); }
@@ -148,7 +160,8 @@ class Graph {
   RowStarts row_starts_;
   FlatArray<uint32_t> rows_;          // In the order of the file, and the classes last.
   std::vector<size_t> chunk_starts_;  // Where each chunk's rows start.
-  std::vector<uint32_t> landmarks_;   // Where the rows of evenly spaced nodes start.
+  std::vector<NodeRange> chunk_nodes_;
+  std::vector<uint32_t> landmarks_;  // Where the rows of evenly spaced nodes start.
   std::vector<Shape> shapes_;
   std::vector<Root> roots_;
   std::vector<Loader> loaders_;

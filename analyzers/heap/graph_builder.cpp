@@ -109,7 +109,7 @@ class GraphBuilder {
   template <class Visit>
   void for_each_recorded_class(Visit visit) const {
     for (uint32_t index = 0; index < classes_.size(); ++index) {
-      const hprof::ClassRecord& record = classes_[ClassId{index}].record;
+      const hprof::ClassRecord& record = *classes_[ClassId{index}].record;
       if (record.offset != 0) visit(ClassId{index}, record);
     }
   }
@@ -172,7 +172,7 @@ class GraphBuilder {
     parallel_for_pieces(classes_.size(), kClassesPerTask, [&](size_t, size_t begin, size_t end) {
       for (size_t index = begin; index < end; ++index) {
         const JavaClass& type = classes_.all()[index];
-        graph_.shapes_[index] = {.class_object = graph_.find(type.record.address),
+        graph_.shapes_[index] = {.class_object = graph_.find(type.record->address),
                                  .slot_count = static_cast<uint32_t>(type.slots.size()),
                                  .referent_slot = type.referent_slot,
                                  .kind = type.kind,
@@ -215,7 +215,6 @@ class GraphBuilder {
   size_t link(const ObjectRecord& object, ClassId id, size_t word, DelayedResolver& resolver) {
     FlatArray<uint32_t>& rows = graph_.rows_;
     const JavaClass& type = classes_[id];
-    row_starts_[graph_.find(object.address)] = word;
     rows[word++] = index_of(id);
     hprof::Cursor data = object.data;
     if (type.element_size != 0) {
@@ -248,9 +247,14 @@ class GraphBuilder {
     ClassFinder finder(classes_);
     size_t word = graph_.chunk_starts_[begin];
     for (size_t chunk = begin; chunk < end; ++chunk) {
+      NodeRange nodes{.begin = static_cast<NodeId>(row_starts_.size())};
       for_each_object(catalog_.chunks[chunk], [&](const ObjectRecord& object) {
+        const NodeId node = graph_.find(object.address);
+        nodes = {std::min(nodes.begin, node), std::max(nodes.end, node + 1)};
+        row_starts_[node] = word;
         word = link(object, finder.of(object), word, resolver);
       });
+      if (nodes.end != kNull) graph_.chunk_nodes_[chunk] = nodes;
     }
     resolver.flush();
   }
@@ -258,6 +262,7 @@ class GraphBuilder {
   // The classes are one task beside those for the objects.
   void link_all() {
     const size_t chunks = catalog_.chunks.size();
+    graph_.chunk_nodes_.resize(chunks);
     parallel_for(1 + piece_count(chunks, kChunksPerTask), [&](size_t task) {
       if (task == 0) return link_classes();
       const size_t begin = (task - 1) * kChunksPerTask;

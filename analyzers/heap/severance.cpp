@@ -2,16 +2,12 @@
 
 #include <utility>
 
+#include "analyzers/heap/edges_between.h"
+
 namespace leakloop::heap {
 
-Severance::Severance(const Graph& graph, const Roots& roots, Search& search, EdgeFinder& edges,
-                     const Bitmap& region)
-    : graph_(graph),
-      roots_(roots),
-      search_(search),
-      edges_(edges),
-      region_(region),
-      lost_(graph.node_limit()) {}
+Severance::Severance(const Graph& graph, const Roots& roots, Search& search, const Bitmap& region)
+    : graph_(graph), roots_(roots), search_(search), region_(region), lost_(graph.node_limit()) {}
 
 void Severance::cut(Edge edge) {
   cut_edges_.insert(edge);
@@ -56,7 +52,7 @@ std::vector<NodeId> Severance::settle() {
     }
   };
   // A path over fields says more than one from a stack, so the roots come second.
-  for (const Edge edge : edges_.between(region_.without(lost_), new_losses)) offer(edge);
+  for (const Edge edge : edges_between(graph_, region_.without(lost_), new_losses)) offer(edge);
   spread();
   for (const Origin& origin : roots_.all()) {
     if (!has_ended(origin)) offer({kNull, origin.node});

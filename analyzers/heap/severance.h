@@ -12,7 +12,6 @@
 #include <set>
 #include <vector>
 
-#include "analyzers/heap/edge_finder.h"
 #include "analyzers/heap/roots.h"
 #include "analyzers/heap/search.h"
 
@@ -21,8 +20,7 @@ namespace leakloop::heap {
 class Severance {
  public:
   // `region` holds the nodes that the search has passed. Nothing beyond it is looked at.
-  Severance(const Graph& graph, const Roots& roots, Search& search, EdgeFinder& edges,
-            const Bitmap& region);
+  Severance(const Graph& graph, const Roots& roots, Search& search, const Bitmap& region);
 
   // An edge from kNull stands for all roots at its node.
   void cut(Edge edge);
@@ -56,7 +54,6 @@ class Severance {
   const Graph& graph_;
   const Roots& roots_;
   Search& search_;
-  EdgeFinder& edges_;
   const Bitmap& region_;
   Bitmap lost_;
   Bitmap new_losses_;  // Since the cuts were last settled. Empty while there are none.

@@ -94,11 +94,8 @@ class TopLevelReader {
 
   // These come after reading, so that each table is made once, at its full size.
   void index_strings() {
-    catalog_.strings.reserve(strings_.count());
-    strings_.for_each_body([&](Cursor body) {
-      const Address id = body.id();
-      catalog_.strings.insert_or_assign(id, body.bytes(body.left()));
-    });
+    catalog_.strings = Strings(strings_.count(), catalog_.id_size);
+    strings_.for_each_body([&](const Cursor& body) { catalog_.strings.add(body); });
   }
 
   void index_classes() {
@@ -249,8 +246,7 @@ void append(All& all, const More& more) {
   all.insert(all.end(), more.begin(), more.end());
 }
 
-void add_summary(Catalog& catalog, const SegmentSummary& summary) {
-  append(catalog.classes, summary.classes);
+void add_summary(Catalog& catalog, SegmentSummary summary) {
   append(catalog.roots, summary.roots);
   append(catalog.chunks, summary.chunks);
   append(catalog.regions, summary.regions);
@@ -261,6 +257,7 @@ void add_summary(Catalog& catalog, const SegmentSummary& summary) {
   catalog.counts.primitive_arrays += summary.objects[2];
   catalog.counts.roots += std::ssize(summary.roots);
   if (catalog.damage.empty()) catalog.damage = summary.damage;
+  catalog.classes.push_back(std::move(summary.classes));
 }
 
 bool looks_like_text(std::string_view start) {
@@ -269,10 +266,7 @@ bool looks_like_text(std::string_view start) {
 
 }  // namespace
 
-std::string_view Catalog::name(Address id) const {
-  const auto found = strings.find(id);
-  return found == strings.end() ? "?" : found->second;
-}
+std::string_view Catalog::name(Address id) const { return strings.find(id).value_or("?"); }
 
 void check_format(std::string_view start) {
   start = start.substr(0, 512);
@@ -318,10 +312,7 @@ Catalog read_catalog(std::string_view file, bool partial) {
     summaries[task - 2] = summarize(segments[task - 2], partial);
     report_progress("reading", task - 1, segments.size());
   });
-  size_t classes = 0;
-  for (const SegmentSummary& summary : summaries) classes += summary.classes.size();
-  catalog.classes.reserve(classes);
-  for (const SegmentSummary& summary : summaries) add_summary(catalog, summary);
+  for (SegmentSummary& summary : summaries) add_summary(catalog, std::move(summary));
   sort_unique(catalog.regions);
   return catalog;
 }

@@ -8,6 +8,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "analyzers/hprof/records.h"
+#include "analyzers/hprof/strings.h"
 #include "analyzers/model/dump_findings.h"
 #include "support/large_containers.h"
 
@@ -35,13 +36,13 @@ struct Catalog {
   std::string damage;     // Only when reading a part was allowed.
   RecordCounts counts;
 
-  LargeMap<Address, std::string_view> strings;
+  Strings strings;
   LargeMap<Address, Address> class_names;
   LargeMap<uint32_t, Address> classes_by_serial;
   boost::unordered_flat_map<Address, Frame> frames;
   boost::unordered_flat_map<uint32_t, Cursor> stack_traces;  // Frame ids, innermost first.
 
-  LargeVector<ClassRecord> classes;
+  std::vector<std::vector<ClassRecord>> classes;  // Of each heap segment.
   std::vector<RootRecord> roots;
   std::vector<Cursor> chunks;    // Short runs of whole records: the unit of parallel work.
   std::vector<Address> regions;  // Sorted.

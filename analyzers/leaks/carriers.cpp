@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "analyzers/heap/edge_finder.h"
+#include "analyzers/heap/edges_between.h"
 
 namespace leakloop::leaks {
 namespace {
@@ -64,7 +64,7 @@ std::vector<Edge> Carriers::entries(const Bitmap& worlds) const {
   if (pinned_.empty()) return edges;
   Bitmap targets(graph_.node_limit());
   for (const NodeId node : pinned_) targets.set(node);
-  for (const Edge edge : EdgeFinder(graph_).between(worlds, targets)) {
+  for (const Edge edge : edges_between(graph_, worlds, targets)) {
     const NodeId holder = last_node_in_a_world(edge.from);
     const LoaderId loader = graph_.owner(edge.to);
     const bool comes_earlier =

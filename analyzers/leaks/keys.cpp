@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "analyzers/heap/edge_finder.h"
+#include "analyzers/heap/edges_between.h"
 #include "analyzers/heap/objects.h"
 
 namespace leakloop::leaks {
@@ -41,7 +41,7 @@ void KeyHolders::find(std::span<const NodeId> keys) {
   Bitmap wanted(graph_.node_limit());
   for (const NodeId key : missing) wanted.set(key);
   const auto look_in = [&](const Bitmap& sources) {
-    for (const Edge& edge : EdgeFinder(graph_).between(sources, wanted)) {
+    for (const Edge& edge : edges_between(graph_, sources, wanted)) {
       const Link& link = trails_.link_of(edge);
       const Link*& best = holders_[edge.to];
       // Among equals the name decides, and not the order of the dump, which varies.

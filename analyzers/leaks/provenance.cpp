@@ -89,7 +89,7 @@ std::string source_of(const Graph& graph, ClassId id) {
 }
 
 NodeId code_source_of(const Graph& graph, ClassId id) {
-  const NodeId domain = graph.find(graph.classes()[id].record.protection_domain);
+  const NodeId domain = graph.find(graph.classes()[id].record->protection_domain);
   return follow_fields(graph, domain, "codesource.location");
 }
 

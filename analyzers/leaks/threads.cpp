@@ -4,7 +4,7 @@
 #include <ranges>
 #include <tuple>
 
-#include "analyzers/heap/edge_finder.h"
+#include "analyzers/heap/edges_between.h"
 #include "analyzers/heap/objects.h"
 #include "analyzers/leaks/names.h"
 #include "analyzers/leaks/provenance.h"
@@ -74,7 +74,7 @@ void find_fields(const Graph& graph, TrailFinder& trails, const LoaderTest& is_o
     Bitmap targets(graph.node_limit());
     for (const auto& [node, use] : wanted) targets.set(node);
     std::map<NodeId, PoolUse*> wrappers;
-    for (const Edge& edge : EdgeFinder(graph).between(all_nodes(graph), targets)) {
+    for (const Edge& edge : edges_between(graph, all_nodes(graph), targets)) {
       const Link& link = trails.link_of(edge);
       PoolUse& use = *wanted.at(edge.to);
       if (wraps_pool(link)) wrappers[edge.from] = &use;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "analyzers/heap/edges_between.h"
 #include "analyzers/leaks/carriers.h"
 #include "analyzers/leaks/class_values.h"
 #include "analyzers/leaks/cost.h"
@@ -39,7 +40,6 @@ class Tracer {
         roots_(roots),
         request_(request),
         search_(graph),
-        edges_(graph),
         holds_(graph.loaders().size()),
         is_old_(graph.loaders().size()),
         trails_(graph, roots, search_, [this](LoaderId loader) { return is_settled(loader); }),
@@ -113,7 +113,7 @@ class Tracer {
     return [this](LoaderId loader) { return is_old(loader); };
   }
 
-  Severance sever_outside() { return {graph_, roots_, search_, edges_, reach_.outside}; }
+  Severance sever_outside() { return {graph_, roots_, search_, reach_.outside}; }
 
   bool is_settled(LoaderId loader) const {
     if (is_permanent(graph_, loader)) return true;
@@ -158,7 +158,7 @@ class Tracer {
         if (is_first && parked.test(origin.node)) root_entries.push_back(origin);
       }
       Bitmap passed = search_.passed();
-      const std::vector<Edge> entries = edges_.between(passed.without(scanned), parked);
+      const std::vector<Edge> entries = edges_between(graph_, passed.without(scanned), parked);
       scanned = std::move(passed);
       std::ranges::move(diagnostician_.diagnose(entries, root_entries), std::back_inserter(pins_));
       if (!request_.spares_those_in_use || !release_those_in_use()) break;
@@ -286,7 +286,6 @@ class Tracer {
   const Roots& roots_;
   const TraceRequest& request_;
   Search search_;
-  EdgeFinder edges_;
   std::vector<Hold> holds_;
   std::vector<bool> is_old_;
   bool past_strong_ = false;

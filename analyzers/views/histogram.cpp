@@ -66,7 +66,7 @@ Tables tabulate(const Dump& dump, const Groups& groups, const std::vector<uint64
 
 Tables shallow_histogram(const Dump& dump, Grouping grouping, size_t top) {
   const auto loader_of = [&](ClassId id) {
-    const hprof::Address loader = dump.classes()[id].record.loader;
+    const hprof::Address loader = dump.classes()[id].record->loader;
     return loader == 0 ? std::string(kBootLoaderName) : fmt::format("loader @ 0x{:x}", loader);
   };
   return tabulate(dump, make_groups(dump.classes(), grouping, loader_of), {}, top);

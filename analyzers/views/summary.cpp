@@ -1,3 +1,4 @@
+#include <ranges>
 #include <set>
 
 #include <fmt/chrono.h>
@@ -12,7 +13,8 @@ Tables summary(const heap::Dump& dump) {
   int64_t bytes = 0;
   for (const heap::ClassTotal& total : count_objects(dump)) bytes += total.bytes;
   std::set<hprof::Address> defining;
-  for (const hprof::ClassRecord& record : catalog.classes) defining.insert(record.loader);
+  for (const hprof::ClassRecord& record : catalog.classes | std::views::join)
+    defining.insert(record.loader);
   constexpr uint64_t kYear10000 = 253402300800;
   const auto written = static_cast<std::time_t>(catalog.written_at_ms / 1000 % kYear10000);
 

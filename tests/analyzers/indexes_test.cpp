@@ -4,8 +4,9 @@
 
 #include <gtest/gtest.h>
 
-#include "analyzers/heap/edge_finder.h"
+#include "analyzers/heap/edges_between.h"
 #include "analyzers/heap/row_starts.h"
+#include "analyzers/hprof/strings.h"
 #include "tests/support/heap_builder.h"
 
 namespace leakloop::test {
@@ -35,8 +36,8 @@ TEST(RowStarts, ArePackedIfFewBlocksAreScattered) { expect_starts_kept(1000, tru
 
 TEST(RowStarts, AreKeptAsTheyAreIfMostAre) { expect_starts_kept(20, false); }
 
-// The sources grow from pass to pass, as they do in a search, and each pass has other targets.
-TEST(EdgeFinder, MissesNoEdgeInThePiecesThatItSkips) {
+// The sources grow from a few, which are read as they are, to many, which are sifted first.
+TEST(EdgesBetween, MissesNoEdgeInTheChunksThatItSkips) {
   HeapBuilder builder;
   std::vector<Id> links{builder.object("Link")};
   while (links.size() < 20'000) links.push_back(builder.object("Link", {{"next", links.back()}}));
@@ -45,23 +46,35 @@ TEST(EdgeFinder, MissesNoEdgeInThePiecesThatItSkips) {
 
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const auto any_link = [&] { return graph.find(links[random() % links.size()]); };
-  heap::EdgeFinder finder(graph);
   Bitmap sources(graph.node_limit());
   size_t edges_found = 0;
   for (int pass = 0; pass < 40; ++pass) {
     for (int added = 0; added < 1000; ++added) sources.set(any_link());
     Bitmap targets(graph.node_limit());
     targets.set(any_link());
+    if (pass % 10 == 0) targets.set(graph.shape_of(any_link()).class_object);
     std::vector<heap::Edge> expected;
     sources.for_each([&](NodeId from) {
       graph.for_each_strong(from, [&](NodeId to) {
         if (to != heap::kNull && targets.test(to)) expected.push_back({from, to});
       });
     });
-    EXPECT_EQ(finder.between(sources, targets), expected);
+    EXPECT_EQ(heap::edges_between(graph, sources, targets), expected);
     edges_found += expected.size();
   }
   EXPECT_GT(edges_found, 10U);
+}
+
+TEST(Strings, FindsEachInItsChainAndTheLaterOfTwoWithOneId) {
+  for (const size_t id_size : {4, 8}) {
+    const HeapBuilder builder(id_size);
+    const std::array bodies{builder.id(7) + "first", builder.id(8), builder.id(7) + "second"};
+    hprof::Strings strings(/*count=*/0, id_size);  // So that all share one bucket.
+    for (const std::string& body : bodies) strings.add({body, id_size});
+    EXPECT_EQ(strings.find(7), "second");
+    EXPECT_EQ(strings.find(8), "");
+    EXPECT_EQ(strings.find(9), std::nullopt);
+  }
 }
 
 }  // namespace
