@@ -89,6 +89,14 @@ def variations() -> Iterator[str]:
     yield f"ten times the objects: {growth:.1f}x the time"
 
 
+def gradle_run_after_run() -> Iterator[str]:
+    """Each run then gets the memory that the last one freed, before a hypervisor takes it back."""
+    dump = dumps.of_gradle()
+    theirs = in_turn({"md5sum": ["md5sum", dump]}, dump)["md5sum"].seconds
+    ours = in_turn({"analyze": _jobs(dump)["analyze"]}, dump)["analyze"].seconds
+    yield f"analyze of {dump.name}, run after run: {ours:.2f} s ({ours / theirs:.2f}x md5sum)"
+
+
 def gzipped() -> Iterator[str]:
     dump = Path(f"{_linked()}.gz")
     inflate: Command = ["sh", "-c", 'gzip -dc "$0" >/dev/null', dump]
@@ -109,6 +117,7 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "chained": lambda: against_peers(dumps.generated("chained", OBJECTS), False),
     "tomcat": lambda: against_peers(dumps.of_tomcat()),
     "gradle": lambda: against_peers(dumps.of_gradle(), False),
+    "gradle-again": gradle_run_after_run,
     "arrays": lambda: against_peers(dumps.generated("arrays", 1000)),
     "variations": variations,
     "gzip": gzipped,
