@@ -37,13 +37,15 @@ class Bitmap {
     for (size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
   }
 
+  void keep_only(const Bitmap& other) {
+    for (size_t word = 0; word < words_.size(); ++word) words_[word] &= other.words_[word];
+  }
+
   Bitmap without(const Bitmap& other) const {
     Bitmap rest = *this;
     for (size_t word = 0; word < words_.size(); ++word) rest.words_[word] &= ~other.words_[word];
     return rest;
   }
-
-  Bitmap within(const Bitmap& other) const { return without(without(other)); }
 
   // May also be true for a bit just outside the range, since it looks at whole words.
   bool any_near(size_t begin, size_t end) const {

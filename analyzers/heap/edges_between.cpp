@@ -58,8 +58,9 @@ class WantedNumbers {
   std::vector<uint8_t> low_halves_ = std::vector<uint8_t>(size_t{UINT16_MAX} + 1);
 };
 
-// The sources that may refer to a target.
-Bitmap sift(const Graph& graph, const Bitmap& sources, const Bitmap& targets) {
+// The nodes around each chunk in which a source may refer to a target, by their first node.
+std::vector<NodeRange> kept_ranges(const Graph& graph, const Bitmap& sources,
+                                   const Bitmap& targets) {
   constexpr size_t kChunksPerTask = 256;
   const WantedNumbers wanted(graph, targets);
   std::vector<NodeRange> kept(graph.chunk_count());
@@ -70,18 +71,24 @@ Bitmap sift(const Graph& graph, const Bitmap& sources, const Bitmap& targets) {
         kept[chunk] = nodes;
     }
   });
-
-  // The ranges overlap if the collector dumps out of order, so each starts where the last ended.
   std::erase_if(kept, [](NodeRange nodes) { return nodes.begin == nodes.end; });
   std::ranges::sort(kept, {}, &NodeRange::begin);
+  return kept;
+}
+
+// The sources that may refer to a target.
+Bitmap sift(const Graph& graph, const Bitmap& sources, const Bitmap& targets) {
+  const std::vector<NodeRange> kept = kept_ranges(graph, sources, targets);
   Bitmap sifted(graph.node_limit());
+  // The ranges overlap if the collector dumps out of order, so no node is set a second time.
   NodeId node = kNull;
   for (const NodeRange nodes : kept) {
     for (node = std::max(node, nodes.begin); node < nodes.end; ++node) sifted.set(node);
   }
   for (uint32_t index = 0; index < graph.classes().size(); ++index)
     sifted.set(graph.shape(ClassId{index}).class_object);
-  return sifted.within(sources);
+  sifted.keep_only(sources);
+  return sifted;
 }
 
 }  // namespace

@@ -76,9 +76,11 @@ std::vector<Edge> Search::parked_entries() const {
 void Search::run() {
   Level* level = &levels_.front();
   Level* next = &levels_.back();
+  bool was_wide = false;
   for (level->seal(); level->size() > 0 && !is_at_its_goals(); std::swap(level, next)) {
     if (level->is_wide()) {
       expand_wide(*level, *next);
+      was_wide = true;
     } else {
       Stops stops;
       expand(level->narrow(), claims_.front(), *next, stops);
@@ -90,6 +92,11 @@ void Search::run() {
     mark_reached(*next);
   }
   level->clear();
+  // Wide levels fill the claims' buffers, and what follows the search needs that memory.
+  if (was_wide) {
+    claims_.clear();
+    claims_.emplace_back(territory_);
+  }
 }
 
 bool Search::is_at_its_goals() const {
