@@ -261,7 +261,7 @@ void add_summary(Catalog& catalog, SegmentSummary summary) {
 }
 
 bool looks_like_text(std::string_view start) {
-  return std::ranges::none_of(start, [](char c) { return c >= 0 && c < '\t'; });
+  return std::ranges::none_of(start, [](unsigned char c) { return c < '\t'; });
 }
 
 }  // namespace
