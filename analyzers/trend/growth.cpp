@@ -46,6 +46,10 @@ double chance_of_slope(const std::vector<int64_t>& counts, double slope) {
   return cdf(complement(boost::math::students_t(freedom), slope / error));
 }
 
+bool is_constant(const std::vector<int64_t>& values) {
+  return std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+}
+
 // How many of the names that go up and down span at least this much. `wobbles` is sorted.
 double rivals_of(double rise, const std::vector<int64_t>& wobbles) {
   return static_cast<double>(wobbles.end() - std::ranges::lower_bound(wobbles, std::llround(rise)));
@@ -88,7 +92,7 @@ bool matters(const Growth& growth) {
 }
 
 // A few large arrays can leak megabytes, while their number is lost among the thousands of small
-// ones that strings bring and take.
+// ones that strings bring and take. That number may even fall, or one buffer may grow alone.
 bool gains_bytes(const Growth& growth, size_t tested) {
   if (growth.sizes.size() <= 3) return false;
   const verdict::Floors floors(growth.sizes);
@@ -124,7 +128,7 @@ std::vector<Growth> find_growth(const Readings& readings) {
   }
   for (size_t name = 0; name < all.size(); ++name) all[name].name = readings.names()[name];
   std::erase_if(all, [](const Growth& growth) {
-    return std::ranges::adjacent_find(growth.counts, std::not_equal_to()) == growth.counts.end();
+    return is_constant(growth.counts) && is_constant(growth.sizes);
   });
 
   std::vector<int64_t> wobbles;
@@ -139,8 +143,8 @@ std::vector<Growth> find_growth(const Readings& readings) {
   for (Growth& growth : all) {
     const bool gains_instances = matters(growth) && (rises_beyond_chance(growth, wobbles) ||
                                                      has_proven_slope(growth, wobbles, all.size()));
-    growth.is_significant =
-        growth.slope > 0 && (gains_instances || gains_bytes(growth, all.size()));
+    growth.gains_bytes = gains_bytes(growth, all.size());
+    growth.is_significant = (growth.slope > 0 && gains_instances) || growth.gains_bytes;
   }
   std::erase_if(
       all, [](const Growth& growth) { return !growth.is_significant && !growth.always_rising; });

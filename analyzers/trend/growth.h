@@ -14,6 +14,7 @@ struct Growth {
   double bytes_slope = 0;
   bool always_rising = false;
   bool is_significant = false;
+  bool gains_bytes = false;  // Its bytes grow, whatever its count does.
   std::vector<int64_t> counts;
   std::vector<int64_t> sizes;  // In bytes. Only for an array, whose instances differ in size.
 };

@@ -26,7 +26,8 @@ std::vector<verdict::GrowingClass> Histograms::growing() const {
   std::vector<verdict::GrowingClass> classes;
   for (const Growth& growth : find_growth(readings_)) {
     if (!growth.is_significant || classes.size() == kMostNamed) continue;
-    classes.push_back({growth.name, growth.slope / static_cast<double>(stride_)});
+    const double gain = growth.gains_bytes ? growth.bytes_slope : growth.slope;
+    classes.push_back({growth.name, gain / static_cast<double>(stride_), growth.gains_bytes});
   }
   return classes;
 }

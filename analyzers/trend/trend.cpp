@@ -183,9 +183,12 @@ std::string headline(const Series& series, const std::vector<Growth>& growing,
   const std::string held =
       holders.empty() ? "" : fmt::format(" The most growth is held by {}.", holders.front().name);
   if (growing.empty()) return fmt::format("No count grows beyond chance over {}.{}", samples, held);
-  return fmt::format("{} gains {:.1f}{} a sample over {}.{}", growing.front().name,
-                     growing.front().slope, series.kind == SeriesKind::kJstat ? " KiB" : "",
-                     samples, held);
+  const Growth& first = growing.front();
+  const std::string gain =
+      first.gains_bytes
+          ? format_bytes(first.bytes_slope)
+          : fmt::format("{:.1f}{}", first.slope, series.kind == SeriesKind::kJstat ? " KiB" : "");
+  return fmt::format("{} gains {} a sample over {}.{}", first.name, gain, samples, held);
 }
 
 }  // namespace

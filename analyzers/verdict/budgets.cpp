@@ -85,8 +85,10 @@ std::string amount_of(const Resource& resource, double amount) {
 std::string growing_classes(const Evidence& evidence) {
   std::string text;
   for (const GrowingClass& each : evidence.growing_classes) {
-    text += fmt::format(" {} gains {:.1f} instances an iteration{}{}.", each.name,
-                        each.per_iteration, each.holder.empty() ? "" : ", held by ", each.holder);
+    const std::string gain = each.is_in_bytes ? format_bytes(each.per_iteration)
+                                              : fmt::format("{:.1f} instances", each.per_iteration);
+    text += fmt::format(" {} gains {} an iteration{}{}.", each.name, gain,
+                        each.holder.empty() ? "" : ", held by ", each.holder);
   }
   return text;
 }

@@ -28,7 +28,8 @@ struct ClassSeries {
 struct GrowingClass {
   std::string name;
   double per_iteration = 0;
-  std::string holder;  // A folded path; empty without a dump.
+  bool is_in_bytes = false;  // Otherwise the gain is in instances.
+  std::string holder;        // A folded path; empty without a dump.
 };
 
 // What a JVM may use, in bytes. Zero stands for no limit.

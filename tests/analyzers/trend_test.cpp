@@ -72,6 +72,18 @@ TEST_F(Trends, AFewLargeArraysAreFoundAmongManySmallOnes) {
   }
 }
 
+// A JVM that is still starting drops thousands of small arrays, and one buffer can grow alone.
+TEST_F(Trends, ArraysGrowInBytesWhileTheirCountFallsOrStands) {
+  for (const int at_the_start : {25'000, 8'000}) {
+    for (int index = 0; index < 60; ++index) {
+      const int count = index == 0 ? at_the_start : 8'000;
+      box_.write(fmt::format("in/h{}", index),
+                 fmt::format("1: {} {} [B\nTotal 1 1\n", count, 40 * count + (2 << 20) * index));
+    }
+    EXPECT_CONTAINS(examine().headline, "byte[] gains 2.0 MiB a sample") << at_the_start;
+  }
+}
+
 TEST_F(Trends, HistogramsReadTheSameAsPeopleSaveThem) {
   using boost::replace_all_copy;
   const std::string clean = result_with([](const std::string& text) { return text; });

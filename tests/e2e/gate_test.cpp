@@ -108,8 +108,9 @@ TEST_F(Gate, HeapGrowthIsALeakOnlyPastItsBudget) {
   const std::string budget = "--set assert.heap.per_iteration=100k";
   const Ran over = run_scenario(box_, launching({"heap-growth"}), budget);
   EXPECT_EQ(over.code, 1);
+  EXPECT_CONTAINS(over.note("heap-growth"), "byte[] gains ");
   EXPECT_CONTAINS(over.note("heap-growth"),
-                  "byte[] gains 1.0 instances an iteration, held by class fixture.Holders -> "
+                  " KiB an iteration, held by class fixture.Holders -> "
                   "fixture.Holders.buffers");
   EXPECT_EQ(run_scenario(box_, launching({}), budget).code, 0);
 }
