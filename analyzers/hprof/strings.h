@@ -22,8 +22,8 @@ class Strings {
 
   // `body` is that of a record in the file. Of two strings with one id, the later one counts.
   void add(Cursor body) {
+    uint32_t& newest = newest_[bucket_of(Cursor(body).id())];
     const std::string_view bytes = body.bytes(body.left());
-    uint32_t& newest = newest_[bucket_of(load_address(bytes.data(), id_size_))];
     entries_.push_back({bytes.data(), static_cast<uint32_t>(bytes.size()), newest});
     newest = static_cast<uint32_t>(entries_.size() - 1);
   }
