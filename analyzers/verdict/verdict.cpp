@@ -60,7 +60,8 @@ class Judge {
     std::ranges::stable_sort(result_.leaks, std::greater(), weight_of);
     result_.notes = notes_on(others, evidence_);
     // Loaders that piled up for a while took threads, files and classes with them.
-    if (blamed.empty() && !has_note(NoteKind::kSlowRelease)) note_the_series();
+    if (blamed.empty() && !has_note(NoteKind::kSlowRelease)) note_growth();
+    note_lack_of_unloading();
     decide(blamed);
     for (Note& note : result_.notes) note.target = evidence_.target;
     return result_;
@@ -72,9 +73,12 @@ class Judge {
     return std::ranges::count(result_.notes, kind, &Note::kind) > 0;
   }
 
-  void note_the_series() {
+  void note_growth() {
     std::ranges::move(growth_notes(evidence_, policy_, !survivors_.piling_type.empty()),
                       std::back_inserter(result_.notes));
+  }
+
+  void note_lack_of_unloading() {
     const Totals& totals = evidence_.totals;
     if (2 * totals.barren <= totals.judged) return;
     result_.notes.push_back(

@@ -34,6 +34,12 @@ TEST_F(Gate, AHealthyRunCostsOneCollectionAnIterationAndNoDump) {
   EXPECT_LACKS(ran.log(), "\x1B");
 }
 
+TEST_F(Gate, ALeakingRunNotesThatNothingWasUnloaded) {
+  const Ran ran = run_scenario(box_, launching({"static-field"}));
+  ASSERT_EQ(ran.code, 1) << ran.log();
+  EXPECT_CONTAINS(ran.note("nothing-unloaded"), "loaded classes and unloaded none");
+}
+
 TEST_F(Gate, ATerminalGetsOneLiveLine) {
   box_.write("s.yaml", launching({}));
   const Finished ran = box_.shell("TERM=xterm script -qec 'leakloop run s.yaml' /dev/null");
