@@ -60,7 +60,10 @@ class Judge {
     std::ranges::stable_sort(result_.leaks, std::greater(), weight_of);
     result_.notes = notes_on(others, evidence_);
     // Loaders that piled up for a while took threads, files and classes with them.
-    if (blamed.empty() && !has_note(NoteKind::kSlowRelease)) note_growth();
+    if (blamed.empty() && !has_note(NoteKind::kSlowRelease)) {
+      std::ranges::move(growth_notes(evidence_, policy_, !survivors_.piling_type.empty()),
+                        std::back_inserter(result_.notes));
+    }
     note_lack_of_unloading();
     decide(blamed);
     for (Note& note : result_.notes) note.target = evidence_.target;
@@ -71,11 +74,6 @@ class Judge {
   bool has_leak() const { return std::ranges::any_of(records_, is_leak, &PinRecord::ruling); }
   bool has_note(NoteKind kind) const {
     return std::ranges::count(result_.notes, kind, &Note::kind) > 0;
-  }
-
-  void note_growth() {
-    std::ranges::move(growth_notes(evidence_, policy_, !survivors_.piling_type.empty()),
-                      std::back_inserter(result_.notes));
   }
 
   void note_lack_of_unloading() {
