@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -20,6 +21,15 @@ class Bitmap {
   [[gnu::always_inline]] void prefetch(size_t index) const {
     __builtin_prefetch(&words_[index / 64]);
   }
+
+  // Of all the threads that set one bit in this way, exactly one gets true.
+  bool set_if_first(size_t index) {
+    const std::atomic_ref word(words_[index / 64]);
+    const uint64_t bit = uint64_t{1} << (index % 64);
+    return (word.load(std::memory_order_relaxed) & bit) == 0 &&
+           (word.fetch_or(bit, std::memory_order_relaxed) & bit) == 0;
+  }
+
   void clear() { std::ranges::fill(words_, 0); }
 
   void set_first(size_t count) {

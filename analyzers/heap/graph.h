@@ -130,6 +130,13 @@ class Graph {
   [[gnu::always_inline]] void prefetch_start(NodeId node) const { row_starts_.prefetch(node); }
   [[gnu::always_inline]] void prefetch_row(NodeId node) const { prefetch_words(row_starts_[node]); }
 
+  // Does both, for a walk through `nodes` that has come to `index`.
+  static constexpr size_t kLookAhead = 16;
+  [[gnu::always_inline]] void prefetch_ahead(std::span<const NodeId> nodes, size_t index) const {
+    if (index + 2 * kLookAhead < nodes.size()) prefetch_start(nodes[index + 2 * kLookAhead]);
+    if (index + kLookAhead < nodes.size()) prefetch_row(nodes[index + kLookAhead]);
+  }
+
   // For a walk that cannot look ahead: asks for the row where it probably is, so that the two
   // misses overlap. Objects are mostly dumped in the order of their addresses.
   [[gnu::always_inline]] void prefetch_soon(NodeId node) const {

@@ -11,7 +11,6 @@ namespace leakloop::heap {
 namespace {
 
 constexpr size_t kPieceSize = 16384;
-constexpr size_t kLookAhead = 16;
 
 }  // namespace
 
@@ -58,19 +57,14 @@ void Search::follow(Strength strength) {
 Bitmap Search::passed() const {
   Bitmap nodes = territory_.reached;
   nodes.reset(kNull);
-  for (const auto& [loader, parked] : parked_) {
-    for (const NodeId node : parked) nodes.reset(node);
-  }
+  for (const NodeId node : parked_nodes()) nodes.reset(node);
   return nodes;
 }
 
-std::vector<Edge> Search::parked_entries() const {
-  std::vector<Edge> entries;
-  for (const auto& [loader, nodes] : parked_) {
-    for (const NodeId node : nodes) entries.push_back({parent(node), node});
-  }
-  std::ranges::sort(entries);
-  return entries;
+std::vector<NodeId> Search::parked_nodes() const {
+  std::vector<NodeId> all;
+  for (const auto& [loader, nodes] : parked_) all.insert(all.end(), nodes.begin(), nodes.end());
+  return all;
 }
 
 void Search::run() {
@@ -136,10 +130,9 @@ void Search::expand_wide(const Level& level, Level& next) {
 // Runs on several threads at once.
 void Search::expand(std::span<const NodeId> nodes, Claims& claims, Level& next,
                     Stops& stops) const {
-  const bool can_look_ahead = nodes.size() > kLookAhead;
+  const bool can_look_ahead = nodes.size() > Graph::kLookAhead;
   for (size_t index = 0; index < nodes.size(); ++index) {
-    if (index + 2 * kLookAhead < nodes.size()) graph_.prefetch_start(nodes[index + 2 * kLookAhead]);
-    if (index + kLookAhead < nodes.size()) graph_.prefetch_row(nodes[index + kLookAhead]);
+    graph_.prefetch_ahead(nodes, index);
     const NodeId node = nodes[index];
     if (is_gated(graph_.owner(node))) {
       stops.parked.push_back(node);

@@ -51,8 +51,8 @@ class Search {
   Bitmap passed() const;
   const std::map<LoaderId, std::vector<NodeId>>& parked() const { return parked_; }
 
-  // The edges by which it came to the parked nodes, sorted.
-  std::vector<Edge> parked_entries() const;
+  // The parked nodes of all worlds together.
+  std::vector<NodeId> parked_nodes() const;
 
   // The node before this one on a shortest path; kNull for a root.
   NodeId parent(NodeId node) const {

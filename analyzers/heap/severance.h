@@ -28,27 +28,24 @@ class Severance {
   // Cuts every path through the node. For a thread, that includes those from its stack.
   void remove(NodeId node);
 
-  // Works out the cuts so far. Returns the nodes that lost their path and have found another.
-  std::vector<NodeId> settle();
+  // A node whose path was cut, and after it those whose nearest cut that was.
+  using Branch = std::vector<NodeId>;
+
+  struct Outcome {
+    std::vector<Branch> branches;  // All the nodes that lost their path.
+    std::vector<NodeId> saved;     // Those of them that have found another.
+  };
+
+  // Works out the cuts since the last call.
+  Outcome settle();
 
   bool is_cut(Edge edge) const { return cut_edges_.contains(edge); }
   bool is_lost(NodeId node) const { return lost_.test(node); }
 
-  // Visits a node and those whose paths go through it, as far down as `descends` returns true.
-  template <class Visit>
-  void for_each_below(NodeId top, Visit descends) const {
-    for (std::vector<NodeId> waiting{top}; !waiting.empty();) {
-      const NodeId node = waiting.back();
-      waiting.pop_back();
-      if (!descends(node)) continue;
-      graph_.for_each_strong(node, [&](NodeId target) {
-        if (region_.test(target) && search_.parent(target) == node) waiting.push_back(target);
-      });
-    }
-  }
-
  private:
-  void lose(NodeId top);
+  std::vector<Branch> lose_branches();
+  Branch lose_below(NodeId top);
+  std::vector<NodeId> save(const Bitmap& new_losses);
   bool has_ended(const Origin& origin) const;
 
   const Graph& graph_;
@@ -56,7 +53,7 @@ class Severance {
   Search& search_;
   const Bitmap& region_;
   Bitmap lost_;
-  Bitmap new_losses_;  // Since the cuts were last settled. Empty while there are none.
+  std::vector<NodeId> tops_;  // Whose paths were cut since the cuts were last settled.
   std::set<Edge> cut_edges_;
   std::set<NodeId> removed_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "analyzers/heap/flood.h"
 #include "analyzers/heap/objects.h"
 #include "support/parallel.h"
 
@@ -57,29 +58,30 @@ std::vector<Dependents> find_dependents(const Graph& graph, const Search& search
     if (reach.outside.test(key) || !reach.strong.test(key)) continue;
     removals.push_back({{entry, follow_fields(graph, entry, "value")}, false, key});
   }
+  boost::unordered_flat_map<NodeId, NodeId> owners;  // By the node that is taken away.
   for (const Removal& removal : removals) {
     if (removal.ends_thread) severance.remove(removal.edge.to);
     severance.cut(removal.edge);
+    owners.try_emplace(removal.edge.to, removal.owner);
   }
-  severance.settle();
+  const std::vector<Severance::Branch> branches = severance.settle().branches;
 
-  std::vector<Dependents> found;
-  Bitmap counted(graph.node_limit());
-  for (const Removal& removal : removals) {
+  std::vector<Dependents> found(branches.size());
+  parallel_for(branches.size(), [&](size_t index) {
+    const Severance::Branch& branch = branches[index];
     int64_t bytes = 0;
-    severance.for_each_below(removal.edge.to, [&](NodeId node) {
-      if (!severance.is_lost(node) || counted.test(node)) return false;
-      counted.set(node);
-      bytes += static_cast<int64_t>(graph.shallow_size(node));
-      return true;
-    });
-    if (bytes > 0) found.push_back({removal.owner, bytes});
-  }
+    for (size_t place = 0; place < branch.size(); ++place) {
+      graph.prefetch_ahead(branch, place);
+      if (severance.is_lost(branch[place]))
+        bytes += static_cast<int64_t>(graph.shallow_size(branch[place]));
+    }
+    found[index] = {owners.at(branch.front()), bytes};
+  });
   return found;
 }
 
-// Each family takes a search. They go from the largest to the smallest, and each starts from what
-// is reached without entering it or a smaller one, so that a large world is not searched again and
+// Each family takes a flood. They go from the largest to the smallest, and each starts from what
+// is reached without entering it or a smaller one, so that a large world is not flooded again and
 // again.
 void measure_freed(const Graph& graph, const Families& families, const Reach& reach,
                    std::span<const std::vector<LoaderId>> old_loaders, std::span<Family> found) {
@@ -90,26 +92,19 @@ void measure_freed(const Graph& graph, const Families& families, const Reach& re
     if (!old_loaders[index].empty()) by_size.emplace_back(classes, index);
   }
   std::ranges::sort(by_size);
-  Bitmap passed = reach.outside;
-  std::vector<Edge> entries = reach.entries;
+  Flood start(graph, reach.outside, reach.entries);
   while (!by_size.empty()) {
     const size_t index = by_size.back().second;
     by_size.pop_back();
-    {
-      Search cut(graph, passed);
-      for (const LoaderId loader : old_loaders[index]) cut.gate(loader);
-      cut.explore(entries);
-      count_freed(graph, families, reach.strong.without(cut.passed()), reach.dependents,
-                  found[index]);
-    }
+    Flood cut = start;
+    cut.spread(old_loaders[index]);
+    count_freed(graph, families, reach.strong.without(cut.passed()), reach.dependents,
+                found[index]);
     if (by_size.empty()) break;
-    Search onward(graph, passed);
-    for (const auto& [classes, smaller] : by_size) {
-      for (const LoaderId loader : old_loaders[smaller]) onward.gate(loader);
-    }
-    onward.explore(entries);
-    passed = onward.passed();
-    entries = onward.parked_entries();
+    std::vector<LoaderId> of_smaller_families;
+    for (const auto& [classes, smaller] : by_size)
+      std::ranges::copy(old_loaders[smaller], std::back_inserter(of_smaller_families));
+    start.spread(of_smaller_families);
   }
 }
 

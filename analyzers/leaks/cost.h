@@ -32,7 +32,7 @@ Removal removal_for(const heap::Graph& graph, const Attribution& attribution);
 struct Reach {
   Bitmap outside;  // Strongly reachable without entering an old loader's world.
   Bitmap strong;
-  std::vector<heap::Edge> entries;  // Where the old loaders' worlds are entered from outside.
+  std::vector<heap::NodeId> entries;  // Where the old loaders' worlds are entered from outside.
   std::vector<Dependents> dependents;
 };
 

@@ -49,7 +49,7 @@ void HiddenPinSearch::complete(std::vector<Diagnosis>& pins) {
     }
     if (quiet_rounds == kMostRoundsWithoutNews) return;
     std::vector<Edge> entries;
-    for (const NodeId node : severance.settle()) {
+    for (const NodeId node : severance.settle().saved) {
       graph.for_each_strong(node, [&](NodeId target) {
         const bool is_entry = target != kNull && is_old(graph.owner(target));
         if (is_entry && !severance.is_cut({node, target})) entries.push_back({node, target});

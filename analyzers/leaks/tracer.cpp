@@ -152,7 +152,7 @@ class Tracer {
     Bitmap scanned(graph_.node_limit());
     for (bool is_first = true; !search_.parked().empty(); is_first = false) {
       Bitmap parked(graph_.node_limit());
-      for (const Edge& entry : search_.parked_entries()) parked.set(entry.to);
+      for (const NodeId node : search_.parked_nodes()) parked.set(node);
       std::vector<Origin> root_entries;
       for (const Origin& origin : roots_.all()) {
         if (is_first && parked.test(origin.node)) root_entries.push_back(origin);
@@ -164,7 +164,7 @@ class Tracer {
       if (!request_.spares_those_in_use || !release_those_in_use()) break;
     }
     reach_.outside = search_.passed();
-    reach_.entries = search_.parked_entries();
+    reach_.entries = search_.parked_nodes();
   }
 
   bool release_those_in_use() {
