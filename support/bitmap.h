@@ -32,9 +32,10 @@ class Bitmap {
 
   void clear() { std::ranges::fill(words_, 0); }
 
-  void set_first(size_t count) {
-    std::fill_n(words_.begin(), count / 64, ~uint64_t{0});
-    for (size_t index = count / 64 * 64; index < count; ++index) set(index);
+  void set_range(size_t begin, size_t end) {
+    for (; begin < end && begin % 64 != 0; ++begin) set(begin);
+    for (; begin + 64 <= end; begin += 64) words_[begin / 64] = ~uint64_t{0};
+    for (; begin < end; ++begin) set(begin);
   }
 
   size_t count() const {

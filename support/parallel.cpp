@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <mutex>
 #include <thread>
@@ -11,6 +12,57 @@ namespace leakloop {
 namespace {
 
 std::atomic<unsigned> chosen_thread_count = 0;
+
+// Threads that wait for work between calls. A new thread often starts on its maker's core and waits
+// there for milliseconds, which is longer than many calls take.
+class Helpers {
+ public:
+  // Runs `work` on this thread, and on up to `most` others that come free before it ends here.
+  void share(const std::function<void()>& work, size_t most) {
+    Offer offer{work, most};
+    std::unique_lock lock(mutex_);
+    while (threads_.size() < most)
+      threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    offers_.push_back(&offer);
+    lock.unlock();
+    changed_.notify_all();
+    work();
+    lock.lock();
+    std::erase(offers_, &offer);
+    // A task that still runs may share work of its own, and this thread is free to take part.
+    while (offer.running > 0) {
+      changed_.wait(lock, [&] { return offer.running == 0 || !offers_.empty(); });
+      if (offer.running > 0) take_newest_offer(lock);
+    }
+  }
+
+ private:
+  struct Offer {
+    const std::function<void()>& work;
+    size_t free_places = 0;
+    size_t running = 0;  // On other threads than the one that offers it.
+  };
+
+  void serve(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, stop, [&] { return !offers_.empty(); })) take_newest_offer(lock);
+  }
+
+  void take_newest_offer(std::unique_lock<std::mutex>& lock) {
+    Offer& offer = *offers_.back();
+    if (--offer.free_places == 0) offers_.pop_back();
+    ++offer.running;
+    lock.unlock();
+    offer.work();
+    lock.lock();
+    if (--offer.running == 0) changed_.notify_all();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::vector<Offer*> offers_;  // Those with a free place.
+  std::vector<std::jthread> threads_;
+};
 
 }  // namespace
 
@@ -40,9 +92,10 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
       }
     }
   };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<size_t>(thread_count(), count)) helpers.emplace_back(work);
+  if (const size_t threads = std::min<size_t>(thread_count(), count); threads > 1) {
+    static Helpers helpers;
+    helpers.share(work, threads - 1);
+  } else {
     work();
   }
   if (failure) std::rethrow_exception(failure);

@@ -6,6 +6,7 @@ namespace leakloop::heap {
 
 AddressIndex::AddressIndex(const hprof::Catalog& catalog)
     : regions_(std::bit_ceil(2 * catalog.regions.size() + 2)),
+      region_numbers_(catalog.regions),
       hash_shift_(64 - static_cast<unsigned>(std::countr_zero(regions_.size()))),
       alignment_bits_(static_cast<unsigned>(std::min(3, std::countr_zero(catalog.address_bits)))) {
   const size_t bits_per_region = size_t{1} << (hprof::kRegionBits - alignment_bits_);
@@ -15,7 +16,7 @@ AddressIndex::AddressIndex(const hprof::Catalog& catalog)
   if (catalog.regions.size() * bits_per_region / 4 > kAlwaysAllowedBytes + heap_bytes) {
     throw hprof::Damage(catalog.chunks.front().offset(), "object ids are scattered as in no heap");
   }
-  Position next_bit = 32;
+  Position next_bit = kFirstPosition;
   for (const hprof::Address number : catalog.regions) {
     size_t slot = hash(number);
     while (regions_[slot].first_bit != kNowhere) slot = (slot + 1) & (regions_.size() - 1);
@@ -33,6 +34,17 @@ void AddressIndex::Writer::flush() {
     throw hprof::Damage(offset_, "two objects have the same id");
   }
   bits_ = 0;
+}
+
+hprof::Address AddressIndex::address_of(NodeId node) const {
+  const Word& word = *std::prev(std::ranges::lower_bound(words_.span(), node, {}, &Word::rank));
+  uint32_t bits = word.bits;
+  for (NodeId lower = word.rank + 1; lower < node; ++lower) bits &= bits - 1;
+  const auto position = static_cast<Position>((&word - words_.data()) * 32 + std::countr_zero(bits));
+  // What the address would be if the regions lay side by side from zero on.
+  const hprof::Address packed = (position - kFirstPosition) << alignment_bits_;
+  return region_numbers_[packed >> hprof::kRegionBits] << hprof::kRegionBits |
+         (packed & ((1U << hprof::kRegionBits) - 1));
 }
 
 size_t AddressIndex::finish() {

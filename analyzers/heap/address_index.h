@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "analyzers/heap/ids.h"
@@ -23,6 +24,8 @@ class AddressIndex {
   using Position = uint64_t;
 
   AddressIndex() = default;
+
+  // `catalog` must outlive the index.
   explicit AddressIndex(const hprof::Catalog& catalog);
 
   // Adds addresses for one thread. Neighbours share a word, so they share one atomic update.
@@ -54,6 +57,9 @@ class AddressIndex {
   // kNull for null, and for an address at which no record starts.
   NodeId find(hprof::Address address) const { return node_at(locate(address)); }
 
+  // The reverse, by a binary search. The node must exist.
+  hprof::Address address_of(NodeId node) const;
+
   // The halves of find(), so that the memory between them can be prefetched.
   Position locate(hprof::Address address) const {
     const hprof::Address region = address >> hprof::kRegionBits;
@@ -76,6 +82,7 @@ class AddressIndex {
 
  private:
   static constexpr Position kNowhere = 0;  // The first word stays empty.
+  static constexpr Position kFirstPosition = 32;
 
   struct Region {
     hprof::Address number = 0;
@@ -83,9 +90,10 @@ class AddressIndex {
   };
 
   static uint32_t bit_of(Position position) { return 1U << (position % 32); }
-  size_t hash(hprof::Address region) const { return (region * 0x9E3779B97F4A7C15U) >> hash_shift_; }
+  size_t hash(hprof::Address region) const { return hprof::scatter(region) >> hash_shift_; }
 
   std::vector<Region> regions_;  // An open-addressed table.
+  std::span<const hprof::Address> region_numbers_;  // In the order of their bits.
   unsigned hash_shift_ = 0;
   unsigned alignment_bits_ = 0;
   FlatArray<Word> words_;

@@ -186,6 +186,7 @@ void ClassTable::lay_out(ClassId id) {
   }
   const bool is_reference = type.name == "java.lang.ref.Reference";
   boost::container::small_vector<Type, 32> field_types;
+  boost::container::small_vector<Slot, 32> own_slots;  // So that `slots` is allocated only once.
   for (hprof::Cursor fields = type.record->fields; !fields.done();) {
     const hprof::Address name = fields.id();
     const Type field_type = read_type(fields);
@@ -193,10 +194,10 @@ void ClassTable::lay_out(ClassId id) {
     const bool is_collectors_own = is_reference && catalog_.name(name) == "discovered";
     if (field_type == Type::kObject && !is_collectors_own) {
       if (is_reference && catalog_.name(name) == "referent") {
-        type.referent_slot = type.slots.size();
+        type.referent_slot = own_slots.size();
         type.referent_strength = Strength::kWeak;
       }
-      type.slots.push_back({static_cast<uint32_t>(type.record_bytes), id, name});
+      own_slots.push_back({static_cast<uint32_t>(type.record_bytes), id, name});
     }
     type.record_bytes += hprof::size_of(field_type, catalog_.id_size);
     field_types.push_back(field_type);
@@ -206,11 +207,12 @@ void ClassTable::lay_out(ClassId id) {
       layout_.end_of_fields(has_base ? (*this)[type.superclass].base_size : layout_.header_size,
                             {field_types.data(), field_types.size()});
   if (type.name == "java.lang.ClassLoader") type.kind = Kind::kLoader;
-  if (type.superclass == kNoClass) return;
 
   // A record holds the class's own fields first, then those of its superclass.
-  const JavaClass& base = (*this)[type.superclass];
-  type.slots.reserve(type.slots.size() + base.slots.size());
+  static const JavaClass kNoBase;
+  const JavaClass& base = type.superclass == kNoClass ? kNoBase : (*this)[type.superclass];
+  type.slots.reserve(own_slots.size() + base.slots.size());
+  type.slots.assign(own_slots.begin(), own_slots.end());
   if (base.kind == Kind::kLoader) type.kind = Kind::kLoader;
   if (base.referent_slot != kNoSlot) {
     type.referent_slot = type.slots.size() + base.referent_slot;
@@ -221,6 +223,17 @@ void ClassTable::lay_out(ClassId id) {
     type.slots.push_back(slot);
   }
   type.record_bytes += base.record_bytes;
+}
+
+ClassId ClassTable::of(hprof::ObjectRecord object) const {
+  if (object.tag == hprof::Tag::kPrimitiveArray) return of_primitive_array(object.element_type);
+  const ClassId id = at_address(object.class_address);
+  if (id == kNoClass) return misfit(object);
+  const JavaClass& type = (*this)[id];
+  const bool fits = object.tag == hprof::Tag::kObjectArray
+                        ? type.kind == Kind::kObjectArray
+                        : type.kind <= Kind::kLoader && type.record_bytes == object.data.left();
+  return fits ? id : misfit(object);
 }
 
 ClassId ClassTable::misfit(const hprof::ObjectRecord& object) const {

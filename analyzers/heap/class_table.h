@@ -75,19 +75,11 @@ class ClassTable {
   ClassId at_address(hprof::Address address) const;
   ClassId first_named(std::string_view name) const;
 
-  // Throws Damage if the record does not fit its class.
-  ClassId of(const hprof::ObjectRecord& object) const {
-    if (object.tag == hprof::Tag::kPrimitiveArray) {
-      return primitive_arrays_[static_cast<size_t>(object.element_type)];
-    }
-    const auto found = by_address_.find(object.class_address);
-    if (found == by_address_.end()) [[unlikely]]
-      return misfit(object);
-    const JavaClass& type = (*this)[found->second];
-    const bool fits = object.tag == hprof::Tag::kObjectArray
-                          ? type.kind == Kind::kObjectArray
-                          : type.kind <= Kind::kLoader && type.record_bytes == object.data.left();
-    return fits ? found->second : misfit(object);
+  // Throws Damage if the record does not fit its class. It takes a copy, so that the loops that
+  // seldom call it can keep their record in registers.
+  ClassId of(hprof::ObjectRecord object) const;
+  ClassId of_primitive_array(hprof::Type element) const {
+    return primitive_arrays_[static_cast<size_t>(element)];
   }
 
   // Stands in as the class of all class objects.
@@ -119,26 +111,36 @@ class ClassTable {
   JvmLayout layout_;
 };
 
-// ClassTable::of for one thread. It spares the look-up for an instance like the last one.
+// ClassTable::of for one thread. The classes of a large JVM fill megabytes, so it keeps its recent
+// answers in a table that stays in the cache.
 class ClassFinder {
  public:
   explicit ClassFinder(const ClassTable& classes) : classes_(classes) {}
 
   ClassId of(const hprof::ObjectRecord& object) {
-    if (object.tag != hprof::Tag::kInstance) return classes_.of(object);
-    if (object.class_address != last_address_ || object.data.left() != last_bytes_) {
-      last_ = classes_.of(object);
-      last_address_ = object.class_address;
-      last_bytes_ = object.data.left();
-    }
-    return last_;
+    if (object.tag == hprof::Tag::kPrimitiveArray)
+      return classes_.of_primitive_array(object.element_type);
+    // An instance fits its class only if it has the right size, and an array has any size.
+    const size_t size = object.tag == hprof::Tag::kInstance ? object.data.left() : kAnySize;
+    Answer& answer = answers_[hprof::scatter(object.class_address) >> (64 - kPlaceBits)];
+    if (answer.class_address != object.class_address || answer.size != size) [[unlikely]]
+      answer = {object.class_address, size, classes_.of(object)};
+    return answer.id;
   }
 
  private:
+  static constexpr unsigned kPlaceBits = 10;
+  static constexpr size_t kAnySize = SIZE_MAX;
+  static constexpr size_t kUnused = SIZE_MAX - 1;
+
+  struct Answer {
+    hprof::Address class_address = 0;
+    size_t size = kUnused;
+    ClassId id = kNoClass;
+  };
+
   const ClassTable& classes_;
-  ClassId last_ = kNoClass;
-  hprof::Address last_address_ = 0;
-  size_t last_bytes_ = SIZE_MAX;
+  std::array<Answer, size_t{1} << kPlaceBits> answers_;
 };
 
 // "[Ljava/lang/String;" becomes "java.lang.String[]".

@@ -81,9 +81,10 @@ Bitmap sift(const Graph& graph, const Bitmap& sources, const Bitmap& targets) {
   const std::vector<NodeRange> kept = kept_ranges(graph, sources, targets);
   Bitmap sifted(graph.node_limit());
   // The ranges overlap if the collector dumps out of order, so no node is set a second time.
-  NodeId node = kNull;
+  NodeId done = kNull;
   for (const NodeRange nodes : kept) {
-    for (node = std::max(node, nodes.begin); node < nodes.end; ++node) sifted.set(node);
+    sifted.set_range(std::max(done, nodes.begin), nodes.end);
+    done = std::max(done, nodes.end);
   }
   for (uint32_t index = 0; index < graph.classes().size(); ++index)
     sifted.set(graph.shape(ClassId{index}).class_object);

@@ -14,19 +14,15 @@ uint64_t Graph::shallow_size(NodeId node) const {
 hprof::ObjectRecord Graph::record(NodeId node) const {
   const auto after = std::ranges::upper_bound(chunk_starts_, size_t{row_starts_[node]});
   const auto chunk = static_cast<size_t>(after - chunk_starts_.begin()) - 1;
+  const hprof::Address address = address_of(node);
   hprof::ObjectRecord found;
   const auto test = [&](const hprof::ObjectRecord& object) {
-    if (find(object.address) == node) found = object;
+    if (object.address == address) found = object;
   };
   for (hprof::Cursor rest = dump_.catalog().chunks.at(chunk); found.address == 0 && !rest.done();) {
     read_record(rest, test, [](const hprof::ClassRecord&) {}, [](const hprof::RootRecord&) {});
   }
   return found;
-}
-
-hprof::Address Graph::address_of(NodeId node) const {
-  const ClassId represented = class_at(node);
-  return represented == kNoClass ? record(node).address : classes()[represented].record->address;
 }
 
 }  // namespace leakloop::heap

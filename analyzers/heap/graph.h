@@ -69,6 +69,7 @@ class Graph {
   size_t node_limit() const { return row_starts_.size(); }
   size_t edge_limit() const { return rows_.size(); }
   NodeId find(hprof::Address address) const { return addresses_.find(address); }
+  hprof::Address address_of(NodeId node) const { return addresses_.address_of(node); }
 
   ClassId class_of(NodeId node) const { return ClassId{*row(node)}; }
   const JavaClass& type_of(NodeId node) const { return classes()[class_of(node)]; }
@@ -117,7 +118,6 @@ class Graph {
 
   // The record of an instance or an array.
   hprof::ObjectRecord record(NodeId node) const;
-  hprof::Address address_of(NodeId node) const;
 
   // The rows of one chunk of the file as plain numbers, and a range that has all of its nodes.
   size_t chunk_count() const { return chunk_nodes_.size(); }

@@ -142,17 +142,19 @@ class GraphBuilder {
     return 2 + type.slots.size() + defined_by(object.address).size();
   }
 
-  // Returns how many words the chunk's rows take.
-  [[gnu::flatten]] size_t number_chunk(size_t chunk) {
+  // For now, the start of the next chunk gets only the number of words that this one's rows take.
+  [[gnu::flatten]] void number_chunks(size_t begin, size_t end) {
     AddressIndex::Writer writer(graph_.addresses_);
     ClassFinder finder(classes_);
-    size_t words = 0;
-    for_each_object(catalog_.chunks[chunk], [&](const ObjectRecord& object) {
-      writer.add(object.address, object.offset);
-      words += row_words(object, classes_[finder.of(object)]);
-    });
+    for (size_t chunk = begin; chunk < end; ++chunk) {
+      size_t words = 0;
+      for_each_object(catalog_.chunks[chunk], [&](const ObjectRecord& object) {
+        writer.add(object.address, object.offset);
+        words += row_words(object, classes_[finder.of(object)]);
+      });
+      graph_.chunk_starts_[chunk + 1] = words;
+    }
     writer.flush();
-    return words;
   }
 
   void number_objects() {
@@ -160,7 +162,7 @@ class GraphBuilder {
     std::vector<size_t>& starts = graph_.chunk_starts_;
     starts.resize(chunks + 1);
     parallel_for_pieces(chunks, kChunksPerTask, [&](size_t, size_t begin, size_t end) {
-      for (size_t chunk = begin; chunk < end; ++chunk) starts[chunk + 1] = number_chunk(chunk);
+      number_chunks(begin, end);
       report_progress("indexing", end, chunks);
     });
     std::partial_sum(starts.begin(), starts.end(), starts.begin());

@@ -27,6 +27,14 @@ std::string_view static_slot_name(const Graph& graph, ClassId id, uint32_t slot)
   return fields.at(slot - kFirstStaticSlot).name;
 }
 
+std::optional<int64_t> integer_named(std::span<const Field> fields, std::string_view name) {
+  for (const Field& field : fields) {
+    if (field.name == name && field.type != hprof::Type::kObject)
+      return signed_value(field.type, field.value);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 NodeId follow_fields(const Graph& graph, NodeId node, std::string_view dotted_names) {
@@ -59,11 +67,7 @@ std::optional<int64_t> read_integer(const Graph& graph, NodeId node,
     node = follow_fields(graph, node, dotted_names.substr(0, dot));
     dotted_names.remove_prefix(dot + 1);
   }
-  for (const Field& field : instance_fields(graph, node)) {
-    if (field.name != dotted_names || field.type == hprof::Type::kObject) continue;
-    return signed_value(field.type, field.value);
-  }
-  return std::nullopt;
+  return integer_named(instance_fields(graph, node), dotted_names);
 }
 
 Excerpt read_excerpt(const Graph& graph, NodeId node, size_t first, size_t most) {
@@ -73,11 +77,12 @@ Excerpt read_excerpt(const Graph& graph, NodeId node, size_t first, size_t most)
   if (array == kNull || graph.shape_of(array).kind != Kind::kPrimitiveArray) return {};
 
   hprof::ObjectRecord record = graph.record(array);
+  const std::vector<Field> fields = instance_fields(graph, node);
   const bool is_chars = record.element_type == hprof::Type::kChar;
-  const bool is_wide = is_chars || read_integer(graph, node, "coder") == 1;
+  const bool is_wide = is_chars || integer_named(fields, "coder") == 1;
   // Up to JDK 6, strings share their arrays.
-  const auto offset = static_cast<uint32_t>(read_integer(graph, node, "offset").value_or(0));
-  const auto count = static_cast<size_t>(read_integer(graph, node, "count").value_or(-1));
+  const auto offset = static_cast<uint32_t>(integer_named(fields, "offset").value_or(0));
+  const auto count = static_cast<size_t>(integer_named(fields, "count").value_or(-1));
   const size_t width = is_wide ? 2 : 1;
   record.data.skip(std::min(offset * width, record.data.left()));
   const auto unit_at = [&](size_t place) {

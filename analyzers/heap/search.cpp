@@ -163,8 +163,7 @@ void Search::note(const Stops& stops) {
 
 Bitmap all_nodes(const Graph& graph) {
   Bitmap nodes(graph.node_limit());
-  nodes.set_first(graph.node_limit());
-  nodes.reset(kNull);
+  nodes.set_range(kNull + 1, graph.node_limit());
   return nodes;
 }
 

@@ -12,6 +12,9 @@ namespace leakloop::hprof {
 // An object's or a string's identity in the file; on HotSpot, its address.
 using Address = uint64_t;
 
+// A hash for small tables. Its high bits depend on all bits of the address.
+constexpr uint64_t scatter(Address address) { return address * 0x9E3779B97F4A7C15U; }
+
 // The bytes at `offset` are not what the format allows.
 class Damage : public std::runtime_error {
  public:

@@ -118,20 +118,24 @@ template <class OnObject, class OnClass, class OnRoot>
     on_root(root);
     return;
   }
-  object.address = cursor.id();
-  cursor.skip(4);  // The allocation's stack trace.
+  // Each header is checked once as a whole. It starts with the id and the allocation's stack trace.
+  const size_t id_size = cursor.id_size();
+  const bool is_primitive = object.tag == Tag::kPrimitiveArray;
+  const char* header = cursor.bytes(id_size + 8 + (is_primitive ? 0 : id_size)).data();
+  const char* rest = header + id_size + 4;
+  object.address = load_address(header, id_size);
   if (object.tag == Tag::kInstance) {
-    object.class_address = cursor.id();
-    object.data = cursor.take(cursor.u32());
+    object.class_address = load_address(rest, id_size);
+    object.data = cursor.take(load_big_endian<uint32_t>(rest + id_size));
   } else {
-    object.length = cursor.u32();
-    if (object.tag == Tag::kObjectArray) {
-      object.class_address = cursor.id();
-    } else {
+    object.length = load_big_endian<uint32_t>(rest);
+    if (is_primitive) {
       object.element_type = read_type(cursor);
       if (object.element_type == Type::kObject) throw_bad_type(cursor.offset() - 1, 2);
+    } else {
+      object.class_address = load_address(rest + 4, id_size);
     }
-    object.data = cursor.take(object.length * size_of(object.element_type, cursor.id_size()));
+    object.data = cursor.take(object.length * size_of(object.element_type, id_size));
   }
   on_object(object);
 }

@@ -45,7 +45,7 @@ class Strings {
   };
 
   size_t bucket_of(Address id) const {
-    return (id * 0x9E3779B97F4A7C15U >> 32U) & (newest_.size() - 1);
+    return (scatter(id) >> 32U) & (newest_.size() - 1);
   }
 
   size_t id_size_;
