@@ -12,6 +12,8 @@
 namespace leakloop {
 namespace {
 
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+
 size_t half_of_memory() {
   return static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 2;
 }
@@ -24,7 +26,6 @@ std::atomic<size_t> in_use = 0;
 void set_memory_budget(size_t bytes) { budget = bytes; }
 
 void ask_for_huge_pages(void* memory, size_t bytes) {
-  constexpr size_t kHugePageBytes = size_t{2} << 20;
   if (std::align(kHugePageBytes, kHugePageBytes, memory, bytes) != nullptr)
     prefer_huge_pages(memory, bytes);
 }
@@ -32,6 +33,9 @@ void ask_for_huge_pages(void* memory, size_t bytes) {
 Pages::Pages(size_t bytes) {
   if (bytes == 0) return;
   if (in_use + bytes <= (budget == 0 ? half_of_memory() : budget.load())) {
+    // One fault for a huge page costs far less than those for half as much in small ones.
+    if (bytes % kHugePageBytes > kHugePageBytes / 2)
+      bytes = piece_count(bytes, kHugePageBytes) * kHugePageBytes;
     mapping_ = Mapping(bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     prefer_huge_pages(mapping_.data(), bytes);  // Random access is bound by TLB misses.
     charged_ = bytes;

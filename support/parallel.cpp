@@ -23,6 +23,8 @@ class Helpers {
     std::unique_lock lock(mutex_);
     while (threads_.size() < most)
       threads_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    // Waiting lets a new thread start at once, and this one then wakes on a core that is free.
+    changed_.wait(lock, [&] { return started_ == threads_.size(); });
     offers_.push_back(&offer);
     lock.unlock();
     changed_.notify_all();
@@ -45,6 +47,8 @@ class Helpers {
 
   void serve(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
+    ++started_;
+    changed_.notify_all();
     while (changed_.wait(lock, stop, [&] { return !offers_.empty(); })) take_newest_offer(lock);
   }
 
@@ -61,6 +65,7 @@ class Helpers {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::vector<Offer*> offers_;  // Those with a free place.
+  size_t started_ = 0;
   std::vector<std::jthread> threads_;
 };
 

@@ -21,6 +21,10 @@ RowStarts::Block RowStarts::pack(std::span<const uint32_t> starts) {
 }
 
 RowStarts::RowStarts(FlatArray<uint32_t> starts) : size_(starts.size()) {
+  if (size_ < kLeastPacked) {
+    full_ = std::move(starts);
+    return;
+  }
   constexpr size_t kBlocksPerTask = 65536;
   const auto starts_in = [&](size_t block) {
     const size_t first = block * kBlockNodes;

@@ -16,9 +16,12 @@ namespace leakloop::heap {
 // long array, is *scattered*, and keeps a full number for each node.
 class RowStarts {
  public:
+  // Packing slows each look-up down, and for fewer nodes it would save under 3 MB.
+  static constexpr size_t kLeastPacked = 1'000'000;
+
   RowStarts() = default;
 
-  // `starts` has an entry for each node. If many blocks are scattered, it is kept as it is, since
+  // `starts` has an entry for each node. If many blocks are scattered, it is not packed, since
   // each look-up in such a block would miss the cache twice.
   explicit RowStarts(FlatArray<uint32_t> starts);
 

@@ -11,7 +11,7 @@ Severance::Severance(const Graph& graph, const Roots& roots, Search& search, con
     : graph_(graph), roots_(roots), search_(search), region_(region), lost_(graph.node_limit()) {}
 
 void Severance::cut(Edge edge) {
-  cut_edges_.insert(edge);
+  cut_edges_.emplace(edge.from, edge.to);
   if (region_.test(edge.to) && search_.parent(edge.to) == edge.from) tops_.push_back(edge.to);
 }
 

@@ -9,8 +9,10 @@
 // exactly if every path to it is cut, and the parents of each other node lead to a root without a
 // cut.
 
-#include <set>
+#include <utility>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "analyzers/heap/roots.h"
 #include "analyzers/heap/search.h"
@@ -39,7 +41,7 @@ class Severance {
   // Works out the cuts since the last call.
   Outcome settle();
 
-  bool is_cut(Edge edge) const { return cut_edges_.contains(edge); }
+  bool is_cut(Edge edge) const { return cut_edges_.contains({edge.from, edge.to}); }
   bool is_lost(NodeId node) const { return lost_.test(node); }
 
  private:
@@ -54,8 +56,8 @@ class Severance {
   const Bitmap& region_;
   Bitmap lost_;
   std::vector<NodeId> tops_;  // Whose paths were cut since the cuts were last settled.
-  std::set<Edge> cut_edges_;
-  std::set<NodeId> removed_;
+  boost::unordered_flat_set<std::pair<NodeId, NodeId>> cut_edges_;
+  boost::unordered_flat_set<NodeId> removed_;
 };
 
 }  // namespace leakloop::heap
