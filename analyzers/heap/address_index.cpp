@@ -40,7 +40,8 @@ hprof::Address AddressIndex::address_of(NodeId node) const {
   const Word& word = *std::prev(std::ranges::lower_bound(words_.span(), node, {}, &Word::rank));
   uint32_t bits = word.bits;
   for (NodeId lower = word.rank + 1; lower < node; ++lower) bits &= bits - 1;
-  const auto position = static_cast<Position>((&word - words_.data()) * 32 + std::countr_zero(bits));
+  const auto position =
+      static_cast<Position>((&word - words_.data()) * 32 + std::countr_zero(bits));
   // What the address would be if the regions lay side by side from zero on.
   const hprof::Address packed = (position - kFirstPosition) << alignment_bits_;
   return region_numbers_[packed >> hprof::kRegionBits] << hprof::kRegionBits |

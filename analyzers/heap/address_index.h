@@ -92,7 +92,7 @@ class AddressIndex {
   static uint32_t bit_of(Position position) { return 1U << (position % 32); }
   size_t hash(hprof::Address region) const { return hprof::scatter(region) >> hash_shift_; }
 
-  std::vector<Region> regions_;  // An open-addressed table.
+  std::vector<Region> regions_;                     // An open-addressed table.
   std::span<const hprof::Address> region_numbers_;  // In the order of their bits.
   unsigned hash_shift_ = 0;
   unsigned alignment_bits_ = 0;

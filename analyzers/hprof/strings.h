@@ -44,9 +44,7 @@ class Strings {
     uint32_t older = 0;  // The next entry of the chain.
   };
 
-  size_t bucket_of(Address id) const {
-    return (scatter(id) >> 32U) & (newest_.size() - 1);
-  }
+  size_t bucket_of(Address id) const { return (scatter(id) >> 32U) & (newest_.size() - 1); }
 
   size_t id_size_;
   LargeVector<uint32_t> newest_;  // The first entry of each bucket's chain.
