@@ -17,7 +17,7 @@ using heap::NodeId;
 // Every `period`-th row is too long for a block, and the one after it lies before all others.
 void expect_starts_kept(uint32_t period, bool is_packed) {
   std::vector<uint32_t> expected;
-  for (uint32_t node = 0, start = 1; node < 10'000; ++node) {
+  for (uint32_t node = 0, start = 1; node < heap::RowStarts::kLeastPacked; ++node) {
     expected.push_back(node % period == 1 ? 0 : start);
     start += node % period == 0 ? 256 : node % 9;
   }
@@ -35,6 +35,20 @@ void expect_starts_kept(uint32_t period, bool is_packed) {
 TEST(RowStarts, ArePackedIfFewBlocksAreScattered) { expect_starts_kept(1000, true); }
 
 TEST(RowStarts, AreKeptAsTheyAreIfMostAre) { expect_starts_kept(20, false); }
+
+// The objects lie in many regions with gaps between them, or in few and at odd addresses.
+TEST(AddressIndex, GivesEachNodesAddressAndRecordBack) {
+  for (const Id step : {Id{1}, Id{24}, Id{0x280008}}) {
+    HeapBuilder builder(/*id_size=*/8, /*first_id=*/0x7F0000000000, step);
+    std::vector<Id> objects(300);
+    for (Id& object : objects) object = builder.object("Link");
+    const LoadedHeap loaded(builder.write());
+    for (const Id object : objects) {
+      ASSERT_EQ(loaded.graph.address_of(loaded.graph.find(object)), object) << step;
+      ASSERT_EQ(loaded.graph.record(loaded.graph.find(object)).address, object) << step;
+    }
+  }
+}
 
 // The sources grow from a few, which are read as they are, to many, which are sifted first.
 TEST(EdgesBetween, MissesNoEdgeInTheChunksThatItSkips) {

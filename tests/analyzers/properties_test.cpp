@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "analyzers/heap/dominators.h"
+#include "analyzers/heap/flood.h"
 #include "analyzers/heap/roots.h"
 #include "analyzers/leaks/examine.h"
 #include "reports/reports.h"
@@ -65,13 +66,16 @@ class RandomHeap {
     return reachable([](const Arc&) { return true; });
   }
 
+  std::set<Id> outside() const {
+    return reachable([&](const Arc& arc) { return !worlds_.contains(arc.to); });
+  }
+
   // The fields that lead from outside into a plugin's world.
   std::set<std::string> pins() const {
-    const std::set<Id> outside =
-        reachable([&](const Arc& arc) { return !worlds_.contains(arc.to); });
+    const std::set<Id> holders = outside();
     std::set<std::string> fields;
     for (const Arc& arc : arcs_) {
-      if (outside.contains(arc.from) && worlds_.contains(arc.to)) fields.insert(arc.field);
+      if (holders.contains(arc.from) && worlds_.contains(arc.to)) fields.insert(arc.field);
     }
     return fields;
   }
@@ -82,6 +86,7 @@ class RandomHeap {
   }
 
   const std::vector<Id>& objects() const { return objects_; }
+  const std::vector<Id>& loaders() const { return loaders_; }
   const HeapBuilder& builder() const { return builder_; }
 
  private:
@@ -203,6 +208,26 @@ TEST(Properties, DominatorsOfLargeHeapsAgreeWithAnotherAlgorithm) {
         ASSERT_EQ(tree.node(place), expected[tree.node(child)]) << reach;
       }
     }
+  }
+}
+
+TEST(Properties, AFloodParksAtGatedWorldsAndGoesOnFromThere) {
+  for (unsigned seed = 0; seed < kSeeds; ++seed) {
+    const RandomHeap model(seed);
+    const LoadedHeap heap(model.builder().write());
+    heap::Flood flood(heap.graph, Bitmap(heap.graph.node_limit()), heap::Roots(heap.graph).nodes());
+    const auto expect_passed = [&](const std::set<Id>& expected) {
+      const Bitmap passed = flood.passed();
+      for (const Id object : model.objects())
+        EXPECT_EQ(passed.test(heap.graph.find(object)), expected.contains(object)) << seed;
+    };
+    std::vector<heap::LoaderId> plugins;
+    for (const Id loader : model.loaders())
+      plugins.push_back(heap.graph.owner(heap.graph.find(loader)));
+    flood.spread(plugins);
+    expect_passed(model.outside());
+    flood.spread({});
+    expect_passed(model.reachable());
   }
 }
 
