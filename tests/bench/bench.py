@@ -1,8 +1,10 @@
 """Runs leakloop and its peers in turn. The arguments pick parts by name; the default is all."""
 
 import json
+import statistics
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Iterator
 
@@ -11,7 +13,7 @@ import pages
 import peers
 import sampling
 from measure import Command, Timing, in_turn, peak_anonymous_bytes
-from places import LEAKLOOP, WORK
+from places import BASELINE, LEAKLOOP, WORK
 
 OBJECTS = 20_000_000
 # Each analyzer has its own idea of a class object's size, and of what a loader retains.
@@ -39,14 +41,16 @@ def _compare(peer: peers.Peer, theirs: Timing, ours: Timing, expected: int) -> s
     return f"    {peer.name}: {times}; {'agrees' if agrees else 'DIFFERS'}: {answer} for {expected}"
 
 
-def against_peers(dump: Path, with_slow_peers: bool = True) -> Iterator[str]:
+def against_peers(name: str) -> Iterator[str]:
+    dump = DUMPS[name]()
     jobs = _jobs(dump)
     leak = _ask(jobs["analyze"])["leaks"][0]
     top_row = _ask(jobs["histogram"])["histogram"][0]
     # A path ends with the pinned object, its class and its loader.
     pinned = leak["pins"][0]["path"][-3:][0]["to"]
     rivals = peers.for_dump(dump, pinned, top_row["name"])
-    rivals = [peer for peer in rivals if with_slow_peers or peer.job == "histogram"]
+    if name in WITHOUT_SLOW_PEERS:
+        rivals = [peer for peer in rivals if peer.job == "histogram"]
     commands = {f"{peer.job} {peer.name}": peer.command for peer in rivals}
     timings = in_turn({"md5sum": ["md5sum", dump], **jobs, **commands}, dump)
     expected = {
@@ -72,6 +76,18 @@ def _linked() -> Path:
     return dumps.generated("linked", OBJECTS, also_gzipped=True)
 
 
+DUMPS: dict[str, Callable[[], Path]] = {
+    "linked": _linked,
+    "tenth": lambda: dumps.generated("linked", OBJECTS // 10),
+    "fivefold": lambda: dumps.generated("linked", 5 * OBJECTS),
+    "chained": lambda: dumps.generated("chained", OBJECTS),
+    "tomcat": dumps.of_tomcat,
+    "gradle": dumps.of_gradle,
+    "arrays": lambda: dumps.generated("arrays", 1000),
+}
+WITHOUT_SLOW_PEERS = {"fivefold", "chained", "gradle"}
+
+
 def variations() -> Iterator[str]:
     analyze = _jobs(_linked())["analyze"]
     variants: dict[str, Command] = {
@@ -79,7 +95,7 @@ def variations() -> Iterator[str]:
         "--threads 1": [*analyze, "--threads", "1"],
         "--max-memory 64m": [*analyze, "--max-memory", "64m"],
     }
-    small = _jobs(dumps.generated("linked", OBJECTS // 10))["analyze"]
+    small = _jobs(DUMPS["tenth"]())["analyze"]
     timings = in_turn({**variants, "a tenth": small}, _linked())
     for name, command in variants.items():
         same = "the same" if timings[name].output == timings["as is"].output else "A DIFFERENT"
@@ -105,22 +121,38 @@ def gzipped() -> Iterator[str]:
     yield f"analyze of {dump.name}: {ours:.2f} s; gzip -dc {theirs:.2f} s ({theirs / ours:.1f}x)"
 
 
+def _against_baseline(baseline: Path, dump: Path, command: Command) -> str:
+    # A short run varies more, and costs little to repeat.
+    rounds = 41 if dump.stat().st_size < 200e6 else 5
+    timings = in_turn({"ours": command, "theirs": [baseline, *command[1:]]}, dump, rounds)
+    ours, theirs = timings["ours"], timings["theirs"]
+    ratio = statistics.median(one / other for one, other in zip(ours.runs, theirs.runs))
+    return f"{ours.seconds:.3f} s for {theirs.seconds:.3f} s ({ratio:.2f}x the baseline)"
+
+
+def against_baseline() -> Iterator[str]:
+    """Times of different days cannot be compared, so the other build runs in turn with this one."""
+    if BASELINE is None:
+        yield "BENCH_BASELINE names no other build, so the comparison with one is left out"
+        return
+    for dump in (make() for make in DUMPS.values()):
+        for job, command in _jobs(dump).items():
+            yield f"{job} of {dump.name}: {_against_baseline(BASELINE, dump, command)}"
+    dump = Path(f"{_linked()}.gz")
+    yield f"analyze of {dump.name}: {_against_baseline(BASELINE, dump, _jobs(dump)['analyze'])}"
+
+
 def machine() -> Iterator[str]:
     yield subprocess.check_output([LEAKLOOP.with_name("memory_probe")], text=True).strip()
 
 
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "machine": machine,
-    "linked": lambda: against_peers(_linked()),
-    "tenth": lambda: against_peers(dumps.generated("linked", OBJECTS // 10)),
-    "fivefold": lambda: against_peers(dumps.generated("linked", 5 * OBJECTS), False),
-    "chained": lambda: against_peers(dumps.generated("chained", OBJECTS), False),
-    "tomcat": lambda: against_peers(dumps.of_tomcat()),
-    "gradle": lambda: against_peers(dumps.of_gradle(), False),
+    **{name: partial(against_peers, name) for name in DUMPS},
     "gradle-again": gradle_run_after_run,
-    "arrays": lambda: against_peers(dumps.generated("arrays", 1000)),
     "variations": variations,
     "gzip": gzipped,
+    "baseline": against_baseline,
     "pages": lambda: pages.of_dump(_linked()),
     "gradle-pages": lambda: pages.of_dump(dumps.of_gradle()),
     "sample": sampling.one_sample,

@@ -48,10 +48,10 @@ def _warm(dump: Path) -> None:
     subprocess.run(["cat", dump], stdout=subprocess.DEVNULL, check=True)
 
 
-def in_turn(commands: dict[str, Command], dump: Path) -> dict[str, Timing]:
+def in_turn(commands: dict[str, Command], dump: Path, rounds: int = ROUNDS) -> dict[str, Timing]:
     """Each run starts with the dump in the page cache, and with no index of an earlier one."""
     timings = {name: Timing() for name in commands}
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         for name, command in commands.items():
             if min(timings[name].runs, default=0) > ONCE_IS_ENOUGH_SECONDS:
                 continue

@@ -7,9 +7,10 @@ import shutil
 import statistics
 import subprocess
 import time
+from pathlib import Path
 from typing import Iterator
 
-from places import LEAKLOOP, SOURCE, WORK
+from places import BASELINE, LEAKLOOP, SOURCE, WORK
 
 HOST = SOURCE / "scenarios/plugin-host"
 ITERATIONS = 500
@@ -29,7 +30,7 @@ def _seconds_beside_collections(commands: list[list[str]], pid: str) -> float:
     return elapsed - (_collection_seconds(pid) - collecting)
 
 
-def _by_leakloop(pid: str) -> float:
+def _by_leakloop(program: Path, pid: str) -> float:
     """An upper bound: it includes starting, an empty command, the journal and the reports."""
     out = WORK / "sampling"
     shutil.rmtree(out, ignore_errors=True)
@@ -38,7 +39,7 @@ def _by_leakloop(pid: str) -> float:
     scenario.write_text(
         json.dumps({"target": {"pid": pid}, "loop": loop, "assert": {"allow_idle": True}})
     )
-    command = [str(LEAKLOOP), "run", str(scenario), "--out", str(out)]
+    command = [str(program), "run", str(scenario), "--out", str(out)]
     return _seconds_beside_collections([command], pid) / ITERATIONS
 
 
@@ -57,14 +58,20 @@ def one_sample() -> Iterator[str]:
             assert host.stdout is not None
             host.stdout.readline()
             pid = str(host.pid)
-            pairs = [(_by_leakloop(pid), _by_jdk_tools(pid)) for _ in range(3)]
+            programs = [LEAKLOOP, BASELINE] if BASELINE else [LEAKLOOP]
+            rounds = [
+                [_by_jdk_tools(pid), *(_by_leakloop(program, pid) for program in programs)]
+                for _ in range(3)
+            ]
         finally:
             host.terminate()
-    ours, theirs = (statistics.median(times) for times in zip(*pairs))
+    theirs, ours, *baselines = (statistics.median(times) for times in zip(*rounds))
     yield (
         f"one sample, without collections: {ours * 1000:.1f} ms; "
         f"jcmd and jstat {theirs * 1000:.0f} ms ({theirs / ours:.0f}x)"
     )
+    for before in baselines:
+        yield f"  the baseline: {before * 1000:.1f} ms ({before / ours:.2f}x leakloop)"
 
 
 def healthy_run() -> Iterator[str]:
