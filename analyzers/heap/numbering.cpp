@@ -1,8 +1,11 @@
 #include "analyzers/heap/numbering.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
+#include "support/bitmap.h"
+#include "support/parallel.h"
 #include "support/progress.h"
 
 namespace leakloop::heap {
@@ -11,7 +14,7 @@ namespace {
 using flow::Arc;
 using flow::Number;
 
-constexpr Number kBatchSize = 4096;
+constexpr Number kBatchSize = 32768;
 constexpr Number kLookAhead = 24;
 
 // Takes the queue in batches, and each in two steps, so that the cache misses of a step overlap.
@@ -23,20 +26,20 @@ class Numberer {
         nodes_(FlatArray<NodeId>::populated(graph.node_limit() + 1)),
         parents_(FlatArray<Number>::populated(graph.node_limit() + 1)),
         shallow_words_(FlatArray<uint32_t>::populated(graph.node_limit())),
-        arcs_(graph.edge_limit()) {}
+        arcs_(graph.edge_limit()),
+        roots_(graph.node_limit()) {}
 
   Numbering run(std::span<const NodeId> roots) && {
     for (const NodeId root : roots) {
       if (root == kNull || numbers_[root] != 0) continue;
+      roots_.set(root);
       nodes_[size_] = root;
       numbers_[root] = last_root_ = size_++;
     }
-    for (Number begin = 1, end = 0; begin < size_; begin = end) {
-      end = begin + std::min(kBatchSize, size_ - begin);
-      number_targets(list_references(begin, end));
-      if (begin / kBatchSize != end / kBatchSize) {
-        report_progress("numbering", end, graph_.node_limit());
-      }
+    while (listed_ < size_) {
+      std::span<const Arc> references = list_batch(size_, arc_count_);
+      while (size_ - listed_ >= kBatchSize) references = number_and_list_next(references);
+      number_targets(references);
     }
     parents_.truncate(size_);
     arcs_.truncate(arc_count_);
@@ -47,11 +50,23 @@ class Numberer {
   }
 
  private:
-  // Writes them after the finished arcs. For now, each leads from a number to a node.
-  std::span<const Arc> list_references(Number begin, Number end) {
-    Arc* const first = arcs_.data() + arc_count_;
-    Arc* last = first;
+  // While a whole batch waits in the queue, the two steps can each have a thread.
+  std::span<const Arc> number_and_list_next(std::span<const Arc> references) {
     const Number size = size_;
+    const size_t free_arc = arc_count_ + references.size();
+    std::span<const Arc> next;
+    side_by_side([&] { next = list_batch(size, free_arc); }, [&] { number_targets(references); });
+    std::memmove(arcs_.data() + arc_count_, next.data(), next.size_bytes());
+    return {arcs_.data() + arc_count_, next.size()};
+  }
+
+  // Writes the references of the next nodes below `size` as arcs from a number to a node.
+  std::span<const Arc> list_batch(Number size, size_t first_arc) {
+    const Number begin = listed_;
+    const Number end = begin + std::min(kBatchSize, size - begin);
+    listed_ = end;
+    Arc* const first = arcs_.data() + first_arc;
+    Arc* last = first;
     for (Number number = begin; number < end; ++number) {
       if (size - number > 2 * kLookAhead) graph_.prefetch_start(nodes_[number + 2 * kLookAhead]);
       if (size - number > kLookAhead) graph_.prefetch_row(nodes_[number + kLookAhead]);
@@ -59,7 +74,7 @@ class Numberer {
       shallow_words_[number] = std::min<uint64_t>(graph_.shallow_size(node) / 8, UINT32_MAX);
       const NodeId own_class = graph_.shape_of(node).class_object;
       graph_.for_each_strong(node, [&](NodeId target) {
-        if (target == kNull || (target == own_class && is_root(numbers_[target]))) return;
+        if (target == kNull || (target == own_class && roots_.test(target))) return;
         if (end - begin < kLookAhead) graph_.prefetch_soon(target);  // As along a linked list.
         *last++ = {number, target};
       });
@@ -70,6 +85,7 @@ class Numberer {
   // No branch depends on memory: what is not wanted is written too, and then written over.
   void number_targets(std::span<const Arc> references) {
     Number size = size_;
+    size_t arc_count = arc_count_;
     for (size_t index = 0; index < references.size(); ++index) {
       numbers_.prefetch(references[std::min(index + 2 * kLookAhead, references.size() - 1)].to);
       const auto [from, node] = references[index];
@@ -79,13 +95,15 @@ class Numberer {
       nodes_[size] = node;
       parents_[size] = from;
       size += is_new;
-      arcs_[arc_count_] = {from, known};
-      arc_count_ += known > last_root_ ? 1 : 0;  // An arc into a root changes no dominator.
+      arcs_[arc_count] = {from, known};
+      arc_count += known > last_root_ ? 1 : 0;  // An arc into a root changes no dominator.
+    }
+    if (size_ / kBatchSize != size / kBatchSize) {
+      report_progress("numbering", size, graph_.node_limit());
     }
     size_ = size;
+    arc_count_ = arc_count;
   }
-
-  bool is_root(Number number) const { return number != 0 && number <= last_root_; }
 
   const Graph& graph_;
   FlatArray<Number> numbers_;
@@ -93,7 +111,9 @@ class Numberer {
   FlatArray<Number> parents_;
   FlatArray<uint32_t> shallow_words_;
   FlatArray<Arc> arcs_;
+  Bitmap roots_;
   size_t arc_count_ = 0;
+  Number listed_ = 1;  // The nodes from here up to `size_` are the queue.
   Number size_ = 1;
   Number last_root_ = 0;
 };

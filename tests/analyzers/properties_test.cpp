@@ -185,6 +185,19 @@ std::vector<heap::NodeId> iterate_dominators(const heap::Graph& graph,
   return dominators;
 }
 
+void expect_iterated_dominators(const HeapBuilder& builder, size_t least_reached) {
+  const LoadedHeap heap(builder.write());
+  const std::vector<heap::NodeId> roots = heap::Roots(heap.graph).nodes();
+  const heap::DominatorTree tree(heap.graph, roots);
+  const std::vector<heap::NodeId> expected = iterate_dominators(heap.graph, roots);
+  ASSERT_GT(tree.end(0), least_reached);
+  for (uint32_t place = 0; place < tree.end(0); ++place) {
+    for (uint32_t child = place + 1; child < tree.end(place); child = tree.end(child)) {
+      ASSERT_EQ(tree.node(place), expected[tree.node(child)]);
+    }
+  }
+}
+
 TEST(Properties, DominatorsOfLargeHeapsAgreeWithAnotherAlgorithm) {
   // Short links make the tree deep, and long ones make it flat.
   for (const size_t reach : {4, 40, 70'000}) {
@@ -198,17 +211,25 @@ TEST(Properties, DominatorsOfLargeHeapsAgreeWithAnotherAlgorithm) {
                   nodes[(index + nodes.size() - reach / 2 + random() % reach) % nodes.size()]);
     }
     builder.chain({"Host.graph"}, nodes.front());
-    const LoadedHeap heap(builder.write());
-    const std::vector<heap::NodeId> roots = heap::Roots(heap.graph).nodes();
-    const heap::DominatorTree tree(heap.graph, roots);
-    const std::vector<heap::NodeId> expected = iterate_dominators(heap.graph, roots);
-    ASSERT_GT(tree.end(0), nodes.size() / 2);
-    for (uint32_t place = 0; place < tree.end(0); ++place) {
-      for (uint32_t child = place + 1; child < tree.end(place); child = tree.end(child)) {
-        ASSERT_EQ(tree.node(place), expected[tree.node(child)]) << reach;
-      }
-    }
+    SCOPED_TRACE(reach);
+    expect_iterated_dominators(builder, nodes.size() / 2);
   }
+}
+
+TEST(Properties, DominatorsAreRightWhenALongQueueKeepsTwoThreadsBusy) {
+  HeapBuilder builder;
+  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): the same heap each time.
+  std::vector<Id> heads(120'000);
+  for (Id& head : heads) head = builder.object("Head");
+  for (const Id head : heads) {
+    const Id tail = builder.object("Tail");
+    builder.set(head, "own", tail);
+    if (random() % 3 == 0) builder.set(heads[random() % heads.size()], "shared", tail);
+  }
+  builder.chain({"Host.heads"}, builder.array(heads));
+  set_thread_count(2);
+  expect_iterated_dominators(builder, 2 * heads.size());
+  set_thread_count(0);
 }
 
 TEST(Properties, AFloodParksAtGatedWorldsAndGoesOnFromThere) {
