@@ -111,7 +111,7 @@ class Numberer {
   FlatArray<Number> parents_;
   FlatArray<uint32_t> shallow_words_;
   FlatArray<Arc> arcs_;
-  Bitmap roots_;
+  Bitmap roots_;  // Listing cannot ask `numbers_`, which the other thread may be writing.
   size_t arc_count_ = 0;
   Number listed_ = 1;  // The nodes from here up to `size_` are the queue.
   Number size_ = 1;

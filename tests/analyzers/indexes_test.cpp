@@ -40,8 +40,7 @@ TEST(RowStarts, AreKeptAsTheyAreIfMostAre) { expect_starts_kept(20, false); }
 TEST(AddressIndex, GivesEachNodesAddressAndRecordBack) {
   for (const Id step : {Id{1}, Id{24}, Id{0x280008}}) {
     HeapBuilder builder(/*id_size=*/8, /*first_id=*/0x7F0000000000, step);
-    std::vector<Id> objects(300);
-    for (Id& object : objects) object = builder.object("Link");
+    const std::vector<Id> objects = builder.objects("Link", 300);
     const LoadedHeap loaded(builder.write());
     for (const Id object : objects) {
       ASSERT_EQ(loaded.graph.address_of(loaded.graph.find(object)), object) << step;

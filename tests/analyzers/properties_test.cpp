@@ -203,8 +203,7 @@ TEST(Properties, DominatorsOfLargeHeapsAgreeWithAnotherAlgorithm) {
   for (const size_t reach : {4, 40, 70'000}) {
     HeapBuilder builder;
     std::mt19937 random(reach);
-    std::vector<Id> nodes(reach < 100 ? 3000 : reach);
-    for (Id& node : nodes) node = builder.object("Node");
+    const std::vector<Id> nodes = builder.objects("Node", reach < 100 ? 3000 : reach);
     for (size_t index = 0; index < nodes.size(); ++index) {
       builder.set(nodes[index], "next", nodes[(index + 1 + random() % reach) % nodes.size()]);
       builder.set(nodes[index], "other",
@@ -219,8 +218,7 @@ TEST(Properties, DominatorsOfLargeHeapsAgreeWithAnotherAlgorithm) {
 TEST(Properties, DominatorsAreRightWhenALongQueueKeepsTwoThreadsBusy) {
   HeapBuilder builder;
   std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed): the same heap each time.
-  std::vector<Id> heads(120'000);
-  for (Id& head : heads) head = builder.object("Head");
+  const std::vector<Id> heads = builder.objects("Head", 120'000);
   for (const Id head : heads) {
     const Id tail = builder.object("Tail");
     builder.set(head, "own", tail);
@@ -281,8 +279,7 @@ TEST(Properties, PinsAreTheNaiveOnesAndCuttingThemFreesTheSuspects) {
 TEST(Properties, TheAnswerDependsOnNeitherThreadsNorMemory) {
   HeapBuilder builder;
   std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the same heap each time.
-  std::vector<Id> nodes(120'000);
-  for (Id& node : nodes) node = builder.object("Node");
+  const std::vector<Id> nodes = builder.objects("Node", 120'000);
   for (const Id node : nodes) {
     for (const char* field : {"left", "right"})
       builder.set(node, field, nodes[random() % nodes.size()]);

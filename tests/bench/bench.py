@@ -76,6 +76,10 @@ def _linked() -> Path:
     return dumps.generated("linked", OBJECTS, also_gzipped=True)
 
 
+def _linked_gzipped() -> Path:
+    return Path(f"{_linked()}.gz")
+
+
 DUMPS: dict[str, Callable[[], Path]] = {
     "linked": _linked,
     "tenth": lambda: dumps.generated("linked", OBJECTS // 10),
@@ -114,7 +118,7 @@ def gradle_run_after_run() -> Iterator[str]:
 
 
 def gzipped() -> Iterator[str]:
-    dump = Path(f"{_linked()}.gz")
+    dump = _linked_gzipped()
     inflate: Command = ["sh", "-c", 'gzip -dc "$0" >/dev/null', dump]
     timings = in_turn({"analyze": _jobs(dump)["analyze"], "gzip": inflate}, dump)
     ours, theirs = timings["analyze"].seconds, timings["gzip"].seconds
@@ -138,7 +142,7 @@ def against_baseline() -> Iterator[str]:
     for dump in (make() for make in DUMPS.values()):
         for job, command in _jobs(dump).items():
             yield f"{job} of {dump.name}: {_against_baseline(BASELINE, dump, command)}"
-    dump = Path(f"{_linked()}.gz")
+    dump = _linked_gzipped()
     yield f"analyze of {dump.name}: {_against_baseline(BASELINE, dump, _jobs(dump)['analyze'])}"
 
 

@@ -67,6 +67,12 @@ Id HeapBuilder::object(const std::string& type_name, const References& fields) {
   return object(type(type_name), fields);
 }
 
+std::vector<Id> HeapBuilder::objects(const std::string& type_name, size_t count) {
+  std::vector<Id> made(count);
+  for (Id& each : made) each = object(type_name);
+  return made;
+}
+
 void HeapBuilder::store(Id object, const std::string& field, Type type, Id value) {
   Instance& instance = instances_.at(object);
   instance.values[field] = value;

@@ -29,6 +29,7 @@ class HeapBuilder {
 
   Id object(Id type, const References& fields = {});
   Id object(const std::string& type_name, const References& fields = {});
+  std::vector<Id> objects(const std::string& type_name, size_t count);
   void set(Id object, const std::string& field, Id value);
   void set_int(Id object, const std::string& field, uint32_t value);
   Id array(const std::vector<Id>& elements);
