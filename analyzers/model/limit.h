@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace leakloop {
+
+// What a pin's holder has written down, in the heap and in the class files, of how much it keeps.
+struct Limit {
+  enum class Kind : uint8_t {
+    kUnknown,           // It was not asked, or its code could not be followed.
+    kSize,              // It keeps no more than `entries`.
+    kTime,              // It drops each entry within `seconds`, and may have `entries` too.
+    kEmptiedElsewhere,  // `method` removes from it, whatever its size and the time.
+    kKeyed,             // Nothing removes from it, but it may have a fixed set of keys.
+    kNeverEmptied,      // Nothing removes from it or replaces what it holds, and its owner lasts.
+  };
+
+  Kind kind = Kind::kUnknown;
+  // Each of these two is missing if the holder has no such limit, or if its number cannot be read.
+  std::optional<int64_t> entries;
+  std::optional<double> seconds;
+  int64_t size = 0;    // The entries that it has in this dump, loaders or not. Zero if unknown.
+  std::string method;  // That removes from it, as in "com.acme.Bus.unsubscribe". It may be empty.
+
+  bool is_stated() const { return kind == Kind::kSize || kind == Kind::kTime; }
+};
+
+}  // namespace leakloop
