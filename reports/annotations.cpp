@@ -33,7 +33,7 @@ std::vector<Annotation> annotations_of(const Annotated& subject) {
     const Pin& pin = finding.pin();
     if (finding.is_minor || !seen.insert(finding_of(pin)).second) continue;
     Annotation& annotation = annotations.emplace_back(Annotation{
-        &pin, fmt::format("{} Fix: {} {}", headline_of(pin), pin.advice, cost_line(finding)),
+        &pin, fmt::format("{} Fix: {} {}", headline_of(pin), advice_of(pin), cost_line(finding)),
         subject.file});
     auto site =
         std::ranges::find_if(pin.sites, [](const Site& each) { return each.path.has_value(); });
@@ -90,17 +90,18 @@ Annotated annotated(const Batch& batch) {
 std::string sarif(const Annotated& subject) {
   Json rules = Json::array();
   Json results = Json::array();
-  std::set<std::string> causes;
+  std::set<Cause> causes;
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
     if (causes.insert(pin->cause).second) {
       rules.push_back(
-          {{"id", pin->cause},
-           {"shortDescription", {{"text", sarif_text("Class loader leak: " + pin->cause)}}}});
+          {{"id", name_of(pin->cause)},
+           {"shortDescription",
+            {{"text", sarif_text("Class loader leak: " + std::string(name_of(pin->cause)))}}}});
     }
     const Json location{
         {"physicalLocation",
          {{"artifactLocation", {{"uri", uri_of(file)}}}, {"region", {{"startLine", line}}}}}};
-    results.push_back({{"ruleId", pin->cause},
+    results.push_back({{"ruleId", name_of(pin->cause)},
                        {"level", "error"},
                        {"message", {{"text", sarif_text(message)}}},
                        {"locations", Json::array({location})},
@@ -117,7 +118,7 @@ std::string code_quality(const Annotated& subject) {
   Json issues = Json::array();
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
     issues.push_back({{"description", printable(message)},
-                      {"check_name", pin->cause},
+                      {"check_name", name_of(pin->cause)},
                       {"fingerprint", finding_of(*pin)},
                       {"severity", "critical"},
                       {"location", {{"path", file}, {"lines", {{"begin", line}}}}}});
@@ -133,7 +134,7 @@ std::string workflow_commands(const Annotated& subject) {
   std::string text;
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
     text += fmt::format("::error file={},line={},title={}::{}\n", property(file), line,
-                        property("Class loader leak (" + pin->cause + ")"),
+                        property("Class loader leak (" + std::string(name_of(pin->cause)) + ")"),
                         percent_encoded(printable(message), [](char c) { return c != '%'; }));
   }
   return text;

@@ -26,8 +26,8 @@ Fields finding_fields(const Pin& speaker, const Views& pins, size_t number) {
                 {"site", speaker.sites.empty() ? View(false) : view_of_site(speaker.sites.front())},
                 {"other_sites", other_sites},
                 {"has_other_sites", !other_sites.empty()},
-                {"sites_missing", shown_unless_empty(speaker.sites_missing)},
-                {"advice", shown(speaker.advice)},
+                {"sites_missing", shown_unless_empty(lack_of_sites(speaker))},
+                {"advice", shown(advice_of(speaker))},
                 {"pin_count", count_of(std::ssize(pins), "pin")},
                 {"finding", shown(finding_of(speaker))},
                 {"cost", false},
@@ -133,7 +133,7 @@ View view_of(const Pin& pin, const ObjectUrl& url_of) {
         {"repeats", shown_unless_empty(step.repeats > 1 ? std::to_string(step.repeats) : "")},
         {"is_suspect", steps.size() == suspect}});
   }
-  return Fields{{"cause", shown(pin.cause)},
+  return Fields{{"cause", shown(name_of(pin.cause))},
                 {"suspect", shown(pin.suspect)},
                 {"jar", shown_unless_empty(pin.jar)},
                 {"culprit", shown_unless_empty(pin.culprit)},

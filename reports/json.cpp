@@ -51,6 +51,7 @@ Json encode(const T& value) {
 // The second argument only picks the type.
 auto value_named(std::string_view name, Verdict /*type*/) { return verdict_named(name); }
 auto value_named(std::string_view name, NoteKind /*type*/) { return note_kind_named(name); }
+auto value_named(std::string_view name, Cause /*type*/) { return cause_named(name); }
 auto value_named(std::string_view name, PinState /*type*/) { return pin_state_named(name); }
 
 // A missing key keeps its default, so that a later release can add keys.
@@ -111,8 +112,8 @@ Json encode_findings(std::span<const Leak> leaks) {
     findings.push_back({{"fingerprint", finding_of(pin)},
                         {"target", finding.leak().target},
                         {"headline", headline_of(pin)},
-                        {"advice", pin.advice},
-                        {"cause", pin.cause},
+                        {"advice", advice_of(pin)},
+                        {"cause", name_of(pin.cause)},
                         {"suspect", pin.suspect},
                         {"culprit", pin.culprit},
                         {"sites", encode(pin.sites)},

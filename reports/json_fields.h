@@ -8,11 +8,22 @@
 
 #include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
+#include "reports/remedies.h"
 
 namespace leakloop::reports {
 
 template <class T, class Model>
 concept Is = std::same_as<std::remove_const_t<T>, Model>;
+
+// A sentence is worded when it is written, and is read back into `stored`.
+template <class Owner>
+void sentence_field(const char* key, Owner& owner, auto& stored, auto word, auto&& field) {
+  if constexpr (std::is_const_v<Owner>) {
+    field(key, word(owner));
+  } else {
+    field(key, stored);
+  }
+}
 
 void fields(Is<RecordCounts> auto& counts, auto&& field) {
   field("classes", counts.classes);
@@ -47,17 +58,17 @@ void fields(Is<Pin> auto& pin, auto&& field) {
   field("growth", pin.growth);
   field("fingerprint", pin.fingerprint);
   field("known", pin.known);
-  field("advice", pin.advice);
+  sentence_field("advice", pin, pin.advice, advice_of, field);
   field("root", pin.root);
   field("path", pin.path);
   field("state", pin.state);
   field("generations", pin.generations);
   field("culprit", pin.culprit);
-  field("headline", pin.headline);
+  sentence_field("headline", pin, pin.headline, headline_of, field);
   field("finding", pin.finding);
   field("carried", pin.carried);
   field("sites", pin.sites);
-  field("sites_missing", pin.sites_missing);
+  sentence_field("sites_missing", pin, pin.sites_missing, lack_of_sites, field);
   field("loader_type", pin.loader_type);
   field("v1_suspects", pin.v1_suspects);
 }

@@ -76,14 +76,14 @@ std::string block_of(const Finding& finding) {
     text += fmt::format("  {}{}\n", escaped(site_line(site)),
                         site.text ? ": <code>" + escaped(*site.text) + "</code>" : ".");
   }
-  if (!pin.sites_missing.empty())
-    text += fmt::format("  No line: {}\n", escaped(pin.sites_missing));
+  if (!lack_of_sites(pin).empty())
+    text += fmt::format("  No line: {}\n", escaped(lack_of_sites(pin)));
   std::string path = escaped(pin.root);
   for (const PathStep& step : pin.path)
     path += "<br>" + escaped(fmt::format("{} ({})", step.via, step.to));
   return text + fmt::format("  Fix: {} {} <details><summary>{}</summary>{}<br>{}</details>\n\n",
-                            escaped(pin.advice), cost_line(finding),
-                            escaped(pin.cause + ", " + finding_of(pin)),
+                            escaped(advice_of(pin)), cost_line(finding),
+                            escaped(fmt::format("{}, {}", name_of(pin.cause), finding_of(pin))),
                             escaped(finding.leak().family + ": it " + hold_line(pin)), path);
 }
 

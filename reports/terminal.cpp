@@ -74,7 +74,7 @@ class Screen {
       line(fmt::format("  {}{}", site_line(first), first.text ? ":" : "."));
       if (first.text) line("      " + *first.text, kBold);
     }
-    if (!pin.sites_missing.empty()) line("  No line: " + pin.sites_missing, kFaint);
+    if (!lack_of_sites(pin).empty()) line("  No line: " + lack_of_sites(pin), kFaint);
   }
 
   // What to change, and where.
@@ -82,12 +82,13 @@ class Screen {
     line();
     put("  ").put(label).line(headline_of(pin), kBold);
     site(pin);
-    line("  Fix: " + pin.advice);
+    line("  Fix: " + advice_of(pin));
   }
 
   void pin(const Pin& pin, std::string_view label) {
     explanation(pin, label);
-    line(fmt::format("  It {}; {}, {}", hold_line(pin), pin.cause, pin.fingerprint), kFaint);
+    line(fmt::format("  It {}; {}, {}", hold_line(pin), name_of(pin.cause), pin.fingerprint),
+         kFaint);
     path(pin);
   }
 
@@ -96,8 +97,8 @@ class Screen {
     explanation(pin, label);
     line("  " + cost_line(finding));
     line(fmt::format("  {}{}: it {}; {}, {}", abridged(finding.leak().family),
-                     names_target ? " in " + finding.leak().target : "", hold_line(pin), pin.cause,
-                     finding_of(pin)),
+                     names_target ? " in " + finding.leak().target : "", hold_line(pin),
+                     name_of(pin.cause), finding_of(pin)),
          kFaint);
     if (with_path) path(pin);
   }
@@ -259,7 +260,8 @@ std::string terminal(const Comparison& comparison, Colour colour) {
   screen.table(slope_table(comparison));
   if (!comparison.went.empty()) screen.line();
   for (const Pin* pin : speakers_among(comparison.went)) {
-    screen.line(fmt::format("  Went, {}: {} ({})", pin->cause, title_of(*pin), pin->fingerprint));
+    screen.line(
+        fmt::format("  Went, {}: {} ({})", name_of(pin->cause), title_of(*pin), pin->fingerprint));
   }
   for (const Pin* pin : speakers_among(comparison.stayed)) screen.pin(*pin, "Stayed: ");
   for (const Pin* pin : speakers_among(comparison.came)) screen.pin(*pin, "Came: ");

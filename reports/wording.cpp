@@ -92,10 +92,6 @@ std::string hold_line(const Pin& pin) {
   return pin.known.empty() ? line : fmt::format("{}; known: {}", line, pin.known);
 }
 
-std::string headline_of(const Pin& pin) {
-  return pin.headline.empty() ? pin.suspect + " keeps old class loaders." : pin.headline;
-}
-
 std::string place_of(const Site& site) {
   const std::string file = site.path.value_or(site.file);
   return site.line > 0 ? fmt::format("{}:{}", file, site.line) : file;
@@ -219,7 +215,7 @@ size_t suspect_step(const Pin& pin) {
   // Release 0.1.0 gave the entry of a ThreadLocal no alias.
   const auto last = std::find_if(pin.path.rbegin(), pin.path.rend(), [&](const PathStep& step) {
     return step.via == pin.suspect || step.alias == pin.suspect ||
-           (pin.cause == "thread-local" && step.via.ends_with("ThreadLocalMap$Entry.value"));
+           (pin.cause == Cause::kThreadLocal && step.via.ends_with("ThreadLocalMap$Entry.value"));
   });
   return last == pin.path.rend() ? pin.path.size()
                                  : static_cast<size_t>(pin.path.rend() - last) - 1;

@@ -9,6 +9,7 @@
 #include "analyzers/model/finding.h"
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
+#include "reports/remedies.h"
 
 namespace leakloop::reports {
 
@@ -20,9 +21,6 @@ std::string cost_line(const Leak& leak);
 
 // "holds 29 loaders from iterations 1 to 29, 22 more than in the first dump (growing)"
 std::string hold_line(const Pin& pin);
-
-// A pin of release 0.1.0 has no headline of its own.
-std::string headline_of(const Pin& pin);
 
 // "Likely started at app/com/acme/Shop.java:31, in init"
 std::string site_line(const Site& site);

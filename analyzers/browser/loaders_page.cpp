@@ -40,7 +40,7 @@ std::optional<int> generation_of(const OpenHeap& heap, LoaderId loader) {
 // The families with the most pinned loaders come first.
 std::vector<Group> groups_of(const OpenHeap& heap) {
   std::vector<Group> groups;
-  for (const leaks::LoaderFamily& family : heap.families.all()) {
+  for (const loaders::LoaderFamily& family : heap.families.all()) {
     groups.push_back(
         {family.name, family.members, std::ranges::count_if(family.members, [&](LoaderId loader) {
            return pin_count(heap, loader) > 0;

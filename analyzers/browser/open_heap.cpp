@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "analyzers/leaks/ages.h"
+#include "analyzers/loaders/ages.h"
 
 namespace leakloop::browser {
 namespace {
@@ -40,10 +40,10 @@ void reconcile(RecordedRun& run, std::vector<Family>& families) {
   }
 }
 
-leaks::Examined examine(OpenHeap& heap, const leaks::CodePlaces& code) {
-  if (!heap.run) return leaks::examine_for_browsing(heap.graph, heap.roots, heap.families, code);
-  leaks::Examined examined{.families = leaks::examine_again(heap.graph, heap.roots, heap.families,
-                                                            heap.run->dump, code)};
+loaders::Examined examine(OpenHeap& heap, const classes::CodePlaces& code) {
+  if (!heap.run) return loaders::examine_for_browsing(heap.graph, heap.roots, heap.families, code);
+  loaders::Examined examined{.families = loaders::examine_again(
+                                 heap.graph, heap.roots, heap.families, heap.run->dump, code)};
   reconcile(*heap.run, examined.families);
   return examined;
 }
@@ -73,7 +73,7 @@ std::map<int, int> generations_in(const DumpFindings& dump) {
 
 }  // namespace
 
-OpenHeap::OpenHeap(const Dump& dump, const leaks::CodePlaces& code,
+OpenHeap::OpenHeap(const Dump& dump, const classes::CodePlaces& code,
                    std::optional<RecordedRun> recorded)
     : graph(dump),
       roots(graph),
@@ -88,7 +88,7 @@ OpenHeap::OpenHeap(const Dump& dump, const leaks::CodePlaces& code,
       histogram(views::histogram(graph, tree, views::Grouping::kClass, SIZE_MAX).front()),
       duplicates(views::duplicates(graph, SIZE_MAX).front()),
       loader_totals(views::totals_by_loader(graph, tree)),
-      loader_seniority(leaks::seniority_of_loaders(graph)) {
+      loader_seniority(loaders::seniority_of_loaders(graph)) {
   using enum Strength;
   roots.explore(search);
   for (const Strength strength : {kStrong, kSoft, kWeak, kFinal, kPhantom}) {

@@ -6,7 +6,7 @@
 
 #include "analyzers/browser/rankings.h"
 #include "analyzers/browser/referrers.h"
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
 #include "analyzers/views/views.h"
 
 namespace leakloop::browser {
@@ -19,7 +19,7 @@ struct RecordedRun {
 
 // A dump with all that takes long to compute, so that each page is quick.
 struct OpenHeap {
-  OpenHeap(const heap::Dump& dump, const leaks::CodePlaces& code,
+  OpenHeap(const heap::Dump& dump, const classes::CodePlaces& code,
            std::optional<RecordedRun> recorded);
 
   // The weakest reference that every path to the node needs; nothing if no path leads there.
@@ -28,8 +28,8 @@ struct OpenHeap {
   heap::Graph graph;
   heap::Roots roots;
   std::optional<RecordedRun> run;
-  leaks::Families families;
-  leaks::Examined examined;  // Its analysis is empty if there is a run.
+  loaders::Families families;
+  loaders::Examined examined;  // Its analysis is empty if there is a run.
   heap::DominatorTree tree;
   heap::Search search;
   std::map<heap::Strength, Bitmap> reached;  // Over references of at most that weakness.

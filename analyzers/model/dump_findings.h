@@ -9,6 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzers/model/cause.h"
+#include "analyzers/model/limit.h"
+
 namespace leakloop {
 
 struct RecordCounts {
@@ -51,9 +54,21 @@ std::optional<PinState> pin_state_named(std::string_view name);
 // Stands in place of a jar's name for what belongs to the JDK.
 constexpr std::string_view kJdkSource = "JDK";
 
+// What reports need in order to put a pin into words.
+struct Explanation {
+  Remedy remedy = Remedy::kOfItsCause;
+  std::optional<std::string> thread;  // The name of the thread that is to be fixed, if one is.
+  std::string key_holder;  // The field that holds the pin's ThreadLocal, ClassValue or executor.
+  bool holds_culprit =
+      false;  // If not, the pin has no culprit, or one that only its site suggests.
+  bool sought_sites = false;
+  std::string unread_class;  // The first one whose class file the search for sites could not read.
+  std::string why_unread;
+};
+
 // One way in which loaders are held.
 struct Pin {
-  std::string cause;
+  Cause cause = Cause::kInstanceField;
   std::string suspect;  // The field that holds on.
   std::string jar;      // Where the suspect's class comes from; empty if unknown.
   int loaders = 0;
@@ -75,6 +90,11 @@ struct Pin {
   std::string sites_missing;  // Why there are no sites, or no lines in them.
   std::string loader_type;
   std::vector<std::string> v1_suspects;  // Whatever a `v1` fingerprint may have blamed for it.
+  Limit limit;
+
+  // A pin that was just found has this. One from a run folder has the words that it was stored
+  // with instead: `headline`, `advice` and `sites_missing`.
+  std::optional<Explanation> explanation;
 };
 
 // An old loader in one dump. Only a run knows its generation, its birth and its life.

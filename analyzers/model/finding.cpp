@@ -100,7 +100,7 @@ std::vector<Finding> findings_of(std::span<const Leak> leaks) {
 std::string title_of(const Pin& pin) {
   if (pin.culprit.empty()) return pin.suspect;
   // A running thread is to be ended, whichever field its path goes through.
-  if (pin.jar == kJdkSource || pin.cause == "running-thread") return pin.culprit;
+  if (pin.jar == kJdkSource || pin.cause == Cause::kRunningThread) return pin.culprit;
   return fmt::format("{}, which holds {}", pin.suspect, pin.culprit);
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include "analyzers/model/loader_types.h"
+#include "analyzers/model/named_values.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -15,14 +16,6 @@ namespace {
 constexpr std::array<std::string_view, 6> kVerdictNames{"pass", "inconclusive", "failed",
                                                         "leak", "running",      "interrupted"};
 constexpr std::array<std::string_view, 3> kPinStateNames{"growing", "bounded", "expiring"};
-
-// `names` is in the order of the enum.
-template <class Enum>
-std::optional<Enum> value_named(std::span<const std::string_view> names, std::string_view name) {
-  const auto found = std::ranges::find(names, name);
-  return found == names.end() ? std::nullopt
-                              : std::optional(static_cast<Enum>(found - names.begin()));
-}
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 
 #include <boost/math/distributions/students_t.hpp>
 
-#include "analyzers/leaks/names.h"
+#include "analyzers/heap/names.h"
 #include "analyzers/verdict/series.h"
 #include "support/error.h"
 
@@ -80,7 +80,7 @@ bool rises_beyond_chance(const Growth& growth, const std::vector<int64_t>& wobbl
 bool matters(const Growth& growth) {
   const verdict::Floors floors(growth.counts);
   const int64_t gain = growth.counts.back() - growth.counts.front();
-  const bool is_drift = leaks::has_jdk_name(growth.name) &&
+  const bool is_drift = heap::has_jdk_name(growth.name) &&
                         gain < std::max<int64_t>(50, growth.counts.front() / 20) &&
                         growth.bytes_slope * static_cast<double>(growth.counts.size()) < kLargeGain;
   // A cache that filled up in the first half has a slope, but no longer rises.
@@ -149,7 +149,7 @@ std::vector<Growth> find_growth(const Readings& readings) {
   std::erase_if(
       all, [](const Growth& growth) { return !growth.is_significant && !growth.always_rising; });
   const auto likelihood = [](const Growth& growth) {
-    return std::tuple(!leaks::has_jdk_name(growth.name), !growth.name.ends_with("[]"),
+    return std::tuple(!heap::has_jdk_name(growth.name), !growth.name.ends_with("[]"),
                       growth.bytes_slope, growth.slope);
   };
   std::ranges::sort(all, {}, &Growth::name);

@@ -5,8 +5,8 @@
 
 #include "analyzers/heap/census.h"
 #include "analyzers/heap/dominators.h"
-#include "analyzers/leaks/names.h"
-#include "analyzers/leaks/trail.h"
+#include "analyzers/heap/names.h"
+#include "analyzers/pins/trail.h"
 
 namespace leakloop::trend {
 namespace {
@@ -22,7 +22,7 @@ class Paths {
       : graph_(graph),
         roots_(graph),
         search_(graph),
-        trails_(graph, roots_, search_, [](LoaderId) { return true; }) {
+        trails_(graph, roots_, search_, [](NodeId) { return true; }) {
     roots_.explore(search_);
   }
 
@@ -32,31 +32,30 @@ class Paths {
   // Empty for a root. What follows the application's last field is the inside of a collection,
   // and how far along a list the node lies is of no interest.
   std::string name_of(NodeId node) {
-    leaks::Trail trail = trails_.trail_to(node);
-    std::erase_if(trail.hops, [&](const leaks::Hop& hop) {
+    pins::Trail trail = trails_.trail_to(node);
+    std::erase_if(trail.hops, [&](const pins::Hop& hop) {
       return graph_.class_of(hop.edge.from) == graph_.class_of(hop.edge.to) &&
              graph_.class_at(hop.edge.from) == kNoClass;
     });
-    const auto is_own = [](const leaks::Hop& hop) {
-      return hop.link->rank >= leaks::Link::Rank::kContainer;
+    const auto is_own = [](const pins::Hop& hop) {
+      return hop.link->rank >= pins::Link::Rank::kContainer;
     };
     const auto last_own = std::find_if(trail.hops.rbegin(), trail.hops.rend(), is_own);
     if (last_own != trail.hops.rend()) trail.hops.erase(last_own.base(), trail.hops.end());
     std::string name;
-    for (const leaks::Hop& hop : trail.hops) {
-      if (hop.link->rank != leaks::Link::Rank::kInternal)
-        name.append(kArrow).append(hop.link->name);
+    for (const pins::Hop& hop : trail.hops) {
+      if (hop.link->rank != pins::Link::Rank::kInternal) name.append(kArrow).append(hop.link->name);
     }
     const bool is_static = trail.origin.kind == Origin::Kind::kClass;
     const std::string root = roots_.describe(trail.origin);
-    return name.empty() ? name : (is_static ? root : leaks::without_numbers(root)) + name;
+    return name.empty() ? name : (is_static ? root : heap::without_numbers(root)) + name;
   }
 
  private:
   const Graph& graph_;
   Roots roots_;
   Search search_;
-  leaks::TrailFinder trails_;
+  pins::TrailFinder trails_;
 };
 
 }  // namespace
@@ -107,7 +106,7 @@ std::string usual_holder(const Graph& graph, const std::string& class_name) {
   constexpr size_t kMostTraced = 2000;
   Paths paths(graph);
   std::vector<NodeId> instances = instances_of(graph, [&](const std::string& name) {
-    return leaks::without_generated_numbers(name) == class_name;
+    return heap::without_generated_numbers(name) == class_name;
   });
   std::erase_if(instances, [&](NodeId node) { return !paths.reaches(node); });
   // By bytes, since a few large arrays can hide among many small ones of the same class.

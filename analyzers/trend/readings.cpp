@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "analyzers/heap/class_table.h"
-#include "analyzers/leaks/names.h"
+#include "analyzers/heap/names.h"
 
 namespace leakloop::trend {
 namespace {
@@ -38,7 +38,7 @@ uint32_t Readings::id_of(std::string name) {
 
 uint32_t Readings::id_of_class(std::string_view spelling) {
   if (const auto known = ids_.find(spelling); known != ids_.end()) return known->second;
-  const uint32_t id = id_of(leaks::without_generated_numbers(heap::source_name(spelling)));
+  const uint32_t id = id_of(heap::without_generated_numbers(heap::source_name(spelling)));
   ids_.emplace(spelling, id);
   return id;
 }

@@ -6,8 +6,20 @@
 #include <fmt/ranges.h>
 
 #include "analyzers/model/finding.h"
+#include "analyzers/pins/v1_fingerprints.h"
 
 namespace leakloop::verdict {
+
+std::vector<std::string> entries_naming(const Pin& pin, const KnownLeaks& known) {
+  std::vector<std::string> entries = pins::v1_entries_naming(pin, known);
+  if (known.contains(pin.fingerprint)) entries.insert(entries.begin(), pin.fingerprint);
+  return entries;
+}
+
+bool is_same_pin(const Pin& one, const Pin& other) {
+  return !entries_naming(one, {{other.fingerprint, ""}}).empty() ||
+         !entries_naming(other, {{one.fingerprint, ""}}).empty();
+}
 
 Acceptance::Acceptance(const DumpFindings& dump, const KnownLeaks& known) {
   for (const Family& family : dump.families) {
@@ -32,7 +44,8 @@ std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const 
     for (const auto& holder : holders) {
       for (const Pin& pin : holder.pins) {
         titles_by_entry[pin.finding];
-        for (const std::string& entry : entries_naming(pin, known))
+        titles_by_entry[pin.fingerprint];
+        for (const std::string& entry : pins::v1_entries_naming(pin, known))
           titles_by_entry[entry].try_emplace(finding_of(pin), title_of(pin));
       }
     }
@@ -49,7 +62,7 @@ std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const 
           {NoteKind::kKnownLeakGone,
            fmt::format("The known leak {} ({}) no longer occurs; remove its entry.", fingerprint,
                        reason)});
-    } else if (is_v1(fingerprint) && used->second.size() > 1) {
+    } else if (used->second.size() > 1) {
       std::vector<std::string_view> titles;
       for (const auto& [finding, title] : used->second) titles.emplace_back(title);
       about_entries.push_back(

@@ -12,6 +12,12 @@
 
 namespace leakloop::verdict {
 
+// Those of the known fingerprints that name this pin, its own first.
+std::vector<std::string> entries_naming(const Pin& pin, const KnownLeaks& known);
+
+// Whether the pins of two runs are the same, although an older release may have made one of them.
+bool is_same_pin(const Pin& one, const Pin& other);
+
 // An entry accepts the pin that it names. If that pin names a finding, it accepts all its pins.
 class Acceptance {
  public:

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
-#include "analyzers/leaks/trail.h"
+#include "analyzers/pins/trail.h"
 #include "analyzers/views/views.h"
 
 namespace leakloop::views {
@@ -75,9 +75,9 @@ Table suspects_table(const Graph& graph, const Roots& roots, const DominatorTree
   Search search(graph);
   search.stop_at(std::move(goals));
   roots.explore(search);
-  leaks::TrailFinder trails(graph, roots, search, [](LoaderId) { return true; });
+  pins::TrailFinder trails(graph, roots, search, [](NodeId) { return true; });
   for (const Place place : points) {
-    const leaks::Trail trail = trails.trail_to(tree.node(place));
+    const pins::Trail trail = trails.trail_to(tree.node(place));
     std::string path = roots.describe(trail.origin);
     for (const PathStep& step : steps_of(graph, trail)) path += " -> " + step.via;
     table.rows.push_back({static_cast<int64_t>(tree.retained(place)),

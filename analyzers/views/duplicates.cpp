@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "analyzers/leaks/families.h"
+#include "analyzers/loaders/families.h"
 #include "analyzers/views/views.h"
 
 namespace leakloop::views {
@@ -14,13 +14,13 @@ Tables duplicates(const heap::Graph& graph, size_t top) {
   all.reserve(graph.loaders().size());
   for (uint32_t index = 0; index < graph.loaders().size(); ++index)
     all.push_back(heap::LoaderId{index});
-  const std::vector<DuplicateClass> found = leaks::duplicate_classes(graph, all, SIZE_MAX);
+  const std::vector<DuplicateClass> found = loaders::duplicate_classes(graph, all, SIZE_MAX);
 
-  const leaks::Families families(graph, /*pool_strays=*/false);
+  const loaders::Families families(graph, /*pool_strays=*/false);
   std::map<std::string_view, std::set<std::string>> definers;
   for (const DuplicateClass& duplicate : found) definers[duplicate.name];
   for (const heap::LoaderId loader : all) {
-    const leaks::LoaderFamily* family = families.of(loader);
+    const loaders::LoaderFamily* family = families.of(loader);
     for (const heap::ClassId id : graph.loader(loader).classes) {
       const auto entry = definers.find(graph.classes()[id].name);
       if (entry == definers.end()) continue;

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/leaks/names.h"
+#include "analyzers/heap/names.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/views/views.h"
 
@@ -26,7 +26,7 @@ Groups make_groups(const ClassTable& classes, Grouping grouping,
   for (uint32_t index = 0; index < classes.size(); ++index) {
     std::string name = classes[ClassId{index}].name;
     if (grouping == Grouping::kLoader) name = loader_of(ClassId{index});
-    if (grouping == Grouping::kPackage) name = std::string(leaks::package_of(name));
+    if (grouping == Grouping::kPackage) name = std::string(heap::package_of(name));
     if (name.empty()) name = "(no package)";
     const auto [entry, added] = indexes.try_emplace(name, groups.names.size());
     if (added) groups.names.push_back(std::move(name));

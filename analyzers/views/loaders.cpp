@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
-#include "analyzers/leaks/provenance.h"
+#include "analyzers/loaders/labels.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/views/views.h"
 
@@ -105,13 +105,13 @@ std::vector<LoaderTotals> totals_by_loader(const Graph& graph, const DominatorTr
 std::string state_of(const Graph& graph, const DominatorTree& tree, LoaderId id) {
   const bool is_strong = is_permanent(graph, id) || tree.place_of(graph.loader(id).node) != 0;
   return fmt::format("{}{}", is_strong ? "strong" : "not strong",
-                     leaks::is_marked_stale(graph, id) ? ", stale" : "");
+                     loaders::is_marked_stale(graph, id) ? ", stale" : "");
 }
 
 std::string loader_name(const Graph& graph, LoaderId loader) {
   const NodeId node = graph.loader(loader).node;
   if (node == kNull) return type_of(graph, loader);
-  const std::string label = leaks::label_of(graph, loader);
+  const std::string label = loaders::label_of(graph, loader);
   return fmt::format("{}{} @ 0x{:x}", type_of(graph, loader),
                      label.empty() ? "" : " (" + label + ")", graph.address_of(node));
 }

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/leaks/trail.h"
 #include "analyzers/model/result.h"
+#include "analyzers/pins/trail.h"
 #include "analyzers/views/views.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -87,12 +87,12 @@ Tables paths(const Graph& graph, const Roots& roots, const std::string& class_gl
   const size_t total = instances.size();
   std::erase_if(instances, [&](NodeId node) { return !search.reached(node); });
 
-  leaks::TrailFinder trails(graph, roots, search,
-                            [&](LoaderId loader) { return is_permanent(graph, loader); });
+  pins::TrailFinder trails(graph, roots, search,
+                           [&](NodeId type) { return is_permanent(graph, graph.owner(type)); });
   PathTree tree;
   const size_t traced = std::min(instances.size(), kMostTraced);
   for (size_t index = 0; index < traced; ++index) {
-    const leaks::Trail trail = trails.trail_to(instances[index * instances.size() / traced]);
+    const pins::Trail trail = trails.trail_to(instances[index * instances.size() / traced]);
     tree.add(roots.describe(trail.origin), steps_of(graph, trail));
   }
   Table table{

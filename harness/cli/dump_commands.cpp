@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
 #include "analyzers/views/views.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
@@ -41,9 +41,9 @@ std::vector<heap::Strength> strengths_of(const std::vector<std::string>& names) 
   return chosen;
 }
 
-leaks::CodePlaces code_places_of(const CodeOptions& options) {
-  leaks::CodePlaces code{{options.sources.begin(), options.sources.end()},
-                         {options.class_path.begin(), options.class_path.end()}};
+classes::CodePlaces code_places_of(const CodeOptions& options) {
+  classes::CodePlaces code{{options.sources.begin(), options.sources.end()},
+                           {options.class_path.begin(), options.class_path.end()}};
   for (const fs::path& folder : code.sources) {
     if (!fs::is_directory(folder))
       throw InputError("--sources {}: there is no such folder", folder.string());
@@ -83,9 +83,9 @@ int analyze(const AnalyzeOptions& options) {
   for (const std::string* file : {&options.html, &options.sarif, &options.code_quality}) {
     if (!file->empty()) check_writable(*file);
   }
-  const leaks::CodePlaces code = code_places_of(options.code);
+  const classes::CodePlaces code = code_places_of(options.code);
   const heap::Dump& dump = open_dump(options.dump);
-  const Analysis analysis = leaks::analyze(heap::Graph(dump), options.loaders, code);
+  const Analysis analysis = loaders::analyze(heap::Graph(dump), options.loaders, code);
   print_result(analysis, options.dump.json);
   if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
   if (!options.sarif.empty())
@@ -96,7 +96,7 @@ int analyze(const AnalyzeOptions& options) {
 }
 
 int serve(const ServeOptions& options) {
-  const leaks::CodePlaces code = code_places_of(options.code);
+  const classes::CodePlaces code = code_places_of(options.code);
   DumpOptions source = options.dump;
   std::optional<browser::RecordedRun> recorded;
   if (fs::is_directory(source.file)) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzers/leaks/names.h"
+#include "analyzers/heap/names.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/trend/class_log.h"
 #include "support/regex.h"
@@ -33,7 +33,7 @@ void ClassTally::add_line(std::string_view line) {
   ++(event->is_unload ? unloaded_ : loaded_);
   // A name without numbers cannot multiply in one loader.
   if (event->name.find_first_of("0123456789") == std::string_view::npos) return;
-  const std::string pattern = leaks::without_numbers(event->name);
+  const std::string pattern = heap::without_numbers(event->name);
   const bool may_add = !event->is_unload && numbered_.size() < kMostPatterns;
   if (!may_add && !numbered_.contains(pattern)) return;
   verdict::ClassSeries& series = numbered_[pattern];

@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "analyzers/model/finding.h"
+#include "analyzers/pins/v1_fingerprints.h"
 #include "harness/scenario/document.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -45,7 +46,7 @@ std::string entry_for(const Pin& pin, const std::string& loader_type, const std:
   };
   add("fingerprint", finding_of(pin));
   add("reason", reason);
-  add("cause", pin.cause);
+  add("cause", std::string(name_of(pin.cause)));
   add("suspect", pin.suspect);
   if (!pin.culprit.empty()) add("culprit", pin.culprit);
   add("type", loader_type);
@@ -93,9 +94,8 @@ struct Change {
   void replace_v1_entries(const RunResult& run, const KnownLeaks& before) {
     for (const Note& note : run.notes) {
       for (const Pin& pin : note.pins) {
-        if (pin.known.empty() || is_v1(pin.fingerprint)) continue;
-        for (const std::string& entry : entries_naming(pin, before)) {
-          if (!is_v1(entry)) continue;
+        if (pin.known.empty()) continue;
+        for (const std::string& entry : pins::v1_entries_naming(pin, before)) {
           replaced.insert(entry);
           known.erase(entry);
           add(pin, pin.loader_type, before.at(entry));

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
 #include "support/regex.h"
 
 namespace leakloop {
@@ -38,8 +38,8 @@ std::vector<Family> DumpStore::examine_newest(const Lives& lives,
                                               std::span<const std::string> ignored,
                                               std::span<const fs::path> sources) {
   const std::unique_ptr<heap::Dump> dump = heap::Dump::open(path_of(records_.back()));
-  std::vector<Family> families = leaks::examine(heap::Graph(*dump), lives, ignored,
-                                                {.sources = {sources.begin(), sources.end()}});
+  std::vector<Family> families = loaders::examine(heap::Graph(*dump), lives, ignored,
+                                                  {.sources = {sources.begin(), sources.end()}});
   prune();
   return families;
 }

@@ -17,7 +17,7 @@ class HeapPages : public testing::Test {
     if (!open_) {
       bytes_ = heap_.write();
       dump_ = std::make_unique<heap::Dump>("test.hprof", bytes_, false);
-      open_ = std::make_unique<browser::OpenHeap>(*dump_, leaks::CodePlaces(), std::nullopt);
+      open_ = std::make_unique<browser::OpenHeap>(*dump_, classes::CodePlaces(), std::nullopt);
     }
     return browser::page_for(*open_, {view, std::move(parameters)})
         .value_or(BrowserPage{"no such page"});

@@ -5,10 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/leaks/examine.h"
-#include "analyzers/leaks/names.h"
+#include "analyzers/heap/names.h"
+#include "analyzers/loaders/examine.h"
 #include "analyzers/model/finding.h"
 #include "analyzers/model/fingerprints.h"
+#include "analyzers/pins/v1_fingerprints.h"
+#include "analyzers/verdict/acceptance.h"
+#include "reports/remedies.h"
 #include "reports/reports.h"
 #include "support/text.h"
 #include "tests/support/heap_builder.h"
@@ -158,7 +161,7 @@ TEST_F(BuiltFindings, AParentBelongsToTheFindingOfItsChild) {
   ASSERT_EQ(findings.size(), 1U);
   EXPECT_EQ(findings[0].members.size(), 2U);
   EXPECT_EQ(findings[0].loaders, 8);
-  EXPECT_EQ(findings[0].pin().headline,
+  EXPECT_EQ(reports::headline_of(findings[0].pin()),
             R"(Thread "poller" is never stopped. It runs com.acme.Plugin.)");
 }
 
@@ -205,7 +208,7 @@ TEST_F(BuiltFindings, NobodyIsToldToChangeTheJdkOrHearsOfAGradleThatIsNotThere) 
   heap_.chain({"jdk.internal.Registry.ALL"}, heap_.list(instances_of("com.acme.Audit")));
   heap_.chain({"com.acme.Host.cache"}, heap_.reference("SoftReference", heap_.plugin().instance));
   const Analysis analysis = analyze(heap_);
-  EXPECT_LACKS(analysis.leaks.at(0).pins.at(0).advice, "Registry");
+  EXPECT_LACKS(reports::advice_of(analysis.leaks.at(0).pins.at(0)), "Registry");
   EXPECT_LACKS(analysis.notes.at(0).text, "Gradle");
   heap_.type("org.gradle.launcher.daemon.server.Daemon");
   EXPECT_CONTAINS(analyze(heap_).notes.at(0).text, "Gradle");
@@ -221,7 +224,7 @@ TEST(BuiltFindingsWiped, AreNamedByTheirClasses) {
   for (size_t at = 0; (at = file.find("/opt/", at)) != std::string::npos;)
     file.replace(at, 5, 5, '\0');
   const std::string text =
-      reports::terminal(leaks::analyze(LoadedHeap(file).graph, {}), reports::Colour::kOff);
+      reports::terminal(loaders::analyze(LoadedHeap(file).graph, {}), reports::Colour::kOff);
   EXPECT_CONTAINS(text, "Note (wiped)");
   EXPECT_CONTAINS(text, "A thread is never stopped. It runs com.acme.Plugin.");
   EXPECT_CONTAINS(text, "URLClassLoader (com.acme.*)");
@@ -243,8 +246,9 @@ TEST_F(BuiltFindings, ManyFindingsFitOnOneScreenAndJsonHasAll) {
 
 // Users commit fingerprints: these values must never change.
 TEST_F(BuiltFindings, FingerprintsAreStable) {
-  EXPECT_EQ(fingerprint_v1("static-field", "com.acme.Host.listeners", "com.acme.PluginLoader"),
-            "v1:ccacf4fbc265bd47");
+  EXPECT_EQ(
+      pins::fingerprint_v1("static-field", "com.acme.Host.listeners", "com.acme.PluginLoader"),
+      "v1:ccacf4fbc265bd47");
   heap_.chain({"com.acme.Host.listeners"}, heap_.list(instances_of("com.acme.Audit")));
   for (const Id task : instances_of("com.acme.Poller")) heap_.thread("poller", {{"target", task}});
   InAnyOrder fingerprints;
@@ -262,25 +266,26 @@ TEST_F(BuiltFindings, AV1FingerprintOfALeafStillNamesItsPin) {
   heap_.chain({"lib.Mapper.types"}, heap_.list(entries));
   const Pin pin = analyze(heap_).leaks.at(0).pins.at(0);
   const auto stored = [](const char* field) {
-    return Pin{.fingerprint = fingerprint_v1("static-field", field, "java.net.URLClassLoader")};
+    return Pin{.fingerprint =
+                   pins::fingerprint_v1("static-field", field, "java.net.URLClassLoader")};
   };
-  EXPECT_TRUE(is_same_pin(stored("lib.Type.raw"), pin));
-  EXPECT_FALSE(is_same_pin(stored("lib.Type.other"), pin));
+  EXPECT_TRUE(verdict::is_same_pin(stored("lib.Type.raw"), pin));
+  EXPECT_FALSE(verdict::is_same_pin(stored("lib.Type.other"), pin));
 }
 
 TEST(PortableNames, AreTheSameForEveryCompiler) {
   for (const char* name : {"a.B$$Lambda$12/0x0000000800c01234", "a.B$$Lambda+0x00007f00",
                            "a.B$$Lambda$3.1831932724", "a.B$1", "a.B$12$3", "a.B$start$1",
                            "a.B$start$$inlined$timer$1", "a.B$_run_closure2", "a.B$$anon$4"}) {
-    EXPECT_EQ(leaks::portable_class_name(name), "a.B$") << name;
+    EXPECT_EQ(heap::portable_class_name(name), "a.B$") << name;
   }
-  EXPECT_EQ(leaks::portable_class_name("a.B$Inner$2"), "a.B$Inner$");
-  EXPECT_EQ(leaks::portable_class_name("a.B$Inner2"), "a.B$Inner2");
-  EXPECT_EQ(leaks::portable_class_name("jdk.proxy2.$Proxy17"),
-            leaks::portable_class_name("com.sun.proxy.$Proxy4"));
-  EXPECT_EQ(leaks::portable_field_name("a.B$1.val$x"),
-            leaks::portable_field_name("a.B$$Lambda.arg$1"));
-  EXPECT_NE(leaks::portable_field_name("a.B.cache1"), leaks::portable_field_name("a.B.cache2"));
+  EXPECT_EQ(heap::portable_class_name("a.B$Inner$2"), "a.B$Inner$");
+  EXPECT_EQ(heap::portable_class_name("a.B$Inner2"), "a.B$Inner2");
+  EXPECT_EQ(heap::portable_class_name("jdk.proxy2.$Proxy17"),
+            heap::portable_class_name("com.sun.proxy.$Proxy4"));
+  EXPECT_EQ(heap::portable_field_name("a.B$1.val$x"),
+            heap::portable_field_name("a.B$$Lambda.arg$1"));
+  EXPECT_NE(heap::portable_field_name("a.B.cache1"), heap::portable_field_name("a.B.cache2"));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/heap/objects.h"
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
 #include "analyzers/views/views.h"
 #include "support/text.h"
 #include "tests/support/heap_builder.h"
@@ -25,7 +25,7 @@ HeapBuilder leaking_heap(size_t id_size = 8, Id first_id = 0x1000, Id step = 16)
 }
 
 int leaked_loaders(const fs::path& file, bool partial = false) {
-  const Analysis analysis = leaks::analyze(heap::Graph(*Dump::open(file, partial)), {});
+  const Analysis analysis = loaders::analyze(heap::Graph(*Dump::open(file, partial)), {});
   return analysis.leaks.empty() ? 0 : analysis.leaks.front().loaders;
 }
 
@@ -68,7 +68,7 @@ TEST_F(Hprof, KnowsGzipByItsContent) {
 
 TEST_F(Hprof, ReadsTheLastOfTwoDumps) {
   const std::string file = HeapBuilder().write() + leaking_heap().write();
-  const Analysis analysis = leaks::analyze(LoadedHeap(file).graph, {});
+  const Analysis analysis = loaders::analyze(LoadedHeap(file).graph, {});
   EXPECT_EQ(analysis.leaks.size(), 1U);
   EXPECT_EQ(analysis.notes.back().kind, NoteKind::kSeveralDumps);
 }
@@ -127,7 +127,7 @@ TEST_F(Hprof, AnalyzesWhatIsWholeOfATruncatedDump) {
   const std::string whole = heap.write();
   const std::string cut = whole.substr(0, whole.size() - 500);
   EXPECT_CONTAINS(error_in(cut), "--partial");
-  const Analysis analysis = leaks::analyze(LoadedHeap(cut, true).graph, {});
+  const Analysis analysis = loaders::analyze(LoadedHeap(cut, true).graph, {});
   EXPECT_TRUE(analysis.partial);
   EXPECT_EQ(analysis.leaks.at(0).loaders, 2);
   EXPECT_EQ(analysis.notes.back().kind, NoteKind::kPartial);
@@ -152,7 +152,7 @@ TEST_F(Hprof, SurvivesAnyOneCorruptByte) {
   for (size_t offset = 0; offset < whole.size(); ++offset) {
     std::string corrupt = whole;
     corrupt[offset] = static_cast<char>(~corrupt[offset]);
-    const std::string error = error_of([&] { leaks::analyze(LoadedHeap(corrupt).graph, {}); });
+    const std::string error = error_of([&] { loaders::analyze(LoadedHeap(corrupt).graph, {}); });
     rejected += error.empty() ? 0 : 1;
     ASSERT_TRUE(error.empty() || offset < 19 || contains(error, "at offset ")) << offset << error;
   }
@@ -193,7 +193,7 @@ TEST_F(Hprof, FoldsAChainOfTenMillionLinks) {
   file.insert(file.size() - 9, heap.record(0x1C, links));
 
   const LoadedHeap loaded(std::move(file));
-  const Pin pin = leaks::analyze(loaded.graph, {}).leaks.at(0).pins.at(0);
+  const Pin pin = loaders::analyze(loaded.graph, {}).leaks.at(0).pins.at(0);
   ASSERT_EQ(pin.path.size(), 4U);
   EXPECT_EQ(pin.path[1].repeats, kLinks + 1);
   const heap::DominatorTree tree(loaded.graph, heap::Roots(loaded.graph).nodes());

@@ -1,6 +1,7 @@
 #include <algorithm>
 
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
+#include "reports/remedies.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/sandbox.h"
 
@@ -12,7 +13,8 @@ using hprof::Tag;
 std::vector<std::string> suspects_of(const Leak& leak) {
   std::vector<std::string> suspects;
   suspects.reserve(leak.pins.size());
-  for (const Pin& pin : leak.pins) suspects.push_back(pin.cause + " " + pin.suspect);
+  for (const Pin& pin : leak.pins)
+    suspects.push_back(std::string(name_of(pin.cause)) + " " + pin.suspect);
   std::ranges::sort(suspects);
   return suspects;
 }
@@ -172,7 +174,7 @@ TEST_F(Leaks, APathThatFitsNoRuleIsShownWhole) {
   heap_.thread("main",
                {{"target", heap_.object("com.acme.Server", {{"last", heap_.plugin().instance}})}});
   const Pin pin = only_leak().pins.at(0);
-  EXPECT_EQ(pin.cause, "instance-field");
+  EXPECT_EQ(name_of(pin.cause), "instance-field");
   EXPECT_EQ(pin.suspect, "com.acme.Server.last");
   EXPECT_EQ(pin.path.size(), 4U);
 }
@@ -253,7 +255,7 @@ TEST_F(Leaks, ALoaderThatOnlyAnotherHoldsIsFoundThroughIt) {
 TEST_F(Leaks, AClassValueMapIsARootWhereNothingElseExplainsTheLoader) {
   class_value_map(generations(1));
   const Pin pin = only_leak().pins.at(0);
-  EXPECT_EQ(pin.cause, "class-value");
+  EXPECT_EQ(name_of(pin.cause), "class-value");
   EXPECT_EQ(pin.path.at(0).via, "java.lang.Class.classValueMap");
 
   heap_.object("java.lang.StringBuilder");  // Garbage: the dump is not live.
@@ -272,7 +274,7 @@ TEST_F(Leaks, TheHeadlineNamesTheFieldThatHoldsAClassValue) {
   heap_.object("java.lang.ClassValue$ClassValueMap", {{"cacheArray", heap_.array(entries)}});
   const Leak leak = only_leak();
   EXPECT_EQ(suspects_of(leak), Strings{"class-value java.lang.Class.classValueMap"});
-  EXPECT_CONTAINS(leak.pins.at(0).headline,
+  EXPECT_CONTAINS(reports::headline_of(leak.pins.at(0)),
                   "The ClassValue in com.acme.Info.CACHE keeps com.acme.p");
 }
 
@@ -324,7 +326,8 @@ class DatedLeaks : public Leaks {
   using Held = std::map<std::string, std::vector<int>>;
   Held held(const Strings& ignored = {}) const {
     Held found;
-    for (const Family& family : leaks::examine(LoadedHeap(heap_.write()).graph, lives_, ignored)) {
+    for (const Family& family :
+         loaders::examine(LoadedHeap(heap_.write()).graph, lives_, ignored)) {
       for (const Holding& holding : family.holdings) {
         for (const HeldLoader& loader : holding.loaders)
           found[holding.pin.suspect].push_back(loader.generation);

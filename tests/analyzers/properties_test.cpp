@@ -10,7 +10,7 @@
 #include "analyzers/heap/dominators.h"
 #include "analyzers/heap/flood.h"
 #include "analyzers/heap/roots.h"
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
 #include "reports/reports.h"
 #include "support/parallel.h"
 #include "tests/support/heap_builder.h"
@@ -265,7 +265,7 @@ TEST(Properties, PinsAreTheNaiveOnesAndCuttingThemFreesTheSuspects) {
     std::set<std::string> direct;
     for (const Pin& pin : analysis.leaks[0].pins) {
       all.insert(pin.suspect);
-      if (pin.cause == "static-field") direct.insert(pin.suspect);
+      if (pin.cause == Cause::kStaticField) direct.insert(pin.suspect);
     }
     EXPECT_EQ(direct, model.pins()) << seed;
     EXPECT_EQ(model.loaders_in(
@@ -294,7 +294,7 @@ TEST(Properties, TheAnswerDependsOnNeitherThreadsNorMemory) {
     set_memory_budget(memory);
     const LoadedHeap heap(file);
     const heap::DominatorTree tree(heap.graph, heap::Roots(heap.graph).nodes());
-    std::string text = reports::json(leaks::analyze(heap.graph, {}));
+    std::string text = reports::json(loaders::analyze(heap.graph, {}));
     for (uint32_t place = 0; place < tree.end(0); ++place)
       text += std::to_string(tree.retained(place));
     return text;

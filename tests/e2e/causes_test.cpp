@@ -1,13 +1,12 @@
 // A real leak and its fixed twin for every cause, with the JVM as the oracle.
 
-#include "analyzers/leaks/causes.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include <fmt/format.h>
 
+#include "analyzers/pins/mechanisms.h"
 #include "reports/wording.h"
 #include "support/text.h"
 #include "tests/support/cases.h"
@@ -74,7 +73,7 @@ void expect_the_true_line(const std::string& name, const Pin& pin) {
       << pin.sites.front().text.value_or("");
 }
 
-class Cause : public testing::TestWithParam<Case> {
+class StrongCause : public testing::TestWithParam<Case> {
  protected:
   void SetUp() override {
     REQUIRE_TOOL(!jdk_home(GetParam().jdk).empty(), fmt::format("JDK {}", GetParam().jdk));
@@ -94,7 +93,7 @@ class Cause : public testing::TestWithParam<Case> {
   Sandbox box_;
 };
 
-TEST_P(Cause, LeaksThroughTheFieldThatFreesTheLoaders) {
+TEST_P(StrongCause, LeaksThroughTheFieldThatFreesTheLoaders) {
   const int pid = start_host(box_, {GetParam().name, GetParam().jdk});
   const std::string sources =
       fmt::format("sources: ['{}']", (source_dir() / "tests/fixtures").string());
@@ -106,7 +105,7 @@ TEST_P(Cause, LeaksThroughTheFieldThatFreesTheLoaders) {
   EXPECT_EQ(leak.family, "fixture.PluginLoader (plugin.jar)");
   ASSERT_EQ(leak.pins.size(), 1U) << ran.out;
   const Pin& pin = leak.pins.front();
-  EXPECT_EQ(pin.cause, GetParam().name) << ran.out;
+  EXPECT_EQ(name_of(pin.cause), GetParam().name) << ran.out;
   EXPECT_EQ(pin.loaders, GetParam().name == "awt-app-context" ? 1 : ran.result.iterations - 1);
   EXPECT_EQ(pin.path.back().to, "fixture.PluginLoader");
 
@@ -116,23 +115,23 @@ TEST_P(Cause, LeaksThroughTheFieldThatFreesTheLoaders) {
   EXPECT_EQ(box_.shell(request("/clear/another.Field")).out, std::to_string(leak.loaders));
   // The plugin knows a field of the JDK by the name that it has on JDK 8.
   std::string field = pin.suspect;
-  const auto cause = std::ranges::find(leaks::causes(), pin.cause, &leaks::Cause::id);
-  if (pin.jar == kJdkSource && !cause->jdk_field.empty()) field = cause->jdk_field;
+  const auto mechanism = std::ranges::find(pins::mechanisms(), pin.cause, &pins::Mechanism::cause);
+  if (pin.jar == kJdkSource && !mechanism->jdk_field.empty()) field = mechanism->jdk_field;
   std::ranges::replace(field, ' ', '+');
   EXPECT_EQ(box_.shell(request("/clear/" + field)).out, "0") << ran.out;
 }
 
-TEST_P(Cause, PassesWhenFixed) {
+TEST_P(StrongCause, PassesWhenFixed) {
   const Ran ran =
       run_scenario(box_, launching({GetParam().name, GetParam().jdk, "", "FIXED=1"}), settings(18));
   EXPECT_EQ(ran.code, 0) << ran.log();
   EXPECT_TRUE(ran.result.leaks.empty());
 }
 
-INSTANTIATE_TEST_SUITE_P(Usual, Cause, testing::ValuesIn(on(kStrong, {17})), name_of_case);
-INSTANTIATE_TEST_SUITE_P(Slow, Cause, testing::ValuesIn(on(kStrong, {8, 25})), name_of_case);
+INSTANTIATE_TEST_SUITE_P(Usual, StrongCause, testing::ValuesIn(on(kStrong, {17})), name_of_case);
+INSTANTIATE_TEST_SUITE_P(Slow, StrongCause, testing::ValuesIn(on(kStrong, {8, 25})), name_of_case);
 
-class SoftCause : public Cause {};
+class SoftCause : public StrongCause {};
 
 TEST_P(SoftCause, Passes) {
   const Ran ran = run_scenario(box_, launching({GetParam().name, GetParam().jdk}), settings(18));
@@ -143,7 +142,7 @@ TEST_P(SoftCause, Passes) {
   if (!piles_up) return;
   const auto note = std::ranges::find(ran.result.notes, NoteKind::kSoftOnly, &Note::kind);
   ASSERT_NE(note, ran.result.notes.end()) << ran.out;
-  EXPECT_TRUE(GetParam().name.ends_with(note->pins.at(0).cause)) << ran.out;
+  EXPECT_TRUE(GetParam().name.ends_with(name_of(note->pins.at(0).cause))) << ran.out;
 }
 
 INSTANTIATE_TEST_SUITE_P(Usual, SoftCause, testing::ValuesIn(on(kSoft, {17})), name_of_case);
@@ -153,8 +152,8 @@ TEST(Causes, EachHasARealCase) {
   std::set<std::string_view> covered{"instance-field", "other-loader"};  // The fallbacks.
   covered.insert(kStrong.begin(), kStrong.end());
   covered.insert(kSoft.begin(), kSoft.end());
-  for (const leaks::Cause& cause : leaks::causes())
-    EXPECT_TRUE(covered.contains(cause.id)) << cause.id;
+  for (const pins::Mechanism& mechanism : pins::mechanisms())
+    EXPECT_TRUE(covered.contains(name_of(mechanism.cause))) << name_of(mechanism.cause);
 }
 
 }  // namespace

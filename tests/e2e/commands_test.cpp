@@ -37,7 +37,7 @@ TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
   EXPECT_EQ(leak.result.leaks.at(0).family,
             "org.apache.catalina.loader.ParallelWebappClassLoader (shop)");
   ASSERT_EQ(leak.result.leaks.at(0).pins.size(), 1U) << leak.out;
-  EXPECT_EQ(leak.result.leaks.at(0).pins[0].cause, "running-thread");
+  EXPECT_EQ(name_of(leak.result.leaks.at(0).pins[0].cause), "running-thread");
   EXPECT_CONTAINS(leak.result.leaks.at(0).pins[0].root, "price-refresher");
   EXPECT_CONTAINS(leak.out, "ShopServlet.java:19, in init:\n      refresher.start();");
   EXPECT_CONTAINS(box_.shell("leakloop analyze leak/dumps/*10.hprof").out,

@@ -7,6 +7,7 @@
 
 #include "analyzers/model/finding.h"
 #include "analyzers/model/fingerprints.h"
+#include "analyzers/pins/v1_fingerprints.h"
 #include "harness/scenario/known_leaks.h"
 #include "support/text.h"
 #include "tests/support/cutting.h"
@@ -70,7 +71,7 @@ TEST_F(Findings, ATimerIsToBeCancelled) {
       only_pin({.call = "timer.schedule(new TimerTask() { public void run() {} }, 1 << 30);",
                 .members = "static final Timer timer = new Timer(true);"},
                "timer.cancel();");
-  EXPECT_EQ(pin.cause, "timer-task");
+  EXPECT_EQ(name_of(pin.cause), "timer-task");
   EXPECT_CONTAINS(pin.advice, "cancel() on the Timer");
   EXPECT_CONTAINS(first_line(pin), "new Timer(true)");
 }
@@ -115,8 +116,8 @@ TEST_F(Findings, AnAcceptedLambdaDoesNotCoverASecondOneOfItsClass) {
 }
 
 TEST_F(Findings, AV1EntryGoesOnMatchingAndIsReplacedWithItsReason) {
-  const std::string v1 = fingerprint_v1("shutdown-hook", "java.lang.ApplicationShutdownHooks.hooks",
-                                        "java.net.URLClassLoader");
+  const std::string v1 = pins::fingerprint_v1(
+      "shutdown-hook", "java.lang.ApplicationShutdownHooks.hooks", "java.net.URLClassLoader");
   box_.write("known.yaml",
              fmt::format("# Ours.\n- fingerprint: {}\n  # Why.\n  reason: ticket 7\n", v1));
   const Driver driver{.call = std::string(kAddMailer) + kAddFlusher, .members = kTwoHooks};

@@ -21,7 +21,7 @@ TEST_F(SlowPlugin, ALeakingPluginIsFoundWithNoScenarioBesideAnotherDaemon) {
   ASSERT_EQ(ran.code, 1) << ran.log();
   ASSERT_EQ(ran.result.targets.size(), 1U);
   ASSERT_EQ(ran.result.leaks.size(), 1U) << ran.out;
-  EXPECT_EQ(ran.result.leaks[0].pins.at(0).cause, "thread-local");
+  EXPECT_EQ(name_of(ran.result.leaks[0].pins.at(0).cause), "thread-local");
   EXPECT_EQ(ran.result.leaks[0].pins.at(0).suspect, "com.acme.Tool.CURRENT");
   EXPECT_EQ(box_.jvms(), std::vector{unrelated});
 }
@@ -96,7 +96,7 @@ TEST_F(PlainGradle, AProcessorThatLeaksInACompilerWorkerIsFoundWithNoScenario) {
   ASSERT_EQ(ran.code, 1) << ran.log();
   ASSERT_EQ(ran.result.leaks.size(), 1U) << ran.out;
   EXPECT_EQ(ran.result.leaks[0].target, "gradle-worker");
-  EXPECT_EQ(ran.result.leaks[0].pins.at(0).cause, "shutdown-hook");
+  EXPECT_EQ(name_of(ran.result.leaks[0].pins.at(0).cause), "shutdown-hook");
   EXPECT_TRUE(box_.jvms().empty());
 }
 
@@ -184,7 +184,7 @@ TEST_F(SlowKsp, TheReleasedFixIsVerified) {
   ASSERT_EQ(ran.code, 1) << ran.log();
   const RunResult before = read_run(box_ / "out/2.0.21-1.0.25");
   EXPECT_EQ(before.leaks.at(0).target, "kotlin");
-  EXPECT_EQ(before.leaks.at(0).pins.at(0).cause, "thread-local");
+  EXPECT_EQ(name_of(before.leaks.at(0).pins.at(0).cause), "thread-local");
   EXPECT_CONTAINS(before.leaks.at(0).pins.at(0).suspect, "KSObjectCacheManager");
   EXPECT_EQ(read_run(box_ / "out/2.0.21-1.0.26").verdict, Verdict::kPass) << ran.out;
   EXPECT_CONTAINS(box_.shell("leakloop compare out/2.0.21-1.0.25 out/2.0.21-1.0.26").out, "FIXED");

@@ -66,7 +66,7 @@ TEST_P(Published, LeaksThroughWhatItsFixChangedAndPassesAfterIt) {
   const Held held = closed_loaders_around_cutting(last_dump(box_, leaking));
   EXPECT_EQ(held.after, 0);
   // A dump has no reference from a class to its ClassValues, unless it is that of a primitive type.
-  EXPECT_TRUE(held.before > 0 || leaking.result.leaks.at(0).pins.at(0).cause == "class-value");
+  EXPECT_TRUE(held.before > 0 || leaking.result.leaks.at(0).pins.at(0).cause == Cause::kClassValue);
 
   const Ran fixed = run_cell("--only 2", "fixed");
   EXPECT_EQ(fixed.code, 0) << fixed.log();

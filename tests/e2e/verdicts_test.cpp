@@ -140,7 +140,7 @@ TEST_P(RealJvm, GetsTheRightVerdict) {
   EXPECT_CONTAINS(ran.result.targets.at(0).java_version, std::to_string(host.jdk) + ".");
   if (verdict == Verdict::kLeak) {
     EXPECT_EQ(ran.code, 1);
-    EXPECT_EQ(ran.result.leaks.at(0).pins.at(0).cause, sign) << ran.out;
+    EXPECT_EQ(name_of(ran.result.leaks.at(0).pins.at(0).cause), sign) << ran.out;
     EXPECT_EQ(contains(ran.out, "The ClassValue in plugin.Leaks.INFO "), sign == "class-value")
         << ran.out;
     EXPECT_NEAR(ran.result.leaks.at(0).per_iteration.value_or(0),

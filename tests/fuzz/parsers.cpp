@@ -6,7 +6,7 @@
 #include "analyzers/classes/sites.h"
 #include "analyzers/classes/source_map.h"
 #include "analyzers/heap/objects.h"
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
 #include "analyzers/verdict/planner.h"
@@ -64,8 +64,8 @@ void hprof(std::string_view bytes) {
     unless_refused<leakloop::hprof::Damage>([&] {
       const heap::Dump dump("fuzz", bytes, /*partial=*/true);
       const heap::Graph graph(dump);
-      reports::json(leaks::analyze(graph, {}));
-      leaks::examine(graph, lives_in(graph), {});
+      reports::json(loaders::analyze(graph, {}));
+      loaders::examine(graph, lives_in(graph), {});
       view(graph);
     });
   });

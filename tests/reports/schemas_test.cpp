@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "analyzers/leaks/causes.h"
+#include "analyzers/pins/mechanisms.h"
 #include "harness/scenario/keys.h"
 #include "harness/scenario/scenario.h"
 #include "reports/reports.h"
@@ -93,8 +93,9 @@ TEST(ScenarioKeys, AreThoseOfTheSchemaAndTheManual) {
 
 TEST(Manual, ListsEveryCause) {
   const std::string manual = project_file("docs/causes.md");
-  for (const leaks::Cause& cause : leaks::causes()) {
-    EXPECT_TRUE(contains(manual, fmt::format("| `{}` |", cause.id))) << cause.id;
+  for (const pins::Mechanism& mechanism : pins::mechanisms()) {
+    const std::string_view name = name_of(mechanism.cause);
+    EXPECT_TRUE(contains(manual, fmt::format("| `{}` |", name))) << name;
   }
 }
 

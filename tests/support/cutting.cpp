@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzers/heap/names.h"
 #include "analyzers/heap/objects.h"
 #include "analyzers/heap/roots.h"
-#include "analyzers/leaks/examine.h"
-#include "analyzers/leaks/names.h"
-#include "analyzers/leaks/provenance.h"
+#include "analyzers/loaders/examine.h"
+#include "analyzers/loaders/labels.h"
 #include "reports/wording.h"
 #include "support/text.h"
 
@@ -26,17 +26,17 @@ struct Cuts {
     for (const PathStep& step : pin.path) {
       if (step.via.ends_with("Queue.queue")) fields.insert(step.via);
     }
-    const bool ends_thread =
-        contains(pin.headline, "is never stopped") || contains(pin.headline, "never ends");
+    const bool ends_thread = contains(reports::headline_of(pin), "is never stopped") ||
+                             contains(reports::headline_of(pin), "never ends");
     const std::string& via = pin.path.at(reports::suspect_step(pin)).via;
-    if (ends_thread) ended_threads.push_back(leaks::without_numbers(pin.root));
+    if (ends_thread) ended_threads.push_back(heap::without_numbers(pin.root));
     if (!ends_thread)
       (via.starts_with('<') ? roots : fields).insert(via.starts_with('<') ? pin.suspect : via);
   }
 
   bool has_ended(const Thread* thread) const {
     return thread != nullptr && std::ranges::any_of(ended_threads, [&](const std::string& root) {
-             return contains(root, '"' + leaks::without_numbers(thread->name) + '"');
+             return contains(root, '"' + heap::without_numbers(thread->name) + '"');
            });
   }
 };
@@ -53,7 +53,7 @@ std::vector<bool> cut_nodes(const Graph& graph, const Roots& roots, const Cuts& 
       const auto [known, is_new] = is_cut_slot.try_emplace({graph.class_of(node), slot});
       if (is_new || kind == Kind::kClassObject)
         known->second =
-            cuts.fields.contains(leaks::without_generated_numbers(slot_name(graph, node, slot)));
+            cuts.fields.contains(heap::without_generated_numbers(slot_name(graph, node, slot)));
       const NodeId target = graph.slots(node)[slot];
       if (known->second && target != kNull && is_permanent(graph, graph.owner(target)) &&
           graph.class_at(target) == kNoClass && graph.shape_of(target).kind != Kind::kLoader) {
@@ -83,7 +83,7 @@ int closed_loaders_held(const Graph& graph, const Roots& roots, const Cuts& cuts
     if (is_done[node]) continue;
     is_done[node] = true;
     const Shape& shape = graph.shape_of(node);
-    if (shape.kind == Kind::kLoader && leaks::is_marked_stale(graph, graph.owner(node))) ++held;
+    if (shape.kind == Kind::kLoader && loaders::is_marked_stale(graph, graph.owner(node))) ++held;
     waiting.push_back(shape.class_object);
     for (uint32_t slot = 0; slot < graph.slots(node).size(); ++slot) {
       const NodeId target = graph.slots(node)[slot];
@@ -91,7 +91,7 @@ int closed_loaders_held(const Graph& graph, const Roots& roots, const Cuts& cuts
       const bool may_be_cut =
           graph.owner(target) != graph.owner(node) && slot_declarer(graph, node, slot) != kNoClass;
       if (!may_be_cut ||
-          !cuts.fields.contains(leaks::without_generated_numbers(slot_name(graph, node, slot))))
+          !cuts.fields.contains(heap::without_generated_numbers(slot_name(graph, node, slot))))
         waiting.push_back(target);
     }
   }
@@ -105,7 +105,7 @@ Held closed_loaders_around_cutting(const fs::path& dump) {
   const Graph graph(*opened);
   const Roots roots(graph);
   Cuts cuts;
-  for (const Leak& leak : leaks::analyze(graph, {}).leaks) {
+  for (const Leak& leak : loaders::analyze(graph, {}).leaks) {
     for (const Pin& pin : leak.pins) {
       if (!pin.carried) cuts.add(pin);
     }

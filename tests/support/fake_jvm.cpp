@@ -19,7 +19,7 @@ Holding holding_of(const Holder& holder, const std::map<const FakeLoader*, HeldL
     const auto found = old.find(loader.get());
     if (found != old.end()) by_age[found->second.index] = found->second;
   }
-  Holding holding{{.cause = "static-field",
+  Holding holding{{.cause = Cause::kStaticField,
                    .suspect = holder.field,
                    .loaders = static_cast<int>(by_age.size()),
                    .fingerprint = "v1:" + holder.field},

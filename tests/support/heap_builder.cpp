@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "analyzers/leaks/examine.h"
+#include "analyzers/loaders/examine.h"
 
 namespace leakloop::test {
 
@@ -234,7 +234,7 @@ std::string HeapBuilder::write(size_t records_per_segment) const {
 }
 
 Analysis analyze(const HeapBuilder& heap, const std::vector<std::string>& named) {
-  return leaks::analyze(LoadedHeap(heap.write()).graph, named);
+  return loaders::analyze(LoadedHeap(heap.write()).graph, named);
 }
 
 }  // namespace leakloop::test

@@ -79,7 +79,7 @@ void expect_as_recorded(const Recording& recording, const verdict::Judgement& ju
                         size_t dumps) {
   ASSERT_EQ(name_of(judgement.verdict), name_of(recording.verdict)) << judgement.reason;
   if (recording.verdict == kLeak) {
-    EXPECT_EQ(judgement.leaks.at(0).pins.at(0).cause, recording.sign);
+    EXPECT_EQ(name_of(judgement.leaks.at(0).pins.at(0).cause), recording.sign);
   } else if (recording.sign.empty()) {
     EXPECT_EQ(note_kinds(judgement), "");
     EXPECT_EQ(dumps, 0U);

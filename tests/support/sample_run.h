@@ -9,7 +9,7 @@ namespace leakloop::test {
 
 // A leaking run in which `name` stands wherever text from outside can.
 inline RunResult sample_run(const std::string& name = "host", int iterations = 39) {
-  const Pin pin{.cause = "static-field",
+  const Pin pin{.cause = Cause::kStaticField,
                 .suspect = name,
                 .jar = name,
                 .loaders = 38,

@@ -1,0 +1,89 @@
+#include "analyzers/classes/loaded_classes.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analyzers/heap/objects.h"
+#include "analyzers/heap/provenance.h"
+#include "analyzers/hprof/cursor.h"
+
+namespace leakloop::classes {
+
+using heap::ClassId;
+using heap::kNoClass;
+using heap::kNull;
+using heap::LoaderId;
+using heap::NodeId;
+
+// Sorted by name, since the order of a dump varies.
+std::vector<ClassId> LoadedClasses::named(LoaderId loader, std::string_view prefix) const {
+  std::vector<ClassId> found;
+  std::ranges::copy_if(graph_.loader(loader).classes, std::back_inserter(found), [&](ClassId id) {
+    return graph_.classes()[id].name.starts_with(prefix) && graph_.classes()[id].has_class_file;
+  });
+  std::ranges::sort(found, {},
+                    [&](ClassId id) -> const std::string& { return graph_.classes()[id].name; });
+  return found;
+}
+
+// A loader that defines classes without a code source may still have a class path.
+const std::vector<Location>& LoadedClasses::locations_of(ClassId id) {
+  const LoaderId loader = graph_.shape(id).loader;
+  const NodeId source = code_source_of(graph_, id);
+  const auto [entry, is_new] = locations_.try_emplace({loader, source});
+  if (!is_new) return entry->second;
+  for (const NodeId url : source == kNull ? class_path_of(graph_, loader) : std::vector{source})
+    entry->second.push_back(location_of(read_string(graph_, follow_fields(graph_, url, "path"))));
+  return entry->second;
+}
+
+// A host such as Jetty unpacks each generation into a folder that it deletes with it, so only the
+// newest still has its files. A dump lists the classes of the newest loader first.
+ClassId LoadedClasses::newest_generation_of(ClassId id) const {
+  const auto loader_type = [&](ClassId each) {
+    const NodeId loader = graph_.loader(graph_.shape(each).loader).node;
+    return loader == kNull ? kNoClass : graph_.class_of(loader);
+  };
+  const ClassId newest = graph_.classes().first_named(graph_.classes()[id].name);
+  return newest != kNoClass && loader_type(newest) == loader_type(id) ? newest : id;
+}
+
+// A host such as sbt runs a copy of the project's jar, and deletes it afterwards. The original is
+// still where the project's build put it.
+std::vector<Location> LoadedClasses::originals_of(ClassId id) {
+  std::vector<Location> originals;
+  for (Location location : locations_of(id)) {
+    if (location.empty()) continue;
+    for (const fs::path& file : sources_.files_named(fs::path(location.front()).filename())) {
+      location.front() = file;
+      originals.push_back(location);
+    }
+  }
+  return originals;
+}
+
+const LoadedClasses::ReadClass& LoadedClasses::read(ClassId id) {
+  const auto [entry, is_new] = read_.try_emplace(id);
+  ReadClass& read = entry->second;
+  if (!is_new) return read;
+  const std::string& name = graph_.classes()[id].name;
+  std::string why = "the dump does not say where it is, or it is gone";
+  std::optional<std::string> bytes = class_path_.read(name, locations_of(id), why);
+  if (!bytes) bytes = class_path_.read(name, locations_of(newest_generation_of(id)), why);
+  if (!bytes) bytes = class_path_.read(name, originals_of(id), why);
+  if (bytes) {
+    bytes_read_ += bytes->size();
+    read.bytes = std::move(*bytes);
+    try {
+      read.file = parse_class_file(read.bytes);
+      return read;
+    } catch (const hprof::Damage& damage) {
+      why = fmt::format("it is damaged {}", damage.what());
+    }
+  }
+  read.problem = why;
+  return read;
+}
+
+}  // namespace leakloop::classes

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analyzers/classes/class_file.h"
+#include "analyzers/classes/class_path.h"
+#include "analyzers/classes/code_places.h"
+#include "analyzers/classes/sources.h"
+#include "analyzers/heap/graph.h"
+
+namespace leakloop::classes {
+
+// The class files of a dump's classes. The dump says where each class came from. Each file and
+// archive is read once, since findings often share them.
+class LoadedClasses {
+ public:
+  struct ReadClass {
+    std::string bytes;
+    ClassFile file;       // Without a name if it could not be read.
+    std::string problem;  // Why it could not.
+  };
+
+  LoadedClasses(const heap::Graph& graph, const CodePlaces& places)
+      : graph_(graph), class_path_(places.class_path), sources_(places.sources) {}
+
+  // The loader's classes whose names start so, and that have a class file.
+  std::vector<heap::ClassId> named(heap::LoaderId loader, std::string_view prefix) const;
+
+  const ReadClass& read(heap::ClassId id);
+  size_t bytes_read() const { return bytes_read_; }
+  Sources& sources() { return sources_; }
+
+ private:
+  const std::vector<Location>& locations_of(heap::ClassId id);
+  heap::ClassId newest_generation_of(heap::ClassId id) const;
+  std::vector<Location> originals_of(heap::ClassId id);
+
+  const heap::Graph& graph_;
+  ClassPath class_path_;
+  Sources sources_;
+  std::map<std::pair<heap::LoaderId, heap::NodeId>, std::vector<Location>> locations_;
+  std::map<heap::ClassId, ReadClass> read_;
+  size_t bytes_read_ = 0;
+};
+
+}  // namespace leakloop::classes

@@ -1,0 +1,110 @@
+#include "analyzers/pins/site_search.h"
+
+#include <algorithm>
+#include <array>
+
+#include "analyzers/heap/names.h"
+#include "analyzers/heap/provenance.h"
+#include "analyzers/pins/remedies.h"
+
+namespace leakloop::pins {
+namespace {
+
+using namespace heap;
+
+// A compiler's loader has tens of thousands of classes. These are the limits for one pin and one
+// dump.
+constexpr size_t kMostClasses = 1500;
+constexpr size_t kMostBytes = size_t{64} << 20;
+
+// The names in a class's nest, in its package, and in the package above that, start with these.
+constexpr size_t kCircles = 3;
+std::array<std::string_view, kCircles> circles_around(std::string_view name) {
+  return {classes::outermost_class(name), package_of(name), package_of(package_of(name))};
+}
+
+const Link* field_of(const Attribution& attribution) {
+  const Diagnosis& diagnosis = *attribution.diagnosis;
+  if (const Link* holder = holder_of(attribution);
+      holder != nullptr || attribution.thread != nullptr)
+    return holder;
+  const bool is_field =
+      !diagnosis.is_jdk_suspect && diagnosis.suspect_hop < diagnosis.trail.hops.size();
+  return is_field ? diagnosis.trail.hops[diagnosis.suspect_hop].link : nullptr;
+}
+
+classes::Clues clues_of(const Graph& graph, const Attribution& attribution) {
+  const Diagnosis& diagnosis = *attribution.diagnosis;
+  const Api& api = api_behind(attribution);
+  classes::Clues clues{
+      .is_class_object = attribution.is_class_object, .calls = api.calls, .verb = api.verb};
+  if (attribution.culprit != kNoClass) clues.culprit = graph.classes()[attribution.culprit].name;
+  // An executor of the leaked code's own class is best found by where it is made.
+  const ThreadProfile* thread = attribution.thread;
+  const bool is_own_pool = thread != nullptr && thread->pool != kNull &&
+                           graph.class_of(thread->pool) == attribution.culprit;
+  if (const Link* field = field_of(attribution); field != nullptr && !is_own_pool) {
+    clues.field = field->name;
+    const std::span<const Hop> behind =
+        std::span(diagnosis.trail.hops).subspan(diagnosis.suspect_hop);
+    const bool holds_collection =
+        behind.size() > 1 && behind[1].link->name != "java.lang.Throwable.backtrace";
+    if (attribution.thread != nullptr) {
+      clues.field_use = classes::FieldUse::kWritten;
+    } else if (field == diagnosis.key_holder) {
+      clues.field_use = classes::FieldUse::kFilledOrAsked;
+    } else if (holds_collection) {
+      clues.field_use = classes::FieldUse::kFilled;
+    }
+  }
+  if (attribution.thread != nullptr) {
+    clues.thread_name = attribution.thread->name;
+    clues.running = attribution.thread->running;
+  }
+  return clues;
+}
+
+}  // namespace
+
+SiteQuestion site_question(const Graph& graph, const Attribution& attribution) {
+  std::vector<ClassId> centres{attribution.culprit, attribution.diagnosis->suspect_class};
+  if (const Link* field = field_of(attribution)) centres.push_back(field->declarer);
+  std::erase_if(centres, [&](ClassId id) { return id == kNoClass || is_jdk_class(graph, id); });
+  return {.clues = clues_of(graph, attribution),
+          .centres = std::move(centres),
+          .loader = graph.owner(end_of(attribution.diagnosis->trail))};
+}
+
+// It reads in ever wider circles around the culprit and the field. The last is the culprit's
+// loader.
+FoundSites find_sites(const Graph& graph, classes::LoadedClasses& code,
+                      const SiteQuestion& question) {
+  classes::SiteRanking ranking(question.clues);
+  FoundSites found;
+  std::set<std::string_view> seen;
+  const auto read_all = [&](LoaderId loader, std::string_view prefix) {
+    for (const ClassId id : code.named(loader, prefix)) {
+      if (seen.size() >= kMostClasses || code.bytes_read() > kMostBytes) return;
+      const std::string& name = graph.classes()[id].name;
+      if (!seen.insert(name).second) continue;
+      const classes::LoadedClasses::ReadClass& each = code.read(id);
+      if (each.problem.empty()) {
+        ranking.add(each.file);
+      } else if (found.unread_class.empty()) {
+        found.unread_class = name;
+        found.why_unread = each.problem;
+      }
+    }
+  };
+  const size_t circles = question.looks_far ? kCircles : 1;
+  for (size_t circle = 0; circle < circles && !ranking.is_confident(); ++circle) {
+    for (const ClassId centre : question.centres)
+      read_all(graph.shape(centre).loader, circles_around(graph.classes()[centre].name).at(circle));
+  }
+  if (question.looks_far && !ranking.is_confident()) read_all(question.loader, "");
+  found.sites = ranking.best();
+  for (Site& site : found.sites) code.sources().complete(site);
+  return found;
+}
+
+}  // namespace leakloop::pins

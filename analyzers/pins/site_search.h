@@ -1,0 +1,35 @@
+#pragma once
+
+// Finds the line behind a finding. A dump says where each class came from, so its class file can be
+// read. A question needs nothing of the heap's search, so it can be answered once that is gone.
+
+#include <string>
+#include <vector>
+
+#include "analyzers/classes/loaded_classes.h"
+#include "analyzers/classes/sites.h"
+#include "analyzers/pins/culprits.h"
+
+namespace leakloop::pins {
+
+// What to look for, and where.
+struct SiteQuestion {
+  std::string finding;  // Its fingerprint.
+  classes::Clues clues;
+  std::vector<heap::ClassId> centres;         // The classes of the culprit and of the field.
+  heap::LoaderId loader = heap::kBootLoader;  // Of the code that the pin holds.
+  bool looks_far = true;  // If not, only the classes that are nested with the centres are read.
+};
+
+SiteQuestion site_question(const heap::Graph& graph, const Attribution& attribution);
+
+struct FoundSites {
+  std::vector<Site> sites;   // The likeliest first.
+  std::string unread_class;  // The first one whose class file could not be read, if any.
+  std::string why_unread;
+};
+
+FoundSites find_sites(const heap::Graph& graph, classes::LoadedClasses& code,
+                      const SiteQuestion& question);
+
+}  // namespace leakloop::pins

@@ -1,0 +1,20 @@
+#pragma once
+
+// What a person is told about a pin. A pin from a run folder keeps the words that it was stored
+// with.
+
+#include <string>
+
+#include "analyzers/model/dump_findings.h"
+
+namespace leakloop::reports {
+
+// What goes wrong, in a sentence or two.
+std::string headline_of(const Pin& pin);
+
+std::string advice_of(const Pin& pin);
+
+// Why the pin has no sites, or no lines in them; empty if it has both.
+std::string lack_of_sites(const Pin& pin);
+
+}  // namespace leakloop::reports
