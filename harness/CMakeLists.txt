@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/harness/(cli/|os/linux/storage)")
+list(FILTER sources EXCLUDE REGEX "/harness/cli/")
 add_library(leakloop_harness STATIC ${sources})
 target_link_libraries(leakloop_harness PUBLIC leakloop_reports PkgConfig::yaml PRIVATE PkgConfig::event)
 

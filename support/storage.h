@@ -1,7 +1,7 @@
 #pragma once
 
-// The calls on memory and disk space that differ from system to system. Each system's folder in
-// harness/os defines them, so that a port has all its code in one place.
+// The calls on memory and disk space that differ from system to system. Each system's folder beside
+// this file defines them.
 
 #include <cstddef>
 
