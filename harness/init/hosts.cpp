@@ -4,7 +4,8 @@
 
 #include <mustache.hpp>
 
-#include "harness/workload/commands.h"
+#include "harness/os/child.h"
+#include "harness/os/environment.h"
 
 namespace leakloop::embedded {
 std::string_view starters(std::string_view name);

@@ -8,11 +8,10 @@
 #include <fmt/format.h>
 
 #include "analyzers/verdict/verdict.h"
+#include "harness/gradle/gradle.h"
 #include "harness/loop/loop.h"
 #include "harness/loop/progress.h"
 #include "harness/os/waiting.h"
-#include "harness/target/daemon_options.h"
-#include "harness/target/gradle_workers.h"
 #include "harness/target/jvm_target.h"
 #include "support/text.h"
 
@@ -171,7 +170,7 @@ class Run : public LoopListener {
     const auto note = [&](std::string text, const std::string& target) {
       own_notes_.push_back({NoteKind::kNotJudged, std::move(text), target});
     };
-    std::vector<int> other_workers = gradle_workers(commands_.marker());
+    std::vector<int> other_workers = gradle::workers_of(commands_.marker());
     for (size_t index = 0; index < targets_.size(); ++index) {
       const TargetSpec& spec = scenario_.targets[index];
       const int pid = targets_[index]->facts().process.pid;
@@ -189,9 +188,7 @@ class Run : public LoopListener {
       }
     }
     if (other_workers.empty() || !subjects_.front().evidence.obstacle.empty()) return;
-    note(fmt::format("{} of Gradle came after the warm-up, or after the first four.",
-                     count_of(std::ssize(other_workers), "compiler worker")),
-         "");
+    note(gradle::describe_late_workers(other_workers.size()), "");
   }
 
   void restore_edits() {

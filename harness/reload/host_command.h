@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "harness/reload/library.h"
 #include "harness/reload/toolbox.h"
 
 namespace leakloop::reload {

@@ -1,18 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analyzers/model/result.h"
 #include "analyzers/verdict/policy.h"
+#include "harness/os/environment.h"
+#include "harness/reload/library.h"
 #include "support/file.h"
 
 namespace leakloop {
-
-using Environment = std::map<std::string, std::string>;
 
 // Something to wait for: that a target is ready, or that an iteration has had its effect.
 struct Condition {
@@ -22,17 +21,6 @@ struct Condition {
   std::string value;
   std::string fail_on;  // A line of the log that matches this ends the wait as a failure.
   double timeout = 120;
-};
-
-// A library for leakloop's own host to load again and again. All values are as the user wrote
-// them, since `setup` may make the files, and a matrix may give the versions.
-struct Library {
-  std::vector<std::string> jars;
-  std::vector<std::string> dependencies;  // Loaded with the jars, but not initialized on their own.
-  std::vector<std::string> shared;        // On the host's side.
-  std::string driver;                     // A Java source file, or the name of a class.
-  std::string shared_driver;              // The same, run once on the host's side.
-  double timeout = 120;                   // For one generation.
 };
 
 struct TargetSpec {

@@ -7,7 +7,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "harness/jvm/daemon_kinds.h"
+#include "harness/gradle/gradle.h"
 #include "harness/scenario/keys.h"
 #include "harness/scenario/step_reader.h"
 #include "support/text.h"
@@ -85,8 +85,7 @@ TargetSpec read_target(const Value& map, const fs::path& dir) {
   if (target.kind == kPid) target.value = std::to_string(value.count(1));
   if (target.kind == kPidFile) target.value = dir / target.value;
   if (target.kind == kDaemon) {
-    std::vector<std::string_view> names;
-    for (const DaemonKind& daemon : daemon_kinds()) names.push_back(daemon.name);
+    const std::vector<std::string_view> names = gradle::daemon_names();
     target.name = target.value = names[value.choice(names)];
   }
   if (const auto name = map.find("name")) target.name = name->nonempty_text();
@@ -103,15 +102,15 @@ TargetSpec read_target(const Value& map, const fs::path& dir) {
   return target;
 }
 
-// Gradle's compiler workers are judged with its daemon. A build has as many as it runs at once.
+// A daemon's compiler workers are judged with it.
 void add_places_for_workers(std::vector<TargetSpec>& targets, const std::set<std::string>& names) {
-  constexpr size_t kMostWorkers = 4;
-  const auto has_workers = [](const TargetSpec& target) {
-    return target.kind == TargetSpec::Kind::kDaemon && daemon_kind(target.value).has_workers;
-  };
-  if (std::ranges::none_of(targets, has_workers)) return;
-  for (size_t place = 0; place < kMostWorkers; ++place) {
-    std::string name = place == 0 ? "gradle-worker" : fmt::format("gradle-worker-{}", place + 1);
+  std::vector<std::string> workers;
+  for (const TargetSpec& target : targets) {
+    if (workers.empty() && target.kind == TargetSpec::Kind::kDaemon)
+      workers = gradle::worker_names(target.value);
+  }
+  for (size_t place = 0; place < workers.size(); ++place) {
+    std::string name = workers[place];
     while (names.contains(name)) name += "_";
     targets.push_back({.name = name,
                        .kind = TargetSpec::Kind::kWorker,

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "analyzers/trend/holders.h"
-#include "harness/jvm/daemon_kinds.h"
+#include "harness/gradle/gradle.h"
 #include "harness/jvm/flight_recording.h"
 #include "harness/os/waiting.h"
 #include "support/text.h"
@@ -24,10 +24,8 @@ std::unique_ptr<Locator> make_locator(const LocatorContext& context) {
   return context.spec.kind == Kind::kDaemon ? make_daemon_locator(context) : make_finder(context);
 }
 
-// Gradle watches only the collectors that it knows.
 double expiry_of(const TargetSpec& spec, const std::string& collector) {
-  const bool is_watched = collector != "ZGC" && collector != "Shenandoah";
-  return spec.kind == Kind::kDaemon && is_watched ? daemon_kind(spec.value).expires_at : 0;
+  return spec.kind == Kind::kDaemon ? gradle::expiry_share(spec.value, collector) : 0;
 }
 
 // Targets share dump.max_size equally, but the places for workers, which are small or absent, get
@@ -63,7 +61,7 @@ JvmTarget::JvmTarget(const LocatorContext& context, TargetResult earlier)
 
 void JvmTarget::lose(const std::string& how) {
   failure_ = fmt::format("The target \"{}\" (pid {}) {}.", facts_.name, facts_.process.pid, how);
-  // Gradle ends idle workers when memory is short, and that harms no build.
+  // A daemon ends idle workers when memory is short, and that harms no build.
   if (context_.spec.kind == Kind::kWorker) throw Obstacle("{}", failure_);
   throw Failure(failure_, tail_of(locator_->log()));
 }
@@ -134,24 +132,17 @@ void JvmTarget::check_flags() const {
   }
   const std::string command_line = jvm_->attach().command("VM.command_line");
   for (const std::string& flag : spec.jvm_args) {
-    // Gradle sets a daemon's system properties for each build, not at its start.
-    const bool comes_later = spec.kind == Kind::kDaemon && flag.starts_with("-D");
+    const bool comes_later = spec.kind == Kind::kDaemon && !gradle::is_given_at_start(flag);
     if (!comes_later && !contains(command_line, flag)) refuse("jvm_args " + flag);
   }
 }
 
 // Returns whether the daemon has appeared.
 bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
-  // Such a daemon takes a moment to go. Another build of the same iteration may have one that
-  // stays.
-  constexpr double kSecondsToEnd = 5;
-  const std::string_view sign =
-      context_.spec.kind == Kind::kDaemon ? daemon_kind(context_.spec.value).single_use_sign : "";
-  const bool is_single_use = !sign.empty() && log_mentions(context_.commands.last_log(), sign);
-  if (is_single_use && wait_until([&] { return !status_of(sighting.pid); }, kSecondsToEnd)) {
-    throw FutileLoop(
-        "The build runs in a Gradle daemon that ends with it, so nothing can leak from build to "
-        "build. Take --no-daemon or -Dorg.gradle.daemon=false off its command line.");
+  if (context_.spec.kind == Kind::kDaemon) {
+    const std::string futility = gradle::why_daemon_cannot_leak(context_.spec.value, sighting.pid,
+                                                                context_.commands.last_log());
+    if (!futility.empty()) throw FutileLoop("{}", futility);
   }
   const bool can_wait = ++looks_ <= std::max(1, context_.scenario.policy.warmup);
   // The first build may also use a daemon that only compiles the build's own logic.
@@ -162,11 +153,8 @@ bool JvmTarget::find_daemon(int iteration, Sighting sighting) {
     return true;
   }
   if (can_wait) return false;
-  throw Obstacle(
-      "No {} daemon served the builds up to iteration {}. Check that the command uses "
-      "one and leaves it running (no --no-daemon or -Dorg.gradle.daemon=false on its command "
-      "line), and that it has work to do.",
-      context_.spec.value, iteration);
+  throw Obstacle("No {} daemon served the builds up to iteration {}. {}", context_.spec.value,
+                 iteration, gradle::advice_without_daemon());
 }
 
 std::optional<Reading> JvmTarget::sample(int iteration, int warmup_end) {

@@ -6,11 +6,10 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include "harness/jvm/daemon_kinds.h"
+#include "harness/gradle/gradle.h"
 #include "harness/os/input_pipe.h"
 #include "harness/os/logs.h"
 #include "harness/os/waiting.h"
-#include "harness/target/gradle_workers.h"
 #include "harness/target/locator.h"
 #include "support/text.h"
 
@@ -26,7 +25,7 @@ bool is_build_tool(const JvmProcess& jvm) {
 
 // A build that runs an application may leave these beside it.
 bool serves_builds(const JvmProcess& jvm) {
-  return is_gradle_worker(jvm.pid()) || is_any_daemon(jvm.pid());
+  return gradle::is_worker(jvm.pid()) || gradle::is_any_daemon(jvm.pid());
 }
 
 // JDK 8 logs unloads only if told at its start, and its home has no modules.

@@ -8,13 +8,30 @@
 namespace leakloop {
 namespace {
 
+reload::Toolbox::Runner runner_with(Commands& commands) {
+  return [&commands](const std::vector<std::string>& words,
+                     const std::string& log_name) -> std::optional<std::string> {
+    // A short loop.timeout is meant for the driver, and not for a download.
+    constexpr double kLeastTimeout = 1800;
+    try {
+      commands.run(shell_command(words), words.front(), log_name, kLeastTimeout);
+      return std::nullopt;
+    } catch (const Failure& failure) {
+      const std::string output = try_read(commands.last_log()).value_or("");
+      return output.empty() ? failure.what() : output;
+    }
+  };
+}
+
 class LibraryLauncher : public Locator {
  public:
   explicit LibraryLauncher(const LocatorContext& context)
       : folder_(context.folder.path() / "leakloop-host"),
         launcher_(make_launcher(context, [context, folder = folder_] {
-          return reload::prepare_host({context.commands, context.scenario.dir, folder},
-                                      context.spec.library);
+          return reload::prepare_host(
+              {runner_with(context.commands), context.commands.environment(), context.scenario.dir,
+               folder},
+              context.spec.library);
         })) {}
 
   std::optional<JvmProcess> start(const ProcessIdentity& earlier) override {

@@ -56,6 +56,10 @@ std::unique_ptr<Locator> make_finder(const LocatorContext& context);  // pid, pi
 std::unique_ptr<Locator> make_daemon_locator(const LocatorContext& context);
 std::unique_ptr<Locator> make_worker_locator(const LocatorContext& context);
 
+// Makes the scenario's builds use the daemons that it names. Each cell of a matrix gets its own.
+void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
+                        Environment& environment);
+
 // The scenario's JVM flags for a target.
 std::vector<std::string> flags_of(const TargetSpec& spec);
 

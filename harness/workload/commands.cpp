@@ -1,14 +1,13 @@
 #include "harness/workload/commands.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
+#include "harness/gradle/gradle.h"
 #include "harness/os/input_pipe.h"
 #include "harness/os/logs.h"
 #include "harness/os/processes.h"
 #include "harness/os/waiting.h"
-#include "harness/workload/gradle_calls.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -54,7 +53,7 @@ void Commands::retire(const fs::path& log) {
 }
 
 Child Commands::start(Command command) {
-  command.text = with_steady_gradle_environment(command.text);
+  command.text = gradle::with_steady_environment(command.text);
   command.dir = scenario_.dir;
   command.env.insert(environment_.begin(), environment_.end());
   return Child(command);
@@ -175,12 +174,6 @@ void Commands::iterate(int iteration) {
   perform(scenario_.run, "run", iteration);
   if (until) await_effect(*until, iteration);
   perform(scenario_.after, "after", iteration);
-}
-
-std::string variable_of(const Environment& environment, const std::string& name) {
-  if (const auto own = environment.find(name); own != environment.end()) return own->second;
-  const char* inherited = std::getenv(name.c_str());
-  return inherited == nullptr ? "" : inherited;
 }
 
 }  // namespace leakloop

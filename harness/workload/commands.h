@@ -79,7 +79,4 @@ class Commands : public Workload {
   size_t old_log_bytes_ = 0;
 };
 
-// The value that commands see: the scenario's, or else leakloop's own.
-std::string variable_of(const Environment& environment, const std::string& name);
-
 }  // namespace leakloop

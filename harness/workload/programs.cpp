@@ -7,8 +7,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/workload/commands.h"
-#include "harness/workload/shell_words.h"
+#include "harness/os/child.h"
+#include "harness/os/shell_words.h"
 #include "support/regex.h"
 #include "support/text.h"
 

@@ -1,7 +1,6 @@
-#include "harness/workload/gradle_calls.h"
-
 #include <boost/algorithm/string/replace.hpp>
 
+#include "harness/gradle/gradle.h"
 #include "tests/support/sandbox.h"
 
 namespace leakloop::test {
@@ -23,7 +22,7 @@ TEST(GradleCalls, OnlyAGradleThatIsStartedDirectlyLosesTheVariables) {
            "echo \xFF; @gradle 'unfinished; gradle x",
        }) {
     using boost::algorithm::replace_all_copy;
-    EXPECT_EQ(with_steady_gradle_environment(replace_all_copy(marked, "@", "")),
+    EXPECT_EQ(gradle::with_steady_environment(replace_all_copy(marked, "@", "")),
               replace_all_copy(marked, "@", "env -u LEAKLOOP_ITERATION -u LEAKLOOP_PID "));
   }
 }
@@ -35,7 +34,7 @@ TEST(GradleCalls, TheShellAndOtherProgramsStillSeeTheVariables) {
                     fs::perms::owner_all);
   }
   const std::string command =
-      with_steady_gradle_environment("./gradlew $LEAKLOOP_ITERATION; ./other");
+      gradle::with_steady_environment("./gradlew $LEAKLOOP_ITERATION; ./other");
   EXPECT_EQ(box.shell("export LEAKLOOP_ITERATION=7; " + command).out, "7,\n,7\n");
 }
 

@@ -6,7 +6,7 @@
 
 #include "harness/scenario/known_leaks.h"
 #include "harness/scenario/units.h"
-#include "harness/target/daemon_options.h"
+#include "harness/target/locator.h"
 #include "harness/workload/programs.h"
 #include "tests/support/sandbox.h"
 

@@ -1,12 +1,13 @@
-#include "harness/workload/gradle_calls.h"
+// Finds where a shell command starts Gradle, and keeps leakloop's changing variables from it.
 
 #include <algorithm>
 #include <vector>
 
-#include "harness/workload/shell_words.h"
+#include "harness/gradle/gradle.h"
+#include "harness/os/shell_words.h"
 #include "support/regex.h"
 
-namespace leakloop {
+namespace leakloop::gradle {
 namespace {
 
 constexpr std::string_view kWithoutVariables = "env -u LEAKLOOP_ITERATION -u LEAKLOOP_PID ";
@@ -28,7 +29,7 @@ const std::string_view* start_of_gradle(const Words& words) {
 
 }  // namespace
 
-std::string with_steady_gradle_environment(std::string_view command) {
+std::string with_steady_environment(std::string_view command) {
   std::string rewritten;
   size_t copied = 0;
   for (const Words& words : simple_commands(command)) {
@@ -41,4 +42,4 @@ std::string with_steady_gradle_environment(std::string_view command) {
   return rewritten.append(command.substr(copied));
 }
 
-}  // namespace leakloop
+}  // namespace leakloop::gradle

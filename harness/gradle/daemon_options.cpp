@@ -1,4 +1,4 @@
-#include "harness/target/daemon_options.h"
+// The options that make a build use a daemon, and give that daemon a scenario's flags.
 
 #include <pwd.h>
 #include <unistd.h>
@@ -8,12 +8,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "harness/jvm/daemon_kinds.h"
-#include "harness/target/locator.h"
+#include "harness/gradle/daemon_kinds.h"
+#include "harness/gradle/gradle.h"
 #include "support/regex.h"
 #include "support/text.h"
 
-namespace leakloop {
+namespace leakloop::gradle {
 namespace {
 
 // The last value of a key in the text of a .properties file.
@@ -70,42 +70,31 @@ std::string own_flags(const DaemonKind& kind, const fs::path& dir, const Environ
 
 }  // namespace
 
-fs::path root_of_build(const fs::path& dir) {
-  for (fs::path folder = dir; folder.has_relative_path(); folder = folder.parent_path()) {
-    if (fs::exists(folder / "settings.gradle") || fs::exists(folder / "settings.gradle.kts")) {
-      return folder;
-    }
-  }
-  return dir;
-}
-
-void add_daemon_options(const Scenario& scenario, const fs::path& run_folder,
-                        Environment& environment) {
-  const auto needs_own_daemon = [&](const TargetSpec& target) {
-    return target.kind == TargetSpec::Kind::kDaemon &&
-           (target.sets_flags() || !scenario.matrix.empty());
+void add_daemon_options(std::span<const WantedDaemon> daemons, bool isolated, const fs::path& dir,
+                        const fs::path& run_folder, Environment& environment) {
+  const auto needs_own_daemon = [&](const WantedDaemon& daemon) {
+    return isolated || !daemon.flags.empty();
   };
   const auto add = [&](const DaemonKind& kind, const std::string& option) {
     const std::string variable(kind.options_variable);
     environment[variable] = variable_of(environment, variable) + " " + shell_quoted(option);
   };
-  for (const TargetSpec& target : scenario.targets) {
-    if (target.kind != TargetSpec::Kind::kDaemon) continue;
-    const DaemonKind& kind = daemon_kind(target.value);
+  for (const WantedDaemon& daemon : daemons) {
+    const DaemonKind& kind = daemon_kind(daemon.kind);
     if (!kind.enabling_option.empty()) add(kind, std::string(kind.enabling_option));
   }
-  if (std::ranges::none_of(scenario.targets, needs_own_daemon)) return;
+  if (std::ranges::none_of(daemons, needs_own_daemon)) return;
   for (const DaemonKind& kind : daemon_kinds()) {
     const fs::path registry = run_folder / "daemons" / kind.name;
     add(kind, fmt::format(fmt::runtime(kind.private_registry), registry.string()));
   }
-  for (const TargetSpec& target : scenario.targets) {
-    if (target.kind != TargetSpec::Kind::kDaemon || !target.sets_flags()) continue;
-    const DaemonKind& kind = daemon_kind(target.value);
-    const std::string flags = fmt::format("{} {}", own_flags(kind, scenario.dir, environment),
-                                          fmt::join(flags_of(target), " "));
+  for (const WantedDaemon& daemon : daemons) {
+    if (daemon.flags.empty()) continue;
+    const DaemonKind& kind = daemon_kind(daemon.kind);
+    const std::string flags =
+        fmt::format("{} {}", own_flags(kind, dir, environment), fmt::join(daemon.flags, " "));
     add(kind, fmt::format("{}={}", kind.flags_option, trimmed(flags)));
   }
 }
 
-}  // namespace leakloop
+}  // namespace leakloop::gradle

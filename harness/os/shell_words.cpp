@@ -1,4 +1,4 @@
-#include "harness/workload/shell_words.h"
+#include "harness/os/shell_words.h"
 
 #include <algorithm>
 
