@@ -64,7 +64,7 @@ Views views_of(const std::vector<Note>& notes, const ObjectUrl& url_of) {
     for (const Pin& pin : note.pins) pins.push_back(view_of(pin, url_of));
     views.emplace_back(
         Fields{{"kind", shown(name_of(note.kind))},
-               {"text", shown(note.text)},
+               {"text", shown(text_of(note))},
                {"target", shown_unless_empty(note.target)},
                {"pin_count", pins.empty() ? View(false) : View(count_of(std::ssize(pins), "path"))},
                {"pins", pins}});

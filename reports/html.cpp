@@ -170,7 +170,7 @@ std::string html(const Comparison& comparison, const RunLink& before, const RunL
 
   Fields fields =
       verdict_fields(name_of(comparison.outcome), verdict_of(comparison),
-                     fmt::format("{} against {}", after.name, before.name), comparison.reason);
+                     fmt::format("{} against {}", after.name, before.name), reason_of(comparison));
   fields.insert({{"table", view_of(slope_table(comparison), links)},
                  {"overview", views_of(charts_of(
                                   {{"before", &comparison.before}, {"after", &comparison.after}}))},

@@ -91,7 +91,7 @@ void decode(const Stored& json, T& value) {
 }
 
 // Names from a dump need not be valid UTF-8.
-std::string text_of(const Json& json, int indent = 2) {
+std::string serialized(const Json& json, int indent = 2) {
   return json.dump(indent, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
 
@@ -162,7 +162,7 @@ Json side_of(const RunResult& run) {
 
 }  // namespace
 
-std::string json(const RunResult& run) { return text_of(with_findings(run)); }
+std::string json(const RunResult& run) { return serialized(with_findings(run)); }
 
 std::string json(const Batch& batch) {
   RunResult all{.name = batch.name, .verdict = outcome_of(batch), .reason = reason_of(batch)};
@@ -174,47 +174,47 @@ std::string json(const Batch& batch) {
   }
   Json json = with_findings(all);
   json["cells"] = encode(batch.cells);
-  return text_of(json);
+  return serialized(json);
 }
 
 std::string json(const Analysis& analysis) {
-  return text_of(with_format({{"file", analysis.file},
-                              {"dump", encode(analysis.counts)},
-                              {"partial", analysis.partial},
-                              {"findings", encode_findings(analysis.leaks)},
-                              {"leaks", encode(analysis.leaks)},
-                              {"notes", encode(analysis.notes)}}));
+  return serialized(with_format({{"file", analysis.file},
+                                 {"dump", encode(analysis.counts)},
+                                 {"partial", analysis.partial},
+                                 {"findings", encode_findings(analysis.leaks)},
+                                 {"leaks", encode(analysis.leaks)},
+                                 {"notes", encode(analysis.notes)}}));
 }
 
 std::string json(const Comparison& comparison) {
-  return text_of(with_format({{"outcome", name_of(comparison.outcome)},
-                              {"reason", comparison.reason},
-                              {"went", encode(comparison.went)},
-                              {"stayed", encode(comparison.stayed)},
-                              {"came", encode(comparison.came)},
-                              {"before", side_of(comparison.before)},
-                              {"after", side_of(comparison.after)}}));
+  return serialized(with_format({{"outcome", name_of(comparison.outcome)},
+                                 {"reason", reason_of(comparison)},
+                                 {"went", encode(comparison.went)},
+                                 {"stayed", encode(comparison.stayed)},
+                                 {"came", encode(comparison.came)},
+                                 {"before", side_of(comparison.before)},
+                                 {"after", side_of(comparison.after)}}));
 }
 
-std::string json(const RecordCounts& counts) { return text_of({{"dump", encode(counts)}}); }
+std::string json(const RecordCounts& counts) { return serialized({{"dump", encode(counts)}}); }
 
-std::string json(std::span<const Table> tables) { return text_of(encode_tables(tables)); }
+std::string json(std::span<const Table> tables) { return serialized(encode_tables(tables)); }
 
 std::string json(const TrendResult& trend) {
   Json json = encode_tables(trend.tables);
   json["outcome"] = word_for(trend);
   json["reason"] = trend.headline;
-  return text_of(json);
+  return serialized(json);
 }
 
 std::string journal_line(const Sample& sample) {
   Json json = encode(sample);
   json["loaders"] = total_loaders(sample.families);
-  return text_of(json, -1);
+  return serialized(json, -1);
 }
 
-std::string journal_line(const Turnover& turnover) { return text_of(encode(turnover), -1); }
-std::string journal_line(const DumpFindings& dump) { return text_of(encode(dump), -1); }
+std::string journal_line(const Turnover& turnover) { return serialized(encode(turnover), -1); }
+std::string journal_line(const DumpFindings& dump) { return serialized(encode(dump), -1); }
 
 std::variant<RunResult, Batch> parse_result(std::string_view text, const fs::path& file) {
   try {

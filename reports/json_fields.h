@@ -8,6 +8,7 @@
 
 #include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
+#include "reports/note_wording.h"
 #include "reports/remedies.h"
 
 namespace leakloop::reports {
@@ -89,7 +90,7 @@ void fields(Is<Holding> auto& holding, auto&& field) {
 
 void fields(Is<Note> auto& note, auto&& field) {
   field("kind", note.kind);
-  field("text", note.text);
+  sentence_field("text", note, note.text, text_of, field);
   field("target", note.target);
   field("pins", note.pins);
 }

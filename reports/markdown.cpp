@@ -106,7 +106,7 @@ class Comment {
     for (const Finding& finding : std::span(findings).first(shown)) add(block_of(finding));
     const size_t notes = std::min(run.notes.size(), kMostNotes);
     for (const Note& note : std::span(run.notes).first(notes)) {
-      add(fmt::format("> **{}:** {}\n\n", name_of(note.kind), escaped(note.text)));
+      add(fmt::format("> **{}:** {}\n\n", name_of(note.kind), escaped(text_of(note))));
     }
     if (shown < findings.size() || minor > 0 || notes < run.notes.size())
       add(left_out_line(findings.size() - shown, minor, run.notes.size() - notes,

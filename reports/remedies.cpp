@@ -204,6 +204,13 @@ std::string headline_of(const Pin& pin) {
   return filled_in(headline, pin, explanation);
 }
 
+std::string title_of(const Pin& pin) {
+  if (pin.culprit.empty()) return pin.suspect;
+  // A running thread is to be ended, whichever field its path goes through.
+  if (pin.jar == kJdkSource || pin.cause == Cause::kRunningThread) return pin.culprit;
+  return fmt::format("{}, which holds {}", pin.suspect, pin.culprit);
+}
+
 std::string advice_of(const Pin& pin) {
   if (!pin.explanation) return pin.advice;
   return filled_in(words_for(pin.explanation->remedy, pin.cause).advice, pin, *pin.explanation);

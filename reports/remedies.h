@@ -12,6 +12,10 @@ namespace leakloop::reports {
 // What goes wrong, in a sentence or two.
 std::string headline_of(const Pin& pin);
 
+// A few words that tell the pin from others: its suspect and its culprit, but no field of the JDK
+// where the culprit says more.
+std::string title_of(const Pin& pin);
+
 std::string advice_of(const Pin& pin);
 
 // Why the pin has no sites, or no lines in them; empty if it has both.

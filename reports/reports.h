@@ -9,11 +9,11 @@
 #include <variant>
 
 #include "analyzers/model/browser_page.h"
-#include "analyzers/model/comparison.h"
 #include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
+#include "analyzers/verdict/comparison.h"
 #include "support/file.h"
 
 namespace leakloop::reports {

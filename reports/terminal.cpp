@@ -108,7 +108,7 @@ class Screen {
     const bool has_target = names_target && !note.target.empty();
     put(fmt::format("Note ({}{}): ", name_of(note.kind), has_target ? ", " + note.target : ""),
         kBold);
-    line(note.text);
+    line(text_of(note));
     const std::vector<const Pin*> pins = speakers_among(note.pins);
     for (const Pin* each : std::span(pins).first(std::min(pins.size(), most_paths))) {
       line(fmt::format("  Through {}:", each->suspect));
@@ -255,7 +255,7 @@ std::string terminal(const Analysis& analysis, Colour colour) {
 
 std::string terminal(const Comparison& comparison, Colour colour) {
   Screen screen(colour);
-  screen.verdict(name_of(comparison.outcome), verdict_of(comparison), comparison.reason);
+  screen.verdict(name_of(comparison.outcome), verdict_of(comparison), reason_of(comparison));
   screen.line();
   screen.table(slope_table(comparison));
   if (!comparison.went.empty()) screen.line();

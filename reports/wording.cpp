@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -209,6 +210,18 @@ std::string headline(const Analysis& analysis) {
   if (loaders > 0) return count_of(loaders, "loader") + " may have leaked.";
   if (analysis.partial) return "No suspects in the part that could be read, which proves nothing.";
   return "No strongly held loader is marked stale or duplicates the classes of several others.";
+}
+
+std::string reason_of(const Batch& batch) {
+  std::map<std::string, int> counts;
+  for (const Cell& cell : batch.cells) {
+    const bool is_control = cell.run.expect == Verdict::kLeak;
+    ++counts[fmt::format("{}{}", name_of(cell.run.verdict), is_control ? " (leak expected)" : "")];
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
+  return fmt::format("{}: {}.", count_of(std::ssize(batch.cells), "run"), fmt::join(parts, ", "));
 }
 
 size_t suspect_step(const Pin& pin) {

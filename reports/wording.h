@@ -5,10 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "analyzers/model/comparison.h"
 #include "analyzers/model/finding.h"
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
+#include "analyzers/verdict/comparison.h"
+#include "reports/note_wording.h"
 #include "reports/remedies.h"
 
 namespace leakloop::reports {
@@ -57,6 +58,10 @@ Verdict tone_of(const TrendResult& trend);  // The verdict whose colour it takes
 
 std::string_view word_for(const Analysis& analysis);
 std::string headline(const Analysis& analysis);
+
+// "3 runs: 1 leak, 2 pass."
+std::string reason_of(const Batch& batch);
+std::string reason_of(const Comparison& comparison);
 
 // The step that is to be stressed; the size of the path if the suspect is not on it.
 size_t suspect_step(const Pin& pin);

@@ -61,30 +61,14 @@ void add_ages(std::vector<HeldLoader>& loaders, const std::vector<const Life*>& 
 
 void add_notes(Analysis& analysis, const Graph& graph, const Roots& roots) {
   const hprof::Catalog& catalog = graph.dump().catalog();
-  if (roots.are_names_wiped()) {
-    analysis.notes.push_back(
-        {.kind = NoteKind::kWiped,
-         .text = "The strings of this dump were wiped, so threads have no names and loaders go by "
-                 "their classes. Give --classpath to have the lines found."});
-  }
-  if (!analysis.leaks.empty()) {
-    analysis.notes.push_back(
-        {.kind = NoteKind::kSingleDump,
-         .text = "One dump cannot tell a bounded cache from a leak. `leakloop run` repeats the "
-                 "redeploy, and shows whether these loaders keep growing."});
-  }
-  if (catalog.dumps_in_file > 1) {
-    analysis.notes.push_back(
-        {.kind = NoteKind::kSeveralDumps,
-         .text = fmt::format("The file holds {} dumps; this is the last.", catalog.dumps_in_file)});
-  }
-  if (!catalog.damage.empty()) {
-    analysis.notes.push_back(
-        {.kind = NoteKind::kPartial,
-         .text = fmt::format("This is a partial analysis: the dump is damaged {}. Roots and "
-                             "references may be missing, so a leak may go unseen.",
-                             catalog.damage)});
-  }
+  const auto add = [&](NoteKind kind, Remark remark) {
+    analysis.notes.push_back({.kind = kind, .remark = std::move(remark)});
+  };
+  if (roots.are_names_wiped()) add(NoteKind::kWiped, remark::WipedDump());
+  if (!analysis.leaks.empty()) add(NoteKind::kSingleDump, remark::SingleDump());
+  if (catalog.dumps_in_file > 1)
+    add(NoteKind::kSeveralDumps, remark::SeveralDumps{static_cast<int64_t>(catalog.dumps_in_file)});
+  if (!catalog.damage.empty()) add(NoteKind::kPartial, remark::DamagedDump{catalog.damage});
 }
 
 Examined trace_old_loaders(const Graph& graph, Roots& roots, const Families& families,

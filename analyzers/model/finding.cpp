@@ -5,8 +5,6 @@
 #include <map>
 #include <tuple>
 
-#include <fmt/format.h>
-
 namespace leakloop {
 namespace {
 
@@ -95,13 +93,6 @@ std::vector<Finding> findings_of(std::span<const Leak> leaks) {
   for (Finding& finding : findings) finding.is_minor = is_minor_beside(findings.front(), finding);
   std::ranges::stable_sort(findings, {}, &Finding::is_minor);
   return findings;
-}
-
-std::string title_of(const Pin& pin) {
-  if (pin.culprit.empty()) return pin.suspect;
-  // A running thread is to be ended, whichever field its path goes through.
-  if (pin.jar == kJdkSource || pin.cause == Cause::kRunningThread) return pin.culprit;
-  return fmt::format("{}, which holds {}", pin.suspect, pin.culprit);
 }
 
 }  // namespace leakloop

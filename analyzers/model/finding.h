@@ -38,8 +38,4 @@ inline const std::string& finding_of(const Pin& pin) {
 // Sorted by what the fix frees, metaspace first. The minor ones come last.
 std::vector<Finding> findings_of(std::span<const Leak> leaks);
 
-// A few words that tell the pin from others: its suspect and its culprit, but no field of the JDK
-// where the culprit says more.
-std::string title_of(const Pin& pin);
-
 }  // namespace leakloop

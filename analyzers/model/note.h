@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analyzers/model/dump_findings.h"
+#include "analyzers/model/remark.h"
 
 namespace leakloop {
 
@@ -43,9 +43,10 @@ std::optional<NoteKind> note_kind_named(std::string_view name);
 // Something that a person should know, and that does not decide the verdict.
 struct Note {
   NoteKind kind = NoteKind::kBounded;
-  std::string text;
+  std::string text;  // Of a note that the harness made, or that comes from a run folder.
   std::string target;
-  std::vector<Pin> pins;  // The paths that the text speaks of.
+  std::vector<Pin> pins;         // The paths that it speaks of.
+  std::optional<Remark> remark;  // An analyzer gives this in place of a text.
 };
 
 }  // namespace leakloop

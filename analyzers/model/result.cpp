@@ -60,15 +60,9 @@ Leak leak_of(const Family& family) {
 
 Note soft_only_note(const Family& family) {
   constexpr size_t kMostPaths = 2;
-  Note note{
-      .kind = NoteKind::kSoftOnly,
-      .text = fmt::format(
-          "{}: {} held only through soft references, which is no leak. The JVM "
-          "frees them when the heap runs short or metaspace is full{}.",
-          family.name, count_of(family.soft, "loader"),
-          family.in_gradle ? "; but a Gradle daemon quits before that, at 80% of its metaspace cap"
-                           : ""),
-      .pins = family.soft_holders};
+  Note note{.kind = NoteKind::kSoftOnly,
+            .pins = family.soft_holders,
+            .remark = remark::SoftlyHeld{family.name, family.soft, family.in_gradle}};
   note.pins.resize(std::min(note.pins.size(), kMostPaths));
   return note;
 }
@@ -108,18 +102,6 @@ Verdict outcome_of(const Batch& batch) {
   Verdict worst = Verdict::kPass;
   for (const Cell& cell : batch.cells) worst = std::max(worst, outcome_of(cell.run));
   return worst;
-}
-
-std::string reason_of(const Batch& batch) {
-  std::map<std::string, int> counts;
-  for (const Cell& cell : batch.cells) {
-    const bool is_control = cell.run.expect == Verdict::kLeak;
-    ++counts[fmt::format("{}{}", name_of(cell.run.verdict), is_control ? " (leak expected)" : "")];
-  }
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
-  return fmt::format("{}: {}.", count_of(std::ssize(batch.cells), "run"), fmt::join(parts, ", "));
 }
 
 std::string title_of(const RunResult& run) {

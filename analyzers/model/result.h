@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "analyzers/model/dump_findings.h"
+#include "analyzers/model/leak.h"
 #include "analyzers/model/life_spans.h"
 #include "analyzers/model/note.h"
 #include "analyzers/model/process_identity.h"
@@ -25,23 +26,6 @@ enum class Verdict : uint8_t { kPass, kInconclusive, kFailed, kLeak, kRunning, k
 
 std::string_view name_of(Verdict verdict);
 std::optional<Verdict> verdict_named(std::string_view name);
-
-struct Leak {
-  std::string target;
-  std::string type;
-  std::string family;
-  int loaders = 0;  // Strongly held, and not in use.
-  int in_use = 0;
-  int stale = 0;
-  std::optional<double> per_iteration;
-  // What cutting all pins would free.
-  int freed_loaders = 0;
-  int64_t freed_classes = 0;
-  int64_t retained_bytes = 0;
-  std::optional<int64_t> metaspace_bytes;
-  std::vector<Pin> pins;
-  std::vector<DuplicateClass> duplicates;
-};
 
 std::vector<Pin> pins_of(std::span<const Holding> holdings);
 Leak leak_of(const Family& family);
@@ -137,7 +121,6 @@ struct Batch {
 };
 
 Verdict outcome_of(const Batch& batch);
-std::string reason_of(const Batch& batch);
 
 // "ksp (KSP_VERSION=1.0.25)"
 std::string title_of(const RunResult& run);

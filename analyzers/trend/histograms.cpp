@@ -21,9 +21,9 @@ int64_t Histograms::add(std::string_view text) {
   return bytes;
 }
 
-std::vector<verdict::GrowingClass> Histograms::growing() const {
+std::vector<GrowingClass> Histograms::growing() const {
   constexpr size_t kMostNamed = 3;
-  std::vector<verdict::GrowingClass> classes;
+  std::vector<GrowingClass> classes;
   for (const Growth& growth : find_growth(readings_)) {
     if (!growth.is_significant || classes.size() == kMostNamed) continue;
     const double gain = growth.gains_bytes ? growth.bytes_slope : growth.slope;

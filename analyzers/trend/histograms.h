@@ -15,7 +15,7 @@ class Histograms {
   int64_t add(std::string_view text);
 
   // The first few, the likeliest cause first, and without holders.
-  std::vector<verdict::GrowingClass> growing() const;
+  std::vector<GrowingClass> growing() const;
 
  private:
   Readings readings_;

@@ -1,10 +1,5 @@
 #include "analyzers/verdict/acceptance.h"
 
-#include <set>
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "analyzers/model/finding.h"
 #include "analyzers/pins/v1_fingerprints.h"
 
@@ -39,14 +34,14 @@ std::string Acceptance::reason_for(const Pin& pin) const {
 
 std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const Note> notes,
                                    const KnownLeaks& known, bool has_verdict) {
-  std::map<std::string, std::map<std::string, std::string>> titles_by_entry;
+  std::map<std::string, std::map<std::string, Pin>> findings_by_entry;
   const auto gather = [&](const auto& holders) {
     for (const auto& holder : holders) {
       for (const Pin& pin : holder.pins) {
-        titles_by_entry[pin.finding];
-        titles_by_entry[pin.fingerprint];
+        findings_by_entry[pin.finding];
+        findings_by_entry[pin.fingerprint];
         for (const std::string& entry : pins::v1_entries_naming(pin, known))
-          titles_by_entry[entry].try_emplace(finding_of(pin), title_of(pin));
+          findings_by_entry[entry].try_emplace(finding_of(pin), pin);
       }
     }
   };
@@ -55,21 +50,13 @@ std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const 
 
   std::vector<Note> about_entries;
   for (const auto& [fingerprint, reason] : known) {
-    const auto used = titles_by_entry.find(fingerprint);
-    if (used == titles_by_entry.end()) {
-      if (!has_verdict) continue;
-      about_entries.push_back(
-          {NoteKind::kKnownLeakGone,
-           fmt::format("The known leak {} ({}) no longer occurs; remove its entry.", fingerprint,
-                       reason)});
+    const auto used = findings_by_entry.find(fingerprint);
+    remark::KnownEntry entry{fingerprint, reason};
+    if (used == findings_by_entry.end()) {
+      if (has_verdict) about_entries.push_back({.kind = NoteKind::kKnownLeakGone, .remark = entry});
     } else if (used->second.size() > 1) {
-      std::vector<std::string_view> titles;
-      for (const auto& [finding, title] : used->second) titles.emplace_back(title);
-      about_entries.push_back(
-          {NoteKind::kKnownLeakBroad,
-           fmt::format("The known leak {} ({}) accepts {} culprits: {}. `leakloop report --accept` "
-                       "replaces it with an entry for each; delete those that you do not accept.",
-                       fingerprint, reason, titles.size(), fmt::join(titles, "; "))});
+      for (const auto& [finding, pin] : used->second) entry.accepted.push_back(pin);
+      about_entries.push_back({.kind = NoteKind::kKnownLeakBroad, .remark = entry});
     }
   }
   return about_entries;

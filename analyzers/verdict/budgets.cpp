@@ -1,31 +1,17 @@
 #include "analyzers/verdict/budgets.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "analyzers/model/loader_types.h"
 #include "analyzers/verdict/series.h"
-#include "support/text.h"
 
 namespace leakloop::verdict {
 namespace {
 
 constexpr size_t kLeastWindow = 2;
-
-std::string multiplying_classes(const Evidence& evidence) {
-  std::vector<std::string> parts;
-  parts.reserve(evidence.multiplying.size());
-  for (const ClassSeries& series : evidence.multiplying) {
-    parts.push_back(fmt::format("{} of {}{}{}", series.count, series.pattern,
-                                series.source.empty() ? "" : " from ", series.source));
-  }
-  if (parts.empty()) return "";
-  return fmt::format(" Loaded since the warm-up, and still there: {}.", fmt::join(parts, "; "));
-}
 
 void note_class_growth(const Evidence& evidence, std::vector<Note>& notes) {
   for (const auto& entry : evidence.last_sample().families) {
@@ -44,11 +30,9 @@ void note_class_growth(const Evidence& evidence, std::vector<Note>& notes) {
             least_rate * evidence.samples.stride() * static_cast<int64_t>(floors.window)) {
       continue;
     }
-    notes.push_back({NoteKind::kClassGrowth,
-                     fmt::format("Metaspace rises while loaders do not: {} gains {:.1f} classes an "
-                                 "iteration, and keeps them as long as it lives.{}",
-                                 type, slope(classes) / evidence.samples.stride(),
-                                 multiplying_classes(evidence))});
+    notes.push_back({.kind = NoteKind::kClassGrowth,
+                     .remark = remark::ClassesMultiply{
+                         type, slope(classes) / evidence.samples.stride(), evidence.multiplying}});
   }
 }
 
@@ -78,38 +62,32 @@ double steady_growth(const Evidence& evidence, const Resource& resource, int64_t
          evidence.samples.stride();
 }
 
-std::string amount_of(const Resource& resource, double amount) {
-  return resource.in_bytes ? format_bytes(amount) : fmt::format("{:.3g}", amount);
-}
+// Metaspace gets no such note, since it never flattens.
+struct GrowthNote {
+  Resource resource;
+  NoteKind kind;
+  int64_t least_rise;  // From each third of a run to the next.
+};
 
-std::string growing_classes(const Evidence& evidence) {
-  std::string text;
-  for (const GrowingClass& each : evidence.growing_classes) {
-    const std::string gain = each.is_in_bytes ? format_bytes(each.per_iteration)
-                                              : fmt::format("{:.1f} instances", each.per_iteration);
-    text += fmt::format(" {} gains {} an iteration{}{}.", each.name, gain,
-                        each.holder.empty() ? "" : ", held by ", each.holder);
-  }
-  return text;
-}
+constexpr std::array kGrowthNotes{GrowthNote{kHeap, NoteKind::kHeapGrowth, 512 << 10},
+                                  GrowthNote{kThreads, NoteKind::kThreadGrowth, 2},
+                                  GrowthNote{kDescriptors, NoteKind::kDescriptorGrowth, 2}};
 
-void note_growth(const Evidence& evidence, const Policy& policy, const Resource& resource,
-                 NoteKind kind, std::vector<Note>& notes) {
-  const bool is_heap = kind == NoteKind::kHeapGrowth;
+void note_growth(const Evidence& evidence, const Policy& policy, const GrowthNote& growth,
+                 std::vector<Note>& notes) {
+  const Resource& resource = growth.resource;
+  const bool is_heap = growth.kind == NoteKind::kHeapGrowth;
   // A large heap moves by megabytes for no reason.
   const int64_t noise =
       is_heap ? evidence.samples.from(evidence.lives.warmup_end()).heap_used / 20 : 0;
-  double rate = steady_growth(evidence, resource, std::max(resource.least_rise, noise));
-  const std::string classes = is_heap ? growing_classes(evidence) : "";
+  double rate = steady_growth(evidence, resource, std::max(growth.least_rise, noise));
+  const std::vector<GrowingClass> classes =
+      is_heap ? evidence.growing_classes : std::vector<GrowingClass>();
   if (rate <= 0 && classes.empty()) return;
   if (rate <= 0) rate = rate_of(evidence, resource.measure);
-  std::string text = fmt::format("{} rises by {} an iteration.{}", resource.subject,
-                                 amount_of(resource, rate), classes);
-  if (classes.empty() && !policy.budgets.contains(std::string(resource.key))) {
-    text += fmt::format(" Set assert.{}.per_iteration to {}fail past that budget.", resource.key,
-                        is_heap ? "have the classes named, and to " : "");
-  }
-  notes.push_back({kind, text});
+  const bool has_budget = policy.budgets.contains(std::string(resource.key));
+  notes.push_back(
+      {.kind = growth.kind, .remark = remark::ResourceGrows{resource, rate, has_budget, classes}});
 }
 
 void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
@@ -118,11 +96,8 @@ void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
   const double limit = cap * (evidence.caps.expires_at > 0 ? evidence.caps.expires_at : 1);
   const bool ran_out = evidence.failure && evidence.failure->out_of_metaspace;
   if (!ran_out && (cap == 0 || used < 0.9 * limit)) return;
-  notes.push_back(
-      {NoteKind::kCapTooSmall,
-       fmt::format("No loaders pile up, yet the metaspace cap of {} {}: the load itself "
-                   "needs that much. Raise the cap.",
-                   format_bytes(cap), ran_out ? "ran out" : "is nearly used up")});
+  notes.push_back({.kind = NoteKind::kCapTooSmall,
+                   .remark = remark::CapTooSmall{evidence.caps.metaspace, ran_out}});
 }
 
 }  // namespace
@@ -133,26 +108,23 @@ std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy,
   if (evidence.samples.empty()) return notes;
   note_class_growth(evidence, notes);
   if (notes.empty() && !loaders_pile_up) note_small_cap(evidence, notes);
-  for (const Resource& resource : kResources) {
-    if (!resource.note || (resource.in_bytes && loaders_pile_up)) continue;
-    note_growth(evidence, policy, resource, *resource.note, notes);
+  for (const GrowthNote& growth : kGrowthNotes) {
+    if (!growth.resource.in_bytes || !loaders_pile_up) note_growth(evidence, policy, growth, notes);
   }
   return notes;
 }
 
-std::string broken_budgets(const Evidence& evidence, const Policy& policy) {
-  std::vector<std::string> sentences;
+ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy) {
+  ground::BudgetsBroken broken;
   for (const Resource& resource : kResources) {
     const auto budget = policy.budgets.find(std::string(resource.key));
     if (budget == policy.budgets.end()) continue;
     const double rate = steady_growth(evidence, resource, 1);
     constexpr double kRounding = 1e-6;
-    if (rate <= budget->second + kRounding) continue;
-    sentences.push_back(fmt::format("{} grows by {} an iteration; assert.{} allows {}.",
-                                    resource.subject, amount_of(resource, rate), resource.key,
-                                    amount_of(resource, budget->second)));
+    if (rate > budget->second + kRounding)
+      broken.overruns.push_back({resource, rate, budget->second});
   }
-  return fmt::to_string(fmt::join(sentences, " "));
+  return broken;
 }
 
 bool lacks_samples_for_budgets(const Evidence& evidence, const Policy& policy) {

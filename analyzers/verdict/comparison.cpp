@@ -1,18 +1,18 @@
-#include "analyzers/model/comparison.h"
+#include "analyzers/verdict/comparison.h"
 
 #include <algorithm>
 #include <array>
 #include <map>
-
-#include <fmt/format.h>
+#include <optional>
 
 #include "analyzers/verdict/acceptance.h"
-#include "support/text.h"
 
 namespace leakloop {
 namespace {
 
 using Outcome = Comparison::Outcome;
+using enum ComparisonGround::Kind;
+using Conclusion = std::pair<Outcome, ComparisonGround>;
 
 // A pin by its fingerprint, with the target in which it was found.
 struct PlacedPin {
@@ -84,8 +84,8 @@ bool make_different_loaders(const TargetResult& before, const TargetResult& afte
   return makes_any;
 }
 
-// Why the runs are not of the same thing; empty if they are.
-std::string mismatch(const RunResult& before, const RunResult& after) {
+// Why the runs are not of the same thing, if they are not.
+std::optional<ComparisonGround> mismatch(const RunResult& before, const RunResult& after) {
   const Pins pins = leaking_pins(before);
   bool shares_target = before.targets.empty();
   for (const TargetResult& target : before.targets) {
@@ -96,19 +96,17 @@ std::string mismatch(const RunResult& before, const RunResult& after) {
         });
     if (other == nullptr) {
       if (!leaks_here) continue;
-      return fmt::format("AFTER lacks the target \"{}\"{}, in which BEFORE leaks.", target.name,
-                         target.main_class.empty() ? "" : " that runs " + target.main_class);
+      return ComparisonGround{kTargetIsMissing, target.name, target.main_class};
     }
     shares_target = true;
     for (const Leak& leak : before.leaks) {
       if (leak.target != target.name || !lacks_type(*other, leak.type)) continue;
-      return fmt::format("AFTER never had a loader of {}, the type that BEFORE leaks.", leak.type);
+      return ComparisonGround{kTypeIsMissing, leak.type};
     }
-    if (make_different_loaders(target, *other)) {
-      return fmt::format("The runs made different types of loader in \"{}\".", target.name);
-    }
+    if (make_different_loaders(target, *other)) return ComparisonGround{kOtherLoaders, target.name};
   }
-  return shares_target ? "" : "The runs have no target in common.";
+  if (shares_target) return std::nullopt;
+  return ComparisonGround{kNoCommonTarget};
 }
 
 // The loaders that AFTER would have leaked at BEFORE's rate. A host that was reloaded less often
@@ -150,60 +148,47 @@ bool shows_bounded_pins_gone(const RunResult& before, const RunResult& after) {
          std::ranges::all_of(after.targets, has_final_dump);
 }
 
-std::pair<Outcome, std::string> judge_fix(const RunResult& before, const RunResult& after) {
+Conclusion judge_fix(const RunResult& before, const RunResult& after) {
   constexpr double kLeastExpected = 5;
   const Pins old_pins = leaking_pins(before);
-  if (old_pins.empty()) return {Outcome::kFixed, "BEFORE breaks a budget, and AFTER passes."};
+  if (old_pins.empty()) return {Outcome::kFixed, {kBudgetHolds}};
   for (const auto& [fingerprint, placed] : lingering_pins(after)) {
     if (!has_pin(old_pins, placed.pin)) continue;
     return {Outcome::kPartlyFixed,
-            fmt::format("AFTER passes, but {} still holds {}.", placed.pin.suspect,
-                        count_of(placed.pin.loaders, "old loader"))};
+            {.kind = kPinStays,
+             .name = placed.pin.suspect,
+             .loaders = static_cast<double>(placed.pin.loaders)}};
   }
   const double expected = expected_loaders(before, after);
-  const std::string length = count_of(after.iterations, "iteration");
-  if (expected < kLeastExpected) {
-    if (shows_bounded_pins_gone(before, after))
-      return {Outcome::kFixed, "AFTER passes, and its last dump has none of BEFORE's pins."};
-    return {
-        Outcome::kInconclusive,
-        fmt::format("AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five "
-                    "loaders. Run it for longer.",
-                    length)};
-  }
-  const bool is_soft = std::ranges::count(after.notes, NoteKind::kSoftOnly, &Note::kind) > 0;
-  return {Outcome::kFixed,
-          fmt::format("AFTER passes over {}, in which BEFORE's rate would have "
-                      "leaked {:.0f} loaders.{}",
-                      length, expected,
-                      is_soft ? " Its loaders still pile up, but are held only softly." : "")};
+  if (expected >= kLeastExpected)
+    return {Outcome::kFixed, {.kind = kLongEnough, .loaders = expected}};
+  if (shows_bounded_pins_gone(before, after)) return {Outcome::kFixed, {kPinsAreGone}};
+  return {Outcome::kInconclusive, {kTooShort}};
 }
 
-std::pair<Outcome, std::string> judge(const RunResult& before, const RunResult& after) {
-  for (const RunResult* run : {&after, &before}) {
-    if (run->verdict == Verdict::kPass || run->verdict == Verdict::kLeak) continue;
-    return {Outcome::kInconclusive, fmt::format("{} is {}: {}", run == &after ? "AFTER" : "BEFORE",
-                                                name_of(run->verdict), run->reason)};
-  }
-  if (std::string why = mismatch(before, after); !why.empty())
-    return {Outcome::kInconclusive, std::move(why)};
-  if (leaks(after)) {
-    return {leaks(before) ? Outcome::kStillLeaks : Outcome::kRegressed, "AFTER: " + after.reason};
-  }
+Conclusion judge(const RunResult& before, const RunResult& after) {
+  const auto has_verdict = [](const RunResult& run) {
+    return run.verdict == Verdict::kPass || run.verdict == Verdict::kLeak;
+  };
+  if (!has_verdict(after)) return {Outcome::kInconclusive, {kAfterHasNoVerdict}};
+  if (!has_verdict(before)) return {Outcome::kInconclusive, {kBeforeHasNoVerdict}};
+  if (auto why = mismatch(before, after)) return {Outcome::kInconclusive, std::move(*why)};
+  if (leaks(after))
+    return {leaks(before) ? Outcome::kStillLeaks : Outcome::kRegressed, {kAfterLeaks}};
   if (leaks(before)) return judge_fix(before, after);
-  return {Outcome::kClean, "Neither run leaks."};
+  return {Outcome::kClean, {kNeitherLeaks}};
 }
 
 }  // namespace
 
 Comparison compare(RunResult before, RunResult after) {
-  auto [outcome, reason] = judge(before, after);
+  auto [outcome, ground] = judge(before, after);
   const Pins old_pins = leaking_pins(before);
   Pins new_pins = leaking_pins(after);
   for (const auto& entry : lingering_pins(after)) {
     if (has_pin(old_pins, entry.second.pin)) new_pins.insert(entry);
   }
-  Comparison comparison{outcome, std::move(reason), std::move(before), std::move(after)};
+  Comparison comparison{outcome, std::move(ground), std::move(before), std::move(after)};
   for (const auto& [fingerprint, placed] : old_pins) {
     const bool is_proven = outcome != Outcome::kInconclusive;
     if (is_proven && !has_pin(new_pins, placed.pin)) comparison.went.push_back(placed.pin);

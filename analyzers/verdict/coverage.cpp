@@ -4,11 +4,8 @@
 #include <span>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/thresholds.h"
-#include "support/text.h"
 
 namespace leakloop::verdict {
 namespace {
@@ -57,75 +54,42 @@ bool is_stopped_by_cap(const Evidence& evidence) {
              total_loaders(evidence.samples.from(evidence.origin + 1).families);
 }
 
-// A leak of one generation in N escapes 3N generations once in twenty runs.
-std::string blind_spot(int generations) {
-  constexpr int kGenerationsToShowOne = 3;
-  const int rarest = generations / kGenerationsToShowOne;
-  if (rarest < 2) return "A leak that spares most generations could have been missed.";
-  return fmt::format("A leak rarer than one generation in {} could have been missed.", rarest);
-}
-
 }  // namespace
 
-std::string lack_of_coverage(const Evidence& evidence, const Policy& policy) {
-  if (is_stopped_by_cap(evidence)) {
-    return "Loaders rose until the metaspace cap was full, so the cap may be all that stopped "
-           "them. Raise it and run again.";
-  }
+std::optional<Ground> lack_of_coverage(const Evidence& evidence, const Policy& policy) {
+  if (is_stopped_by_cap(evidence)) return ground::StoppedByCap();
   const int judged = evidence.totals.judged;
-  if (judged == 0)
-    return "No iteration came after the warm-up. Raise loop.iterations or lower loop.warmup.";
-  if (policy.mode == Mode::kTrend && judged < kLeastJudged) {
-    return fmt::format(
-        "{} after the warm-up cannot rule out a leak. Run at least {} after it, or set "
-        "assert.loaders.mode to strict.",
-        count_of(judged, "iteration"), kLeastJudged);
-  }
-  if (!policy.allow_idle && is_idle(evidence)) {
-    const TypeEntry* main = main_type_of(evidence.lives);
-    return fmt::format(
-        "The loop did next to nothing in the target: {} after the warm-up made {} of loaders, and "
-        "classes did not keep coming or going to the end. Check that this is the right JVM and "
-        "that the redeploy "
-        "works, or set assert.allow_idle.",
-        count_of(judged, "iteration"),
-        count_of(main == nullptr ? 0 : main->second.judged_generations, "generation"));
-  }
-  return "";
+  const int needed = policy.mode == Mode::kTrend ? kLeastJudged : 1;
+  if (judged < needed) return ground::TooFewIterations{judged, needed};
+  if (policy.allow_idle || !is_idle(evidence)) return std::nullopt;
+  const TypeEntry* main = main_type_of(evidence.lives);
+  return ground::Idle{judged, main == nullptr ? 0 : main->second.judged_generations};
 }
 
 // The first build may have had work left from before. A plugin that makes a loader while the
 // build is configured can leak it even when no task runs.
-std::string futility(const Evidence& evidence, const Policy& policy) {
+bool is_futile(const Evidence& evidence, const Policy& policy) {
   constexpr size_t kBuilds = 3;
   const std::vector<Sample>& samples = evidence.samples.kept();
   const auto did_nothing = [](const Sample& sample) {
     return sample.up_to_date && sample.loaders_made == 0;
   };
-  if (policy.allow_idle || samples.size() != kBuilds ||
-      !std::ranges::all_of(std::span(samples).subspan(1), did_nothing)) {
-    return "";
-  }
-  return "Every task was up to date and no loader was made, in two builds in a row, so this loop "
-         "cannot show a leak. Add --rerun-tasks, edit a file in loop.before, or set "
-         "assert.allow_idle.";
+  return !policy.allow_idle && samples.size() == kBuilds &&
+         std::ranges::all_of(std::span(samples).subspan(1), did_nothing);
 }
 
-std::string describe_coverage(const Evidence& evidence) {
-  const double seconds = evidence.seconds - evidence.samples.kept().front().seconds;
-  const std::string length = fmt::format("{} in {}", count_of(evidence.iterations(), "iteration"),
-                                         format_duration(seconds));
+ground::Acquitted coverage_of(const Evidence& evidence) {
+  ground::Acquitted coverage{.iterations = evidence.iterations(),
+                             .seconds = evidence.seconds - evidence.samples.kept().front().seconds};
   const TypeEntry* main = main_type_of(evidence.lives);
-  if (main == nullptr) {
-    return fmt::format(
-        "{} made no loader after the warm-up, so a leak that needs a new one could not show.",
-        length);
-  }
-  const auto& [type, history] = *main;
-  return fmt::format("{} made {} of {}, {} after the warm-up. {}", length,
-                     count_of(history.generations, "generation"),
-                     type.substr(type.find_last_of(".$") + 1), history.judged_generations,
-                     blind_spot(history.judged_generations));
+  if (main == nullptr) return coverage;
+  // A leak of one generation in N escapes 3N generations once in twenty runs.
+  constexpr int kGenerationsToShowOne = 3;
+  coverage.loader_type = main->first;
+  coverage.generations = main->second.generations;
+  coverage.judged_generations = main->second.judged_generations;
+  coverage.rarest_leak = coverage.judged_generations / kGenerationsToShowOne;
+  return coverage;
 }
 
 }  // namespace leakloop::verdict

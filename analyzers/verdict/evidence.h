@@ -17,21 +17,6 @@ struct FailureRecord {
   bool out_of_metaspace = false;
 };
 
-// Classes whose names differ only in numbers, and that stay loaded.
-struct ClassSeries {
-  std::string pattern;
-  int64_t count = 0;
-  std::string source;
-};
-
-// A class that gains a steady number of instances.
-struct GrowingClass {
-  std::string name;
-  double per_iteration = 0;
-  bool is_in_bytes = false;  // Otherwise the gain is in instances.
-  std::string holder;        // A folded path; empty without a dump.
-};
-
 // What a JVM may use, in bytes. Zero stands for no limit.
 struct Caps {
   int64_t metaspace = 0;

@@ -7,11 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include "analyzers/model/finding.h"
 #include "analyzers/verdict/thresholds.h"
-#include "support/text.h"
 
 namespace leakloop::verdict {
 namespace {
@@ -153,32 +150,10 @@ NoteKind kind_of_note(const PinRecord& record) {
 }
 
 // `share` is of the pin that held most.
-std::string text_of(NoteKind kind, const Share& share) {
+remark::PinHolds remark_on(const Share& share) {
   const PinRecord& record = *share.record;
-  const std::string& family = share.family->name;
-  const std::string most = count_of(most_held(record), "old loader");
-  switch (kind) {
-    case NoteKind::kKnownLeak:
-      return fmt::format("{} leaks {} through {}, which is accepted: {}", family,
-                         count_of(share.holding->pin.loaders, "loader"),
-                         title_of(share.holding->pin), record.known);
-    case NoteKind::kSlowRelease:
-      return fmt::format(
-          "{}: up to {} piled up, but time frees them: the oldest went within {}. Held for good, "
-          "this would be a leak.",
-          family, most, format_duration(record.delay.value_or(0)));
-    case NoteKind::kUnconfirmed:
-      return fmt::format(
-          "{}: a pin that holds {} still grew when the run ended, too early to tell a leak from a "
-          "cache.",
-          family, most);
-    default:
-      return fmt::format("{}: a pin held at most {} in any dump, and {}.", family, most,
-                         record.has_let_go
-                             ? "lets old ones go"
-                             : fmt::format("has gained none in {}",
-                                           count_of(record.quiet_iterations(), "iteration")));
-  }
+  return {share.family->name, most_held(record), record.has_let_go, record.quiet_iterations(),
+          record.delay.value_or(0)};
 }
 
 void add_soft_notes(const Evidence& evidence, std::vector<Note>& notes) {
@@ -231,7 +206,7 @@ std::vector<Note> notes_on(std::span<const PinRecord* const> pins, const Evidenc
       const Pin& pin = share.holding->pin;
       return std::tuple(pin.fingerprint == finding_of(pin), most_held(*share.record), pin.loaders);
     });
-    Note& note = notes.emplace_back(Note{key.first, text_of(key.first, shares.front())});
+    Note& note = notes.emplace_back(Note{.kind = key.first, .remark = remark_on(shares.front())});
     for (const Share& share : shares) note.pins.push_back(pin_of(share));
   }
   add_soft_notes(evidence, notes);

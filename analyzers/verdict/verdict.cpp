@@ -1,11 +1,7 @@
 #include "analyzers/verdict/verdict.h"
 
 #include <algorithm>
-#include <cmath>
-#include <set>
 #include <utility>
-
-#include <fmt/format.h>
 
 #include "analyzers/model/finding.h"
 #include "analyzers/verdict/acceptance.h"
@@ -16,8 +12,6 @@
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/survivors.h"
 #include "analyzers/verdict/thresholds.h"
-#include "support/regex.h"
-#include "support/text.h"
 
 namespace leakloop::verdict {
 namespace {
@@ -30,8 +24,10 @@ bool is_under_suspicion(const PinRecord& pin) { return pin.ruling >= Ruling::kNe
 // Under the verdict `leak`, a finding that is not confirmed would read as if it were.
 void demote_findings(Judgement& judgement) {
   for (const Leak& leak : std::exchange(judgement.leaks, {})) {
-    judgement.notes.push_back(
-        {NoteKind::kUnconfirmed, headline_of({leak}, "may leak"), leak.target, leak.pins});
+    judgement.notes.push_back({.kind = NoteKind::kUnconfirmed,
+                               .target = leak.target,
+                               .pins = leak.pins,
+                               .remark = remark::MayLeak{leak}});
   }
 }
 
@@ -79,14 +75,12 @@ class Judge {
   void note_lack_of_unloading() {
     const Totals& totals = evidence_.totals;
     if (2 * totals.barren <= totals.judged) return;
-    result_.notes.push_back(
-        {NoteKind::kNothingUnloaded,
-         fmt::format("{} of {} iterations after the warm-up loaded classes and unloaded none.",
-                     totals.barren, totals.judged)});
+    result_.notes.push_back({.kind = NoteKind::kNothingUnloaded,
+                             .remark = remark::NothingUnloaded{totals.barren, totals.judged}});
   }
 
   // Says what a conviction rests on, and for mere growth what it cannot rule out.
-  std::string grounds(const std::vector<const PinRecord*>& blamed) const {
+  Ground grounds(const std::vector<const PinRecord*>& blamed) const {
     const std::string headline = findings_of(result_.leaks).front().pin().fingerprint;
     const auto is_in_headline = [&](const PinRecord* pin) {
       return std::ranges::any_of(pin->sightings[pin->shown].holdings, [&](const auto& each) {
@@ -95,27 +89,18 @@ class Judge {
     };
     const PinRecord& pin = *std::ranges::max(blamed, {}, is_in_headline);
     const Sighting& sighting = pin.sightings[pin.shown];
-    const std::string age = format_duration(sighting.dump->seconds - sighting.loaders.front().born);
-    if (pin.ruling == Ruling::kBreaksStrictMode)
-      return "The strict mode allows no old loader to stay.";
-    if (pin.ruling == Ruling::kPilesUp) {
-      return fmt::format(
-          "They are closed, the oldest is {} old, and assert.loaders.max_held allows {}.", age,
-          policy_.max_held);
-    }
-    return fmt::format("The oldest is {} old, and there is no bound up to {}.", age,
-                       sighting.loaders.size());
+    using enum ground::PinConvicted::Of;
+    const auto of_excess = pin.ruling == Ruling::kPilesUp ? kPilingUp : kStrictMode;
+    return ground::PinConvicted{pin.ruling == Ruling::kGrows ? kGrowth : of_excess,
+                                sighting.dump->seconds - sighting.loaders.front().born,
+                                static_cast<int>(sighting.loaders.size()), policy_.max_held};
   }
 
-  std::string lack_of_confirmation(const std::vector<const PinRecord*>& blamed) const {
+  Ground lack_of_confirmation(const std::vector<const PinRecord*>& blamed) const {
     const bool is_young = std::ranges::any_of(blamed, [&](const PinRecord* pin) {
       return pin->last().dump->seconds - pin->last().loaders.front().born < policy_.confirm;
     });
-    return fmt::format(
-        "{} The run ended before {}", headline_of(result_.leaks, "may leak"),
-        is_young ? fmt::format("its loaders were {} old. Give it more time, or lower loop.confirm.",
-                               format_duration(policy_.confirm))
-                 : "that could be told from a pool. Give it more iterations.");
+    return ground::Unconfirmed{is_young ? std::optional(policy_.confirm) : std::nullopt};
   }
 
   // A type of which old loaders have stayed for half of the run, with no path to them; or empty.
@@ -140,78 +125,58 @@ class Judge {
            std::ssize(generations_of(pin.last().judged)) >= kLeastGenerations && pin.may_gain_again;
   }
 
-  // Why the old loaders leave a doubt; empty if they leave none.
-  std::string doubt() const {
-    if (evidence_.dumps.empty() && !survivors_.piling_type.empty()) {
-      return fmt::format("Loaders of {} pile up, but only dumps can tell a leak from a cache, {}",
-                         survivors_.piling_type,
-                         policy_.dump_when == DumpWhen::kNever
-                             ? "and dump.when is never. Set it to leak."
-                             : "and the run ended before they could. Give it more time.");
-    }
-    if (const std::string type = unexplained_type(); !type.empty()) {
-      return fmt::format(
-          "Loaders of {} pile up and survive full collections, but the dump shows no strong or "
-          "soft path to them. They may wait for a blocked finalizer, or hang on something that "
-          "dumps omit, such as native code or the stack of a virtual thread.",
-          type);
-    }
+  // Why the old loaders leave a doubt, if they do.
+  std::optional<Ground> doubt() const {
+    if (evidence_.dumps.empty() && !survivors_.piling_type.empty())
+      return ground::NoDump{survivors_.piling_type, policy_.dump_when == DumpWhen::kNever};
+    if (const std::string type = unexplained_type(); !type.empty()) return ground::NoPath{type};
     const bool has_idled =
         evidence_.is_cut_short && evidence_.paused_since_sample > 2 * kSlowPaceSeconds;
-    if (has_idled && has_note(NoteKind::kSlowRelease)) {
-      return "Loaders piled up until memory ran short, and went while the target stood idle. A "
-             "leak on a "
-             "thread that ends when idle does the same. Give the target more memory.";
-    }
+    if (has_idled && has_note(NoteKind::kSlowRelease)) return ground::WentWhileIdle();
     const auto filling =
         std::ranges::find_if(records_, [&](const PinRecord& pin) { return is_still_filling(pin); });
-    if (filling == records_.end()) return "";
-    return fmt::format(
-        "A pin holds {} of {}, has let none go and still gains one now and then. That is a rare "
-        "leak or "
-        "a cache that is filling up: give the run more iterations.",
-        count_of(std::ssize(filling->last().loaders), "old loader"), filling->type);
+    if (filling == records_.end()) return std::nullopt;
+    return ground::StillFilling{filling->type, static_cast<int>(filling->last().loaders.size())};
   }
 
-  // Why the run cannot pass; empty if it can.
-  std::string missing_evidence() const {
-    if (std::string why = doubt(); !why.empty()) return why;
-    if (std::string why = lack_of_coverage(evidence_, policy_); !why.empty()) return why;
-    if (lacks_samples_for_budgets(evidence_, policy_))
-      return "A budget needs more iterations after the warm-up. Raise loop.iterations.";
-    return "";
+  // Why the run cannot pass, if it cannot.
+  std::optional<Ground> missing_evidence() const {
+    if (std::optional<Ground> why = doubt()) return why;
+    if (std::optional<Ground> why = lack_of_coverage(evidence_, policy_)) return why;
+    if (lacks_samples_for_budgets(evidence_, policy_)) return ground::TooFewForBudgets();
+    return std::nullopt;
   }
 
-  std::string acquittal() const {
-    return fmt::format("No {}loaders leaked. {}{}", has_note(NoteKind::kKnownLeak) ? "other " : "",
-                       describe_coverage(evidence_),
-                       has_note(NoteKind::kSoftOnly) ? " But softly held loaders pile up." : "");
+  Ground acquittal() const {
+    ground::Acquitted acquitted = coverage_of(evidence_);
+    acquitted.has_accepted_leaks = has_note(NoteKind::kKnownLeak);
+    acquitted.has_soft_growth = has_note(NoteKind::kSoftOnly);
+    return acquitted;
   }
 
-  void conclude(Verdict verdict, std::string reason) {
+  void conclude(Verdict verdict, Ground ground) {
     result_.verdict = verdict;
-    result_.reason = std::move(reason);
+    result_.reasons = {
+        {evidence_.target, std::move(ground), evidence_.failure ? evidence_.failure->text : ""}};
   }
 
   void decide(const std::vector<const PinRecord*>& blamed) {
     const std::optional<FailureRecord>& failure = evidence_.failure;
     if (has_leak()) {
-      conclude(Verdict::kLeak, fmt::format("{} {}{}", headline_of(result_.leaks, "leaks"),
-                                           grounds(blamed), failure ? " " + failure->text : ""));
+      conclude(Verdict::kLeak, grounds(blamed));
     } else if (failure && failure->out_of_metaspace) {
-      conclude(Verdict::kInconclusive,
-               failure->text + " No dump shows a leak. Raise max_metaspace and run again.");
+      conclude(Verdict::kInconclusive, ground::OutOfMetaspace());
     } else if (failure) {
-      conclude(Verdict::kFailed, failure->text);
+      conclude(Verdict::kFailed, ground::Failed());
     } else if (!evidence_.obstacle.empty()) {
-      conclude(Verdict::kInconclusive, evidence_.obstacle);
-    } else if (std::string budgets = broken_budgets(evidence_, policy_); !budgets.empty()) {
+      conclude(Verdict::kInconclusive, ground::Obstructed{evidence_.obstacle});
+    } else if (auto broken = broken_budgets(evidence_, policy_); !broken.overruns.empty()) {
       demote_findings(result_);
-      conclude(Verdict::kLeak, std::move(budgets));
+      conclude(Verdict::kLeak, std::move(broken));
     } else if (!blamed.empty()) {
       conclude(Verdict::kInconclusive, lack_of_confirmation(blamed));
-    } else if (std::string missing = missing_evidence(); !missing.empty()) {
-      conclude(Verdict::kInconclusive, std::move(missing));
+    } else if (std::optional<Ground> missing = missing_evidence()) {
+      conclude(Verdict::kInconclusive, std::move(*missing));
     } else {
       conclude(Verdict::kPass, acquittal());
     }
@@ -224,48 +189,7 @@ class Judge {
   Judgement result_;
 };
 
-// A loader's label is what people call it, if that is one name: "shop", "plugin.jar".
-std::string short_name_of(const Leak& leak) {
-  constexpr size_t kLongestLabel = 60;
-  const std::string_view rest =
-      std::string_view(leak.family).substr(std::min(leak.type.size(), leak.family.size()));
-  std::string type = leak.type.substr(leak.type.find_last_of(".$") + 1);
-  if (rest.size() <= 3 || rest == " (various)") return type;
-  if (rest.size() > kLongestLabel) {
-    const size_t first_end = rest.find(", ");
-    return first_end > kLongestLabel ? type : type.append(rest.substr(0, first_end)) + ", ...)";
-  }
-  const std::string_view label = rest.substr(2, rest.size() - 3);
-  // Build tools and hosts give these names to the folders of any program.
-  const bool says_nothing = full_match(label, "classes|main|webapp|ROOT|driver|.*\\*");
-  return says_nothing || contains(label, " ") ? type.append(rest) : std::string(label);
-}
-
-std::string pace_of(const Finding& finding) {
-  const std::vector<int>& generations = finding.pin().generations;
-  if (generations.size() < 2) return count_of(finding.pin().loaders, "class loader");
-  const double rate = finding.leak().per_iteration.value_or(0) * finding.pin().loaders /
-                      std::max(1, finding.leak().loaders);
-  if (rate > 1.5) return fmt::format("{:.0f} class loaders in each iteration", rate);
-  if (rate > 0.75) return "a class loader in each iteration";
-  return fmt::format("a class loader every {:.3g} iterations",
-                     std::round(10 / std::max(rate, 1e-3)) / 10);
-}
-
 }  // namespace
-
-std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb) {
-  const std::vector<Finding> findings = findings_of(leaks);
-  if (findings.empty()) return "";
-  const Finding& worst = findings.front();
-  const int loaders = worst.pin().loaders;
-  const double each = static_cast<double>(worst.heap_bytes + worst.metaspace_bytes.value_or(0)) /
-                      std::max(1, loaders);
-  return fmt::format("{} {} {} ({}{}{}), through {}.", short_name_of(worst.leak()), verb,
-                     pace_of(worst),
-                     worst.pin().generations.size() > 1 ? fmt::format("{} so far, ", loaders) : "",
-                     format_bytes(each), loaders > 1 ? " each" : "", title_of(worst.pin()));
-}
 
 Judgement judge(const Evidence& evidence, const Policy& policy) {
   return Judge(evidence, policy).judge();
@@ -279,13 +203,8 @@ Judgement judge_all(std::span<const Evidence* const> targets, const Policy& poli
     all.by_target.push_back(each.back().verdict);
     all.verdict = std::max(all.verdict, each.back().verdict);
   }
-  std::set<std::string> reasons;
-  for (size_t index = 0; index < each.size(); ++index) {
-    Judgement& one = each[index];
-    if (one.verdict == all.verdict && reasons.insert(one.reason).second) {
-      all.reason += fmt::format("{}{}{}", all.reason.empty() ? "" : " ",
-                                each.size() > 1 ? targets[index]->target + ": " : "", one.reason);
-    }
+  for (Judgement& one : each) {
+    if (one.verdict == all.verdict) std::ranges::move(one.reasons, std::back_inserter(all.reasons));
     if (all.verdict == Verdict::kLeak && one.verdict != Verdict::kLeak) demote_findings(one);
     std::ranges::move(one.notes, std::back_inserter(all.notes));
     std::ranges::move(one.leaks, std::back_inserter(all.leaks));

@@ -6,12 +6,13 @@
 
 #include "analyzers/verdict/evidence.h"
 #include "analyzers/verdict/policy.h"
+#include "analyzers/verdict/reason.h"
 
 namespace leakloop::verdict {
 
 struct Judgement {
   Verdict verdict = Verdict::kInconclusive;
-  std::string reason;
+  std::vector<Reason> reasons;  // One for each target that got this verdict.
   std::vector<Note> notes;
   // Under any verdict but `leak`, these are the findings so far, which are not confirmed.
   std::vector<Leak> leaks;
@@ -20,9 +21,6 @@ struct Judgement {
 
 // Lives only schedule dumps, only dumps convict, and nothing passes without evidence.
 Judgement judge(const Evidence& evidence, const Policy& policy);
-
-// One sentence on the leak that matters most. `verb` is "leaks" or "may leak".
-std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb);
 
 // What `watch` has the JVM do before each sample. A histogram counts only the live heap.
 enum class Forced : uint8_t { kNothing, kHistogram, kUnloading };

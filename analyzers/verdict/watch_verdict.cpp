@@ -1,10 +1,7 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/verdict.h"
-#include "support/text.h"
 
 namespace leakloop::verdict {
 
@@ -27,15 +24,11 @@ Judgement judge_watch(const Evidence& evidence, const Policy& policy, Forced for
   const Floors floors(of_late);
   const bool asks_for_dumps = floors.rise_twice() && evidence.dumps.empty();
   if (has_own_words || (was_collected && !asks_for_dumps)) return judgement;
-  const std::string trend =
-      floors.window == 0 ? fmt::format("{} after the warm-up cannot show whether classes pile up.",
-                                       count_of(std::ssize(classes), "sample"))
-                         : fmt::format("Loaded classes {} ({:+.1f} a sample, of late).",
-                                       floors.rise_twice() ? "keep rising" : "do not keep rising",
-                                       slope(of_late) / evidence.samples.stride());
-  judgement.reason =
-      trend + (asks_for_dumps ? " Only dumps can tell a leak from a cache: see --dump-at."
-                              : " Counters alone cannot rule out a leak: see --gc.");
+  ground::OnlyCounters counters{.samples = static_cast<int>(classes.size()),
+                                .classes_rise = floors.rise_twice(),
+                                .needs_dumps = asks_for_dumps};
+  if (floors.window > 0) counters.classes_per_sample = slope(of_late) / evidence.samples.stride();
+  judgement.reasons.front() = {evidence.target, counters};
   return judgement;
 }
 

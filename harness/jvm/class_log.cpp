@@ -36,19 +36,19 @@ void ClassTally::add_line(std::string_view line) {
   const std::string pattern = heap::without_numbers(event->name);
   const bool may_add = !event->is_unload && numbered_.size() < kMostPatterns;
   if (!may_add && !numbered_.contains(pattern)) return;
-  verdict::ClassSeries& series = numbered_[pattern];
+  ClassSeries& series = numbered_[pattern];
   series.count += event->is_unload ? -1 : 1;
   if (!event->is_unload) series.source = event->source;
 }
 
-std::vector<verdict::ClassSeries> ClassTally::multiplying() const {
+std::vector<ClassSeries> ClassTally::multiplying() const {
   constexpr int64_t kLeastCount = 9;
   constexpr size_t kMostSeries = 3;
-  std::vector<verdict::ClassSeries> largest;
+  std::vector<ClassSeries> largest;
   for (const auto& [pattern, series] : numbered_) {
     if (series.count >= kLeastCount) largest.push_back({pattern, series.count, series.source});
   }
-  std::ranges::stable_sort(largest, std::greater(), &verdict::ClassSeries::count);
+  std::ranges::stable_sort(largest, std::greater(), &ClassSeries::count);
   largest.resize(std::min(largest.size(), kMostSeries));
   return largest;
 }

@@ -25,13 +25,13 @@ class ClassTally {
   void forget_names() { numbered_.clear(); }
 
   // The largest groups of numbered classes that were loaded and not unloaded.
-  std::vector<verdict::ClassSeries> multiplying() const;
+  std::vector<ClassSeries> multiplying() const;
 
  private:
   std::vector<ListedLoader> loaders_;
   int64_t loaded_ = 0;
   int64_t unloaded_ = 0;
-  std::map<std::string, verdict::ClassSeries> numbered_;
+  std::map<std::string, ClassSeries> numbered_;
 };
 
 }  // namespace leakloop

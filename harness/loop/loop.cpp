@@ -134,8 +134,12 @@ void Loop::take_sample(Subject& subject, double command_seconds, bool failed) {
     evidence.add(sample);
     if (is_first) subject.target->describe(evidence);
     listener_.sampled(sample);
-    if (const std::string why = verdict::futility(evidence, settings_.policy); !why.empty())
-      throw FutileLoop("{}", why);
+    if (verdict::is_futile(evidence, settings_.policy)) {
+      throw FutileLoop(
+          "Every task was up to date and no loader was made, in two builds in a row, so this loop "
+          "cannot show a leak. Add --rerun-tasks, edit a file in loop.before, or set "
+          "assert.allow_idle.");
+    }
     if (settings_.dump_every > 0 && iteration_ > 0 && iteration_ % settings_.dump_every == 0) {
       subject.target->keep_dump(iteration_);
     }

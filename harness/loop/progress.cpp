@@ -12,6 +12,7 @@
 
 #include "analyzers/model/finding.h"
 #include "harness/os/terminal.h"
+#include "reports/reason_wording.h"
 #include "reports/reports.h"
 #include "support/text.h"
 
@@ -102,7 +103,7 @@ void Progress::show_finding(const verdict::Judgement& judgement, const std::stri
   const bool is_confirmed = judgement.verdict == Verdict::kLeak;
   say(fmt::format("{}: finding after iteration {}{}: {}", target, iteration,
                   is_confirmed ? "" : ", not yet confirmed",
-                  verdict::headline_of(judgement.leaks, is_confirmed ? "leaks" : "may leak")));
+                  reports::headline_of(judgement.leaks, is_confirmed ? "leaks" : "may leak")));
   const std::string details =
       reports::terminal(findings_of(judgement.leaks).front().pin(), reports::Colour::kOff) + "\n";
   for (const std::string_view line : lines_of(details)) say(std::string(line));

@@ -13,6 +13,7 @@
 #include "harness/loop/progress.h"
 #include "harness/os/waiting.h"
 #include "harness/target/jvm_target.h"
+#include "reports/reason_wording.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -251,6 +252,8 @@ class Run : public LoopListener {
       target.verdict = judgement.by_target[index];
       verdict::describe_series(*evidence[index], target);
     }
+    result_.verdict = judgement.verdict;
+    result_.reason = reports::reason_of(judgement);
     const std::string so_far = count_of(result_.iterations, "iteration");
     if (!is_final) {
       overrule(judgement, Verdict::kRunning, fmt::format("Still running, after {}.", so_far));
@@ -259,22 +262,21 @@ class Run : public LoopListener {
     } else if (!trouble_.empty() && judgement.verdict != Verdict::kLeak) {
       overrule(judgement, Verdict::kInconclusive, trouble_);
     }
-    result_.verdict = judgement.verdict;
-    result_.reason = std::move(judgement.reason);
+
     result_.leaks = std::move(judgement.leaks);
     result_.notes = std::move(judgement.notes);
     result_.notes.insert(result_.notes.end(), own_notes_.begin(), own_notes_.end());
     result_.seconds = commands_.seconds();
   }
 
-  void overrule(verdict::Judgement& judgement, Verdict verdict, std::string reason) {
+  void overrule(const verdict::Judgement& judgement, Verdict verdict, std::string reason) {
     if (judgement.verdict == Verdict::kLeak) {
-      reason += " " + judgement.reason;
+      reason += " " + result_.reason;
     } else if (!judgement.leaks.empty()) {
-      reason += " Not confirmed: " + verdict::headline_of(judgement.leaks, "may leak");
+      reason += " Not confirmed: " + reports::headline_of(judgement.leaks, "may leak");
     }
-    judgement.verdict = verdict;
-    judgement.reason = std::move(reason);
+    result_.verdict = verdict;
+    result_.reason = std::move(reason);
     for (TargetResult& target : result_.targets) {
       if (target.verdict != Verdict::kLeak) target.verdict = verdict;
     }

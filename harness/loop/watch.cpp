@@ -9,6 +9,7 @@
 #include "harness/os/waiting.h"
 #include "harness/store/dump_store.h"
 #include "harness/store/run_folder.h"
+#include "reports/reason_wording.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -163,7 +164,7 @@ class Watch {
     verdict::Judgement judgement =
         verdict::judge_watch(evidence_, policy_, request_.collects ? kUnloading : least);
     result_.verdict = target_.verdict = is_final ? judgement.verdict : Verdict::kRunning;
-    result_.reason = is_final ? judgement.reason : "Still watching.";
+    result_.reason = is_final ? reports::reason_of(judgement) : "Still watching.";
     result_.notes = std::move(judgement.notes);
     result_.leaks = std::move(judgement.leaks);
     verdict::describe_series(evidence_, target_);

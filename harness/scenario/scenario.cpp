@@ -110,7 +110,7 @@ void read_assertions(const Value& assertions, Scenario& scenario) {
       for (const Value& glob : globs->items(kMostItems)) policy.ignore.push_back(glob.text());
     }
   }
-  for (const verdict::Resource& resource : verdict::kResources) {
+  for (const Resource& resource : kResources) {
     const auto budget = section(assertions, resource.key);
     if (!budget) continue;
     const Value rate = budget->require("per_iteration");

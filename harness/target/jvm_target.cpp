@@ -215,15 +215,15 @@ void JvmTarget::keep_dump(int iteration) {
   dumps_.prune();
 }
 
-std::vector<verdict::GrowingClass> JvmTarget::growing_classes(int iteration) {
-  std::vector<verdict::GrowingClass> classes = histograms_.growing();
+std::vector<GrowingClass> JvmTarget::growing_classes(int iteration) {
+  std::vector<GrowingClass> classes = histograms_.growing();
   if (classes.empty() || context_.scenario.policy.dump_when == verdict::DumpWhen::kNever)
     return classes;
   const std::optional<fs::path> at_hand = dumps_.file_of(iteration);
   const std::unique_ptr<heap::Dump> dump =
       heap::Dump::open(at_hand ? *at_hand : take_dump(iteration));
   const heap::Graph graph(*dump);
-  for (verdict::GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
+  for (GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
   dumps_.prune();
   return classes;
 }

@@ -46,7 +46,7 @@ class Target {
   virtual void keep_dump(int iteration) = 0;
 
   // If it has taken histograms; it may take a dump to name their holders.
-  virtual std::vector<verdict::GrowingClass> growing_classes(int /*iteration*/) { return {}; }
+  virtual std::vector<GrowingClass> growing_classes(int /*iteration*/) { return {}; }
 
   // After a failure: what is wrong with this JVM, if anything. `log_tail` is the failure's.
   virtual std::optional<verdict::FailureRecord> diagnose(const std::string& log_tail) = 0;

@@ -30,7 +30,7 @@ TEST_F(Budgets, TurnSteadyGrowthFromANoteIntoALeak) {
   EXPECT_EQ(note_kinds(result_), "heap-growth");
   EXPECT_EQ(verdict_with("heap", 300'000, &Sample::heap_used, steady), "pass");
   EXPECT_EQ(verdict_with("heap", 299'999, &Sample::heap_used, steady), "leak");
-  EXPECT_CONTAINS(result_.reason, "assert.heap");
+  EXPECT_CONTAINS(reason(), "assert.heap");
 }
 
 TEST_F(Budgets, AreNotBrokenByOneStepAtAnyTime) {
@@ -64,7 +64,7 @@ TEST_F(Budgets, CoverThreadsAndDescriptors) {
   const auto five_each = [](int i) { return 20 + 5 * i; };
   EXPECT_EQ(verdict_with("threads", kNoBudget, &Sample::threads, five_each), "pass");
   EXPECT_EQ(note_kinds(result_), "thread-growth");
-  EXPECT_CONTAINS(result_.notes.at(0).text, "rises by 5 an iteration");
+  EXPECT_CONTAINS(first_note(), "rises by 5 an iteration");
   EXPECT_EQ(verdict_with("descriptors", kNoBudget, &Sample::descriptors, five_each), "pass");
   EXPECT_EQ(note_kinds(result_), "descriptor-growth");
   EXPECT_EQ(verdict_with("threads", 0.1, &Sample::threads, [](int i) { return i / 3; }), "leak");

@@ -11,6 +11,7 @@
 #include "analyzers/model/fingerprints.h"
 #include "analyzers/pins/v1_fingerprints.h"
 #include "analyzers/verdict/acceptance.h"
+#include "reports/note_wording.h"
 #include "reports/remedies.h"
 #include "reports/reports.h"
 #include "support/text.h"
@@ -40,7 +41,7 @@ class BuiltFindings : public testing::Test {
   InAnyOrder titles() const {
     InAnyOrder found;
     for (const Leak& leak : analyze(heap_).leaks) {
-      for (const Pin& pin : leak.pins) found.insert(title_of(pin));
+      for (const Pin& pin : leak.pins) found.insert(reports::title_of(pin));
     }
     return found;
   }
@@ -209,9 +210,9 @@ TEST_F(BuiltFindings, NobodyIsToldToChangeTheJdkOrHearsOfAGradleThatIsNotThere) 
   heap_.chain({"com.acme.Host.cache"}, heap_.reference("SoftReference", heap_.plugin().instance));
   const Analysis analysis = analyze(heap_);
   EXPECT_LACKS(reports::advice_of(analysis.leaks.at(0).pins.at(0)), "Registry");
-  EXPECT_LACKS(analysis.notes.at(0).text, "Gradle");
+  EXPECT_LACKS(reports::text_of(analysis.notes.at(0)), "Gradle");
   heap_.type("org.gradle.launcher.daemon.server.Daemon");
-  EXPECT_CONTAINS(analyze(heap_).notes.at(0).text, "Gradle");
+  EXPECT_CONTAINS(reports::text_of(analyze(heap_).notes.at(0)), "Gradle");
 }
 
 TEST(BuiltFindingsWiped, AreNamedByTheirClasses) {

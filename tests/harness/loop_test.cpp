@@ -24,8 +24,8 @@ TEST_F(Looping, AHealthyRunTakesNoDumpAndNoWait) {
     EXPECT_EQ(jvm_.iteration, 30);
     EXPECT_EQ(std::ssize(jvm_.dumps) + jvm_.recounts, 0);
     EXPECT_EQ(note_kinds(result_), "");
-    EXPECT_CONTAINS(result_.reason, "made 30 generations of PluginLoader, 27 after the warm-up");
-    EXPECT_CONTAINS(result_.reason, "rarer than one generation in 9");
+    EXPECT_CONTAINS(reason(), "made 30 generations of PluginLoader, 27 after the warm-up");
+    EXPECT_CONTAINS(reason(), "rarer than one generation in 9");
   }
 }
 
@@ -40,7 +40,7 @@ TEST_F(Looping, ASteadyLeakIsShownAtEightAndConvictedAtTheEndOfThePlan) {
   EXPECT_EQ(jvm_.first_finding, 8);
   EXPECT_EQ(jvm_.dumps, (std::vector{8, 15, 30}));
   EXPECT_EQ(jvm_.recounts, 0);
-  EXPECT_CONTAINS(result_.reason, "no bound up to 29");
+  EXPECT_CONTAINS(reason(), "no bound up to 29");
   const Leak& leak = result_.leaks.at(0);
   EXPECT_EQ(leak.per_iteration, 1.0);
   EXPECT_EQ(leak.metaspace_bytes, 29 * FakeJvm::kLoaderBytes);
@@ -57,7 +57,7 @@ TEST(Headline, NamesTheFamilyThatHoldsTheOthers) {
                 .freed_classes = classes,
                 .pins = {{.loaders = 30, .fingerprint = label}}};
   };
-  EXPECT_TRUE(verdict::headline_of({leak_of("parents", 30), leak_of("children", 60)}, "leaks")
+  EXPECT_TRUE(reports::headline_of({leak_of("parents", 30), leak_of("children", 60)}, "leaks")
                   .starts_with("children leaks"));
 }
 
@@ -175,7 +175,7 @@ TEST_F(Looping, MoreClosedLoadersThanMaxHeldAreALeakEvenWithABound) {
       jvm_.closes_loaders = true;
       policy_ = {.iterations = iterations, .max_held = max_held};
       EXPECT_EQ(verdict_on({cache_flushed_at(48)}), max_held == 25 ? "leak" : "pass") << iterations;
-      EXPECT_EQ(contains(result_.reason, "max_held allows 25"), max_held == 25);
+      EXPECT_EQ(contains(reason(), "max_held allows 25"), max_held == 25);
     }
   }
 }
@@ -199,7 +199,7 @@ TEST_F(Looping, LoadersThatTimeFreesPassWithTheirDelay) {
       jvm_.closes_loaders = closed;
       EXPECT_EQ(verdict_on({holder}), "pass");
       ASSERT_EQ(note_kinds(result_), "slow-release") << holder.field << closed;
-      EXPECT_CONTAINS(result_.notes.at(0).text, "went within ");
+      EXPECT_CONTAINS(first_note(), "went within ");
       EXPECT_EQ(result_.notes.at(0).pins.at(0).state, PinState::kExpiring);
       EXPECT_LT(jvm_.clock, 70);
     }
@@ -243,7 +243,7 @@ TEST_F(Looping, GrowthThatNoPathExplainsIsInconclusive) {
   Holder unseen = leak_of_one_in(1);
   unseen.strength = Holder::Strength::kUnseen;
   EXPECT_EQ(verdict_on({unseen}), "inconclusive");
-  EXPECT_CONTAINS(result_.reason, "no strong or soft path");
+  EXPECT_CONTAINS(reason(), "no strong or soft path");
 }
 
 TEST_F(Looping, TenIterationsGiveAVerdictThatSaysWhatItCouldHaveMissed) {
@@ -253,27 +253,27 @@ TEST_F(Looping, TenIterationsGiveAVerdictThatSaysWhatItCouldHaveMissed) {
     policy_.iterations = 10;
     EXPECT_EQ(verdict_on({leaks ? leak_of_one_in(1) : last_few(1)}), leaks ? "leak" : "pass");
     EXPECT_EQ(jvm_.iteration, 10);
-    EXPECT_CONTAINS(result_.reason, leaks ? "no bound up to 9" : "rarer than one generation in 2");
+    EXPECT_CONTAINS(reason(), leaks ? "no bound up to 9" : "rarer than one generation in 2");
   }
 }
 
 TEST_F(Looping, APassCountsGenerationsNotIterations) {
   jvm_.reloads_every = 4;
   EXPECT_EQ(verdict_on({}), "pass");
-  EXPECT_CONTAINS(result_.reason, "30 iterations in 1 min 00 s made 7 generations");
+  EXPECT_CONTAINS(reason(), "30 iterations in 1 min 00 s made 7 generations");
   jvm_ = {};
   jvm_.reloads_every = 4;
   EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak");
   jvm_ = {};
   jvm_.reloads_every = 14;
   EXPECT_EQ(verdict_on({}), "inconclusive");
-  EXPECT_CONTAINS(result_.reason, "made 2 generations");
+  EXPECT_CONTAINS(reason(), "made 2 generations");
 }
 
 TEST_F(Looping, NoEvidenceNoPass) {
   policy_.warmup = 26;
   EXPECT_EQ(verdict_on({}), "inconclusive");
-  EXPECT_CONTAINS(result_.reason, "at least 5");
+  EXPECT_CONTAINS(reason(), "at least 5");
 
   jvm_ = {};
   policy_.dump_when = verdict::DumpWhen::kNever;
@@ -283,7 +283,7 @@ TEST_F(Looping, NoEvidenceNoPass) {
   jvm_ = {};
   jvm_.can_dump = false;
   EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "inconclusive");
-  EXPECT_EQ(result_.reason, "The disk is full.");
+  EXPECT_EQ(reason(), "The disk is full.");
 }
 
 TEST_F(Looping, WithoutDumpsOnlyWhatHasShownItsBoundPasses) {
@@ -364,8 +364,7 @@ TEST_F(Looping, ConfirmingNeverUsesUpTheMetaspaceOrTheHeap) {
       jvm_.seconds_an_iteration = kCheap;
       (is_heap ? jvm_.caps.heap : jvm_.caps.metaspace) = most_loaders * FakeJvm::kLoaderBytes;
       jvm_.adjust_sample = [](Sample& sample) { sample.heap_used = sample.metaspace_used; };
-      EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak")
-          << is_heap << most_loaders << result_.reason;
+      EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak") << is_heap << most_loaders << reason();
       EXPECT_LT(jvm_.iteration, most_loaders);
       EXPECT_GE(jvm_.clock, 90);
     }
@@ -376,7 +375,7 @@ TEST_F(Looping, LoadersThatGoWhileAFullTargetIdlesDoNotPass) {
   jvm_.seconds_an_iteration = kCheap;
   jvm_.caps.metaspace = 11 * FakeJvm::kLoaderBytes;
   EXPECT_EQ(verdict_on({time_to_live(85)}), "inconclusive");
-  EXPECT_CONTAINS(result_.reason, "stood idle");
+  EXPECT_CONTAINS(reason(), "stood idle");
 }
 
 TEST_F(Looping, ADaemonIsJudgedBeforeItExpires) {
@@ -389,7 +388,7 @@ TEST_F(Looping, ADaemonIsJudgedBeforeItExpires) {
     };
     jvm_.dies_at = 14;
     if (is_known) policy_.known = {{"v1:leak", "accepted"}};
-    EXPECT_EQ(verdict_on({leak_of_one_in(1)}), is_known ? "pass" : "leak") << result_.reason;
+    EXPECT_EQ(verdict_on({leak_of_one_in(1)}), is_known ? "pass" : "leak") << reason();
     EXPECT_LT(jvm_.iteration, 14);
     EXPECT_EQ(verdict::forecast(evidence()).value_or(verdict::Forecast()).iteration, 14);
   }
@@ -429,7 +428,7 @@ TEST_F(Looping, ConfirmingFitsInsideTheDuration) {
       jvm_.closes_loaders = closed;
       policy_ = {.iterations = INT_MAX, .duration = duration};
       EXPECT_EQ(verdict_on({leak_of_one_in(1)}), duration < 90 ? "inconclusive" : "leak");
-      EXPECT_EQ(contains(result_.reason, "lower loop.confirm"), duration < 90);
+      EXPECT_EQ(contains(reason(), "lower loop.confirm"), duration < 90);
       EXPECT_EQ(blamed_fields(result_), "leak");
       EXPECT_LE(jvm_.clock, duration);
       EXPECT_GE(jvm_.clock, duration - 4);

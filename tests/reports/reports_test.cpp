@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 
 #include "reports/axis.h"
+#include "reports/wording.h"
 #include "support/text.h"
 #include "tests/support/sample_run.h"
 #include "tests/support/sandbox.h"
@@ -206,7 +207,7 @@ TEST(Compare, RunsOfDifferentThingsAreInconclusive) {
     const Comparison comparison = compare(before, after);
     EXPECT_EQ(name_of(comparison.outcome), "inconclusive");
     EXPECT_TRUE(comparison.went.empty());
-    return comparison.reason;
+    return reports::reason_of(comparison);
   };
   const auto rename = [](TargetResult& target) { target.name = "other"; };
   const auto retype = [](TargetResult& target) { target.generations = {{"OtherLoader", 30}}; };

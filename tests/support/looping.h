@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "reports/note_wording.h"
+#include "reports/reason_wording.h"
 #include "tests/support/fake_jvm.h"
 #include "tests/support/sandbox.h"
 
@@ -18,6 +20,8 @@ class Looping : public testing::Test {
     return name_of(result_.verdict);
   }
 
+  std::string reason() const { return reports::reason_of(result_); }
+  std::string first_note() const { return reports::text_of(result_.notes.at(0)); }
   const verdict::Evidence& evidence() const { return *jvm_.evidence; }
 
   FakeJvm jvm_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/reason_wording.h"
 #include "support/regex.h"
 #include "tests/support/fake_jvm.h"
 #include "tests/support/sandbox.h"
@@ -77,7 +78,8 @@ std::vector<Recording> tomcat_recordings() {
 
 void expect_as_recorded(const Recording& recording, const verdict::Judgement& judgement,
                         size_t dumps) {
-  ASSERT_EQ(name_of(judgement.verdict), name_of(recording.verdict)) << judgement.reason;
+  ASSERT_EQ(name_of(judgement.verdict), name_of(recording.verdict))
+      << reports::reason_of(judgement);
   if (recording.verdict == kLeak) {
     EXPECT_EQ(name_of(judgement.leaks.at(0).pins.at(0).cause), recording.sign);
   } else if (recording.sign.empty()) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reports/reason_wording.h"
 #include "tests/support/holders.h"
 
 namespace leakloop::test {
@@ -45,8 +46,8 @@ class Situation {
   void run(Tally& tally) {
     const verdict::Judgement judgement = jvm_.run();
     if (leaks_ && !has_struck_) return;
-    const std::string story =
-        fmt::format("{} dumps at {}: {}", text_, fmt::join(jvm_.dumps, " "), judgement.reason);
+    const std::string story = fmt::format("{} dumps at {}: {}", text_, fmt::join(jvm_.dumps, " "),
+                                          reports::reason_of(judgement));
     ++(leaks_ ? tally.leaking : tally.healthy);
     if (judgement.verdict == Verdict::kInconclusive) {
       ++(leaks_ ? tally.leaking_inconclusive : tally.healthy_inconclusive);

@@ -1,0 +1,117 @@
+#pragma once
+
+// Why a target got its verdict, as values. reports/reason_wording.cpp has their sentences.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "analyzers/model/resource.h"
+
+namespace leakloop::verdict {
+namespace ground {
+
+// These are grounds for `leak`.
+
+struct PinConvicted {
+  enum class Of : uint8_t { kGrowth, kPilingUp, kStrictMode };
+
+  Of of = Of::kGrowth;
+  double oldest_seconds = 0;
+  int loaders = 0;
+  int max_held = 0;
+};
+
+struct BudgetsBroken {
+  struct Overrun {
+    Resource resource;
+    double per_iteration = 0;
+    double budget = 0;
+  };
+
+  std::vector<Overrun> overruns;
+};
+
+// This one is for `failed`. The reason's `failure` says the rest.
+struct Failed {};
+
+// These are for `inconclusive`.
+
+struct OutOfMetaspace {};
+
+struct Obstructed {
+  std::string obstacle;
+};
+
+struct Unconfirmed {
+  std::optional<double> lacking_age;  // That its loaders had to reach, if they have not.
+};
+
+struct NoDump {
+  std::string loader_type;
+  bool is_forbidden = false;
+};
+
+struct NoPath {
+  std::string loader_type;
+};
+
+struct WentWhileIdle {};
+
+struct StillFilling {
+  std::string loader_type;
+  int loaders = 0;
+};
+
+struct StoppedByCap {};
+
+struct TooFewIterations {
+  int after_warmup = 0;
+  int needed = 0;
+};
+
+struct TooFewForBudgets {};
+
+struct Idle {
+  int iterations = 0;
+  int generations = 0;
+};
+
+// All that a watch without dumps or collections can say.
+struct OnlyCounters {
+  int samples = 0;
+  std::optional<double> classes_per_sample;  // Missing if the samples are too few.
+  bool classes_rise = false;
+  bool needs_dumps = false;
+};
+
+// This one is for `pass`, and says how far the run looked.
+struct Acquitted {
+  int iterations = 0;
+  double seconds = 0;
+  std::string loader_type;  // That the loop is about; empty if it made no loader after the warm-up.
+  int generations = 0;
+  int judged_generations = 0;
+  int rarest_leak = 0;  // A leak of one generation in more than this could have been missed.
+  bool has_accepted_leaks = false;
+  bool has_soft_growth = false;
+};
+
+}  // namespace ground
+
+using Ground =
+    std::variant<ground::PinConvicted, ground::BudgetsBroken, ground::Failed,
+                 ground::OutOfMetaspace, ground::Obstructed, ground::Unconfirmed, ground::NoDump,
+                 ground::NoPath, ground::WentWhileIdle, ground::StillFilling, ground::StoppedByCap,
+                 ground::TooFewIterations, ground::TooFewForBudgets, ground::Idle,
+                 ground::OnlyCounters, ground::Acquitted>;
+
+struct Reason {
+  std::string target;
+  Ground ground;
+  std::string failure;  // That ended the run, if one did.
+};
+
+}  // namespace leakloop::verdict

@@ -1,0 +1,141 @@
+#include "reports/note_wording.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "reports/reason_wording.h"
+#include "reports/remedies.h"
+#include "support/text.h"
+
+namespace leakloop::reports {
+namespace {
+
+struct RemarkWording {
+  const Note& note;
+
+  std::string operator()(const remark::PinHolds& held) const {
+    const Pin& pin = note.pins.front();
+    const std::string most = count_of(held.most_held, "old loader");
+    switch (note.kind) {
+      case NoteKind::kKnownLeak:
+        return fmt::format("{} leaks {} through {}, which is accepted: {}", held.family,
+                           count_of(pin.loaders, "loader"), title_of(pin), pin.known);
+      case NoteKind::kSlowRelease:
+        return fmt::format(
+            "{}: up to {} piled up, but time frees them: the oldest went within {}. Held for good, "
+            "this would be a leak.",
+            held.family, most, format_duration(held.delay));
+      case NoteKind::kUnconfirmed:
+        return fmt::format(
+            "{}: a pin that holds {} still grew when the run ended, too early to tell a leak from "
+            "a cache.",
+            held.family, most);
+      default:
+        return fmt::format(
+            "{}: a pin held at most {} in any dump, and {}.", held.family, most,
+            held.has_let_go ? "lets old ones go"
+                            : "has gained none in " + count_of(held.quiet_iterations, "iteration"));
+    }
+  }
+
+  std::string operator()(const remark::MayLeak& finding) const {
+    return headline_of({finding.leak}, "may leak");
+  }
+
+  std::string operator()(const remark::SoftlyHeld& soft) const {
+    return fmt::format(
+        "{}: {} held only through soft references, which is no leak. The JVM frees them when the "
+        "heap runs short or metaspace is full{}.",
+        soft.family, count_of(soft.loaders, "loader"),
+        soft.in_gradle ? "; but a Gradle daemon quits before that, at 80% of its metaspace cap"
+                       : "");
+  }
+
+  std::string operator()(const remark::ClassesMultiply& growth) const {
+    std::vector<std::string> parts;
+    parts.reserve(growth.series.size());
+    for (const ClassSeries& series : growth.series) {
+      parts.push_back(fmt::format("{} of {}{}{}", series.count, series.pattern,
+                                  series.source.empty() ? "" : " from ", series.source));
+    }
+    return fmt::format(
+        "Metaspace rises while loaders do not: {} gains {:.1f} classes an iteration, and keeps "
+        "them as long as it lives.{}",
+        growth.loader_type, growth.per_iteration,
+        parts.empty() ? ""
+                      : fmt::format(" Loaded since the warm-up, and still there: {}.",
+                                    fmt::join(parts, "; ")));
+  }
+
+  std::string operator()(const remark::ResourceGrows& growth) const {
+    const Resource& resource = growth.resource;
+    std::string text = fmt::format("{} rises by {} an iteration.", subject_of(resource),
+                                   amount_of(resource, growth.per_iteration));
+    for (const GrowingClass& each : growth.classes) {
+      const std::string gain = each.is_in_bytes
+                                   ? format_bytes(each.per_iteration)
+                                   : fmt::format("{:.1f} instances", each.per_iteration);
+      text += fmt::format(" {} gains {} an iteration{}{}.", each.name, gain,
+                          each.holder.empty() ? "" : ", held by ", each.holder);
+    }
+    if (!growth.classes.empty() || growth.has_budget) return text;
+    return text + fmt::format(" Set assert.{}.per_iteration to {}fail past that budget.",
+                              resource.key,
+                              resource.key == kHeap.key ? "have the classes named, and to " : "");
+  }
+
+  std::string operator()(const remark::CapTooSmall& metaspace) const {
+    return fmt::format(
+        "No loaders pile up, yet the metaspace cap of {} {}: the load itself needs that much. "
+        "Raise the cap.",
+        format_bytes(static_cast<double>(metaspace.cap)),
+        metaspace.ran_out ? "ran out" : "is nearly used up");
+  }
+
+  std::string operator()(const remark::NothingUnloaded& run) const {
+    return fmt::format("{} of {} iterations after the warm-up loaded classes and unloaded none.",
+                       run.iterations, run.of_iterations);
+  }
+
+  std::string operator()(const remark::KnownEntry& entry) const {
+    const std::string subject =
+        fmt::format("The known leak {} ({})", entry.fingerprint, entry.reason);
+    if (entry.accepted.empty()) return subject + " no longer occurs; remove its entry.";
+    std::vector<std::string> titles;
+    titles.reserve(entry.accepted.size());
+    for (const Pin& pin : entry.accepted) titles.push_back(title_of(pin));
+    return fmt::format(
+        "{} accepts {} culprits: {}. `leakloop report --accept` replaces it with an entry for "
+        "each; delete those that you do not accept.",
+        subject, titles.size(), fmt::join(titles, "; "));
+  }
+
+  std::string operator()(remark::WipedDump /*remark*/) const {
+    return "The strings of this dump were wiped, so threads have no names and loaders go by their "
+           "classes. Give --classpath to have the lines found.";
+  }
+
+  std::string operator()(remark::SingleDump /*remark*/) const {
+    return "One dump cannot tell a bounded cache from a leak. `leakloop run` repeats the redeploy, "
+           "and shows whether these loaders keep growing.";
+  }
+
+  std::string operator()(const remark::SeveralDumps& file) const {
+    return fmt::format("The file holds {} dumps; this is the last.", file.count);
+  }
+
+  std::string operator()(const remark::DamagedDump& dump) const {
+    return fmt::format(
+        "This is a partial analysis: the dump is damaged {}. Roots and references may be missing, "
+        "so a leak may go unseen.",
+        dump.damage);
+  }
+};
+
+}  // namespace
+
+std::string text_of(const Note& note) {
+  return note.remark ? std::visit(RemarkWording{note}, *note.remark) : note.text;
+}
+
+}  // namespace leakloop::reports

@@ -1,0 +1,223 @@
+#include "reports/reason_wording.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "analyzers/model/finding.h"
+#include "reports/remedies.h"
+#include "support/regex.h"
+#include "support/text.h"
+
+namespace leakloop::reports {
+namespace {
+
+namespace ground = verdict::ground;
+
+// A loader's label is what people call it, if that is one name: "shop", "plugin.jar".
+std::string short_name_of(const Leak& leak) {
+  constexpr size_t kLongestLabel = 60;
+  const std::string_view rest =
+      std::string_view(leak.family).substr(std::min(leak.type.size(), leak.family.size()));
+  std::string type = leak.type.substr(leak.type.find_last_of(".$") + 1);
+  if (rest.size() <= 3 || rest == " (various)") return type;
+  if (rest.size() > kLongestLabel) {
+    const size_t first_end = rest.find(", ");
+    return first_end > kLongestLabel ? type : type.append(rest.substr(0, first_end)) + ", ...)";
+  }
+  const std::string_view label = rest.substr(2, rest.size() - 3);
+  // Build tools and hosts give these names to the folders of any program.
+  const bool says_nothing = full_match(label, "classes|main|webapp|ROOT|driver|.*\\*");
+  return says_nothing || contains(label, " ") ? type.append(rest) : std::string(label);
+}
+
+std::string pace_of(const Finding& finding) {
+  const std::vector<int>& generations = finding.pin().generations;
+  if (generations.size() < 2) return count_of(finding.pin().loaders, "class loader");
+  const double rate = finding.leak().per_iteration.value_or(0) * finding.pin().loaders /
+                      std::max(1, finding.leak().loaders);
+  if (rate > 1.5) return fmt::format("{:.0f} class loaders in each iteration", rate);
+  if (rate > 0.75) return "a class loader in each iteration";
+  return fmt::format("a class loader every {:.3g} iterations",
+                     std::round(10 / std::max(rate, 1e-3)) / 10);
+}
+
+// Words the ground of one target's verdict.
+struct GroundWording {
+  std::vector<Leak> leaks;
+  std::string failure;
+
+  std::string operator()(const ground::PinConvicted& pin) const {
+    using enum ground::PinConvicted::Of;
+    const std::string age = format_duration(pin.oldest_seconds);
+    std::string grounds = "The strict mode allows no old loader to stay.";
+    if (pin.of == kPilingUp) {
+      grounds = fmt::format(
+          "They are closed, the oldest is {} old, and assert.loaders.max_held allows {}.", age,
+          pin.max_held);
+    } else if (pin.of == kGrowth) {
+      grounds =
+          fmt::format("The oldest is {} old, and there is no bound up to {}.", age, pin.loaders);
+    }
+    return fmt::format("{} {}{}", headline_of(leaks, "leaks"), grounds,
+                       failure.empty() ? "" : " " + failure);
+  }
+
+  std::string operator()(const ground::BudgetsBroken& broken) const {
+    std::vector<std::string> sentences;
+    sentences.reserve(broken.overruns.size());
+    for (const auto& [resource, per_iteration, budget] : broken.overruns) {
+      sentences.push_back(fmt::format("{} grows by {} an iteration; assert.{} allows {}.",
+                                      subject_of(resource), amount_of(resource, per_iteration),
+                                      resource.key, amount_of(resource, budget)));
+    }
+    return fmt::to_string(fmt::join(sentences, " "));
+  }
+
+  std::string operator()(ground::Failed /*ground*/) const { return failure; }
+
+  std::string operator()(ground::OutOfMetaspace /*ground*/) const {
+    return failure + " No dump shows a leak. Raise max_metaspace and run again.";
+  }
+
+  std::string operator()(const ground::Obstructed& target) const { return target.obstacle; }
+
+  std::string operator()(const ground::Unconfirmed& pin) const {
+    return fmt::format(
+        "{} The run ended before {}", headline_of(leaks, "may leak"),
+        pin.lacking_age
+            ? fmt::format("its loaders were {} old. Give it more time, or lower loop.confirm.",
+                          format_duration(*pin.lacking_age))
+            : "that could be told from a pool. Give it more iterations.");
+  }
+
+  std::string operator()(const ground::NoDump& pile) const {
+    return fmt::format(
+        "Loaders of {} pile up, but only dumps can tell a leak from a cache, {}", pile.loader_type,
+        pile.is_forbidden ? "and dump.when is never. Set it to leak."
+                          : "and the run ended before they could. Give it more time.");
+  }
+
+  std::string operator()(const ground::NoPath& pile) const {
+    return fmt::format(
+        "Loaders of {} pile up and survive full collections, but the dump shows no strong or "
+        "soft path to them. They may wait for a blocked finalizer, or hang on something that "
+        "dumps omit, such as native code or the stack of a virtual thread.",
+        pile.loader_type);
+  }
+
+  std::string operator()(ground::WentWhileIdle /*ground*/) const {
+    return "Loaders piled up until memory ran short, and went while the target stood idle. A leak "
+           "on a thread that ends when idle does the same. Give the target more memory.";
+  }
+
+  std::string operator()(const ground::StillFilling& pin) const {
+    return fmt::format(
+        "A pin holds {} of {}, has let none go and still gains one now and then. That is a rare "
+        "leak or a cache that is filling up: give the run more iterations.",
+        count_of(pin.loaders, "old loader"), pin.loader_type);
+  }
+
+  std::string operator()(ground::StoppedByCap /*ground*/) const {
+    return "Loaders rose until the metaspace cap was full, so the cap may be all that stopped "
+           "them. Raise it and run again.";
+  }
+
+  std::string operator()(const ground::TooFewIterations& run) const {
+    if (run.after_warmup == 0)
+      return "No iteration came after the warm-up. Raise loop.iterations or lower loop.warmup.";
+    return fmt::format(
+        "{} after the warm-up cannot rule out a leak. Run at least {} after it, or set "
+        "assert.loaders.mode to strict.",
+        count_of(run.after_warmup, "iteration"), run.needed);
+  }
+
+  std::string operator()(ground::TooFewForBudgets /*ground*/) const {
+    return "A budget needs more iterations after the warm-up. Raise loop.iterations.";
+  }
+
+  std::string operator()(const ground::Idle& run) const {
+    return fmt::format(
+        "The loop did next to nothing in the target: {} after the warm-up made {} of loaders, and "
+        "classes did not keep coming or going to the end. Check that this is the right JVM and "
+        "that the redeploy works, or set assert.allow_idle.",
+        count_of(run.iterations, "iteration"), count_of(run.generations, "generation"));
+  }
+
+  std::string operator()(const ground::OnlyCounters& watch) const {
+    const std::string trend =
+        watch.classes_per_sample
+            ? fmt::format("Loaded classes {} ({:+.1f} a sample, of late).",
+                          watch.classes_rise ? "keep rising" : "do not keep rising",
+                          *watch.classes_per_sample)
+            : fmt::format("{} after the warm-up cannot show whether classes pile up.",
+                          count_of(watch.samples, "sample"));
+    return trend + (watch.needs_dumps ? " Only dumps can tell a leak from a cache: see --dump-at."
+                                      : " Counters alone cannot rule out a leak: see --gc.");
+  }
+
+  std::string operator()(const ground::Acquitted& run) const {
+    return fmt::format("No {}loaders leaked. {}{}", run.has_accepted_leaks ? "other " : "",
+                       coverage_words(run),
+                       run.has_soft_growth ? " But softly held loaders pile up." : "");
+  }
+
+  static std::string coverage_words(const ground::Acquitted& run) {
+    const std::string length = fmt::format("{} in {}", count_of(run.iterations, "iteration"),
+                                           format_duration(run.seconds));
+    if (run.loader_type.empty())
+      return length +
+             " made no loader after the warm-up, so a leak that needs a new one could not show.";
+    const std::string blind_spot =
+        run.rarest_leak < 2 ? "that spares most generations"
+                            : fmt::format("rarer than one generation in {}", run.rarest_leak);
+    return fmt::format("{} made {} of {}, {} after the warm-up. A leak {} could have been missed.",
+                       length, count_of(run.generations, "generation"),
+                       run.loader_type.substr(run.loader_type.find_last_of(".$") + 1),
+                       run.judged_generations, blind_spot);
+  }
+};
+
+}  // namespace
+
+std::string reason_of(const verdict::Judgement& judgement) {
+  std::vector<std::string> parts;
+  std::set<std::string> said;
+  for (const verdict::Reason& reason : judgement.reasons) {
+    GroundWording wording{.failure = reason.failure};
+    std::ranges::copy_if(judgement.leaks, std::back_inserter(wording.leaks),
+                         [&](const Leak& leak) { return leak.target == reason.target; });
+    const std::string text = std::visit(wording, reason.ground);
+    if (said.insert(text).second)
+      parts.push_back(judgement.by_target.size() > 1 ? reason.target + ": " + text : text);
+  }
+  return fmt::to_string(fmt::join(parts, " "));
+}
+
+std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb) {
+  const std::vector<Finding> findings = findings_of(leaks);
+  if (findings.empty()) return "";
+  const Finding& worst = findings.front();
+  const int loaders = worst.pin().loaders;
+  const double each = static_cast<double>(worst.heap_bytes + worst.metaspace_bytes.value_or(0)) /
+                      std::max(1, loaders);
+  return fmt::format("{} {} {} ({}{}{}), through {}.", short_name_of(worst.leak()), verb,
+                     pace_of(worst),
+                     worst.pin().generations.size() > 1 ? fmt::format("{} so far, ", loaders) : "",
+                     format_bytes(each), loaders > 1 ? " each" : "", title_of(worst.pin()));
+}
+
+std::string subject_of(const Resource& resource) {
+  if (resource.in_bytes) return fmt::format("The {}", resource.key);
+  return fmt::format("The number of {}{}", resource.key == kDescriptors.key ? "open " : "",
+                     resource.key);
+}
+
+std::string amount_of(const Resource& resource, double amount) {
+  return resource.in_bytes ? format_bytes(amount) : fmt::format("{:.3g}", amount);
+}
+
+}  // namespace leakloop::reports
