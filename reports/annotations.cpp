@@ -81,6 +81,11 @@ std::string indented(const Json& json) {
 Annotated annotated(const Batch& batch) {
   Annotated subject{.file = "scenario.yaml"};
   for (const Cell& cell : batch.cells) {
+    const auto has_stopped = [](const TargetResult& target) {
+      return target.shortage.value_or(Shortage::kTime) != Shortage::kTime;
+    };
+    if (std::ranges::any_of(cell.run.targets, has_stopped))
+      subject.early_stops.push_back(cell.run.reason);
     if (outcome_of(cell.run) != Verdict::kLeak) continue;
     subject.leaks.insert(subject.leaks.end(), cell.run.leaks.begin(), cell.run.leaks.end());
   }
@@ -107,8 +112,13 @@ std::string sarif(const Annotated& subject) {
                        {"locations", Json::array({location})},
                        {"partialFingerprints", {{"leakloop/v2", finding_of(*pin)}}}});
   }
-  const Json run{{"tool", {{"driver", {{"name", "leakloop"}, {"rules", rules}}}}},
-                 {"results", results}};
+  Json run{{"tool", {{"driver", {{"name", "leakloop"}, {"rules", rules}}}}}, {"results", results}};
+  Json notifications = Json::array();
+  for (const std::string& reason : subject.early_stops)
+    notifications.push_back({{"level", "warning"}, {"message", {{"text", sarif_text(reason)}}}});
+  if (!notifications.empty())
+    run["invocations"] = Json::array(
+        {{{"executionSuccessful", true}, {"toolExecutionNotifications", notifications}}});
   return indented({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                    {"version", "2.1.0"},
                    {"runs", Json::array({run})}});
@@ -137,6 +147,9 @@ std::string workflow_commands(const Annotated& subject) {
                         property("Class loader leak (" + std::string(name_of(pin->cause)) + ")"),
                         percent_encoded(printable(message), [](char c) { return c != '%'; }));
   }
+  for (const std::string& reason : subject.early_stops)
+    text += fmt::format("::warning::{}\n",
+                        percent_encoded(printable(reason), [](char c) { return c != '%'; }));
   return text;
 }
 

@@ -138,6 +138,7 @@ View view_of(const Pin& pin, const ObjectUrl& url_of) {
                 {"jar", shown_unless_empty(pin.jar)},
                 {"culprit", shown_unless_empty(pin.culprit)},
                 {"holds", shown(hold_line(pin))},
+                {"facts", shown_unless_empty(facts_line(pin))},
                 {"fingerprint", shown(pin.fingerprint)},
                 {"root", shown(pin.root)},
                 {"pin_site", pin.sites.empty() ? View(false) : view_of_site(pin.sites.front())},

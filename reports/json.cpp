@@ -52,6 +52,9 @@ Json encode(const T& value) {
 auto value_named(std::string_view name, Verdict /*type*/) { return verdict_named(name); }
 auto value_named(std::string_view name, NoteKind /*type*/) { return note_kind_named(name); }
 auto value_named(std::string_view name, Cause /*type*/) { return cause_named(name); }
+auto value_named(std::string_view name, Ruling /*type*/) { return ruling_named(name); }
+auto value_named(std::string_view name, Limit::Kind /*type*/) { return limit_kind_named(name); }
+auto value_named(std::string_view name, Shortage /*type*/) { return shortage_named(name); }
 auto value_named(std::string_view name, PinState /*type*/) { return pin_state_named(name); }
 
 // A missing key keeps its default, so that a later release can add keys.
@@ -110,6 +113,7 @@ Json encode_findings(std::span<const Leak> leaks) {
     for (const auto& [leak, member] : finding.members)
       pins.push_back({{"fingerprint", member->fingerprint}, {"family", leak->family}});
     findings.push_back({{"fingerprint", finding_of(pin)},
+                        {"kind", "loaders"},
                         {"target", finding.leak().target},
                         {"headline", headline_of(pin)},
                         {"advice", advice_of(pin)},
@@ -122,6 +126,7 @@ Json encode_findings(std::span<const Leak> leaks) {
                         {"heap_bytes", finding.heap_bytes},
                         {"minor", finding.is_minor},
                         {"pins", pins}});
+    if (pin.limit.is_stated()) findings.back()["limit"] = encode(pin.limit);
   }
   return findings;
 }

@@ -51,6 +51,51 @@ void fields(Is<Site> auto& site, auto&& field) {
   field("text", site.text);
 }
 
+void fields(Is<Limit> auto& limit, auto&& field) {
+  field("kind", limit.kind);
+  field("entries", limit.entries);
+  field("seconds", limit.seconds);
+  field("size", limit.size);
+  field("method", limit.method);
+}
+
+void fields(Is<PinFacts::AtDump> auto& dump, auto&& field) {
+  field("iteration", dump.iteration);
+  field("loaders", dump.loaders);
+  field("from_before", dump.from_before);
+  field("closed", dump.closed);
+  field("kept", dump.kept);
+  field("released", dump.released);
+  field("oldest_seconds", dump.oldest_seconds);
+  field("follows_pause", dump.follows_pause);
+  field("outdated", dump.outdated);
+  field("old_of_type", dump.old_of_type);
+}
+
+void fields(Is<PinFacts::Generations> auto& generations, auto&& field) {
+  field("count", generations.count);
+  field("oldest", generations.oldest);
+  field("newest", generations.newest);
+  field("longest_gap", generations.longest_gap);
+  field("in_newer_half", generations.in_newer_half);
+  field("oldest_seconds", generations.oldest_seconds);
+  field("looped_seconds", generations.looped_seconds);
+}
+
+void fields(Is<PinFacts> auto& facts, auto&& field) {
+  field("dumps", facts.dumps);
+  field("generations", facts.generations);
+  field("first_iteration", facts.first_iteration);
+  field("warmup_end", facts.warmup_end);
+  field("seconds_per_iteration", facts.seconds_per_iteration);
+  field("freed_after", facts.freed_after);
+  field("oldest_went_after", facts.oldest_went_after);
+  field("limit", facts.limit);
+  field("room", facts.room);
+  field("short_of", facts.shortage);
+  field("ran_out_of_memory", facts.ran_out_of_memory);
+}
+
 void fields(Is<Pin> auto& pin, auto&& field) {
   field("cause", pin.cause);
   field("suspect", pin.suspect);
@@ -72,6 +117,9 @@ void fields(Is<Pin> auto& pin, auto&& field) {
   sentence_field("sites_missing", pin, pin.sites_missing, lack_of_sites, field);
   field("loader_type", pin.loader_type);
   field("v1_suspects", pin.v1_suspects);
+  field("limit", pin.limit);
+  field("ruling", pin.ruling);
+  field("facts", pin.facts);
 }
 
 void fields(Is<HeldLoader> auto& loader, auto&& field) {
@@ -198,6 +246,11 @@ void fields(Is<ForecastBasis> auto& basis, auto&& field) {
   field("limit", basis.limit);
 }
 
+void fields(Is<FailureRecord> auto& failure, auto&& field) {
+  field("text", failure.text);
+  field("out_of_metaspace", failure.out_of_metaspace);
+}
+
 void fields(Is<TargetResult> auto& target, auto&& field) {
   field("name", target.name);
   field("pid", target.process.pid);
@@ -206,9 +259,14 @@ void fields(Is<TargetResult> auto& target, auto&& field) {
   field("java_version", target.java_version);
   field("collector", target.collector);
   field("unload_source", target.unload_source);
-  field("max_metaspace", target.max_metaspace);
+  field("max_metaspace", target.caps.metaspace);
+  field("quits_at_share", target.caps.expires_at);
+  field("max_heap", target.caps.heap);
   field("first_iteration", target.first_iteration);
   field("cut_short", target.cut_short);
+  field("short_of", target.shortage);
+  field("failure", target.failure);
+  field("obstacle", target.obstacle);
   field("verdict", target.verdict);
   field("loaders_per_iteration", target.loaders_per_iteration);
   field("metaspace_per_iteration", target.metaspace_per_iteration);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reports/fact_wording.h"
 #include "reports/reason_wording.h"
 #include "reports/remedies.h"
 #include "support/text.h"
@@ -10,12 +11,52 @@
 namespace leakloop::reports {
 namespace {
 
+std::string outlook_words(const remark::SoftlyHeld& soft) {
+  using enum remark::SoftlyHeld::Outlook;
+  const std::string expiry = format_duration(soft.seconds_to_expire);
+  switch (soft.outlook) {
+    case kFreedInTime:
+      return "The JVM will not die of them: it frees them when the heap runs short or metaspace is "
+             "full.";
+    case kUnknown:
+      return "The JVM frees them when the heap runs short or metaspace is full; but a Gradle "
+             "daemon quits before that, at 80% of its metaspace cap.";
+    case kNoCap:
+      return "The daemon will not die of them: it has no metaspace cap to quit at, and frees them "
+             "when the heap runs short.";
+    case kWithinLimit:
+      return fmt::format(
+          "The daemon will not die of them: their holder keeps about {} at most, and those fit.",
+          soft.limit);
+    case kLevelledOff:
+      return "The daemon will not die of them: they no longer take up more of its metaspace.";
+    case kExpireFirst:
+      return fmt::format(
+          "The daemon will not die of them at this pace: its metaspace would last until about "
+          "build {}, and the JVM frees them sooner, once they have not been used for about {}.",
+          soft.last_build, expiry);
+    case kQuits:
+      return fmt::format(
+          "But the daemon will quit at about build {}, when 80% of its metaspace cap is used. "
+          "Raise -XX:MaxMetaspaceSize, or set -XX:SoftRefLRUPolicyMSPerMB=0 to have them freed at "
+          "once.",
+          soft.last_build);
+  }
+  return "";
+}
+
 struct RemarkWording {
   const Note& note;
 
   std::string operator()(const remark::PinHolds& held) const {
     const Pin& pin = note.pins.front();
-    const std::string most = count_of(held.most_held, "old loader");
+    const PinFacts facts = pin.facts.value_or(PinFacts());
+    const std::string most = count_of(facts.most_held(), "old loader");
+    if (pin.ruling == Ruling::kExpires || pin.ruling == Ruling::kWithinLimit) {
+      if (pin.known.empty())
+        return fmt::format("{}: a pin held up to {}, and its holder {}.", held.family, most,
+                           limit_phrase(facts.limit));
+    }
     switch (note.kind) {
       case NoteKind::kKnownLeak:
         return fmt::format("{} leaks {} through {}, which is accepted: {}", held.family,
@@ -24,7 +65,11 @@ struct RemarkWording {
         return fmt::format(
             "{}: up to {} piled up, but time frees them: the oldest went within {}. Held for good, "
             "this would be a leak.",
-            held.family, most, format_duration(held.delay));
+            held.family, most,
+            format_duration(facts.freed_after.value_or(facts.oldest_went_after.value_or(0))));
+      case NoteKind::kLetThrough:
+        return fmt::format("{}: a pin holds {}, which assert.loaders.tolerance lets through.",
+                           held.family, most);
       case NoteKind::kUnconfirmed:
         return fmt::format(
             "{}: a pin that holds {} still grew when the run ended, too early to tell a leak from "
@@ -33,8 +78,12 @@ struct RemarkWording {
       default:
         return fmt::format(
             "{}: a pin held at most {} in any dump, and {}.", held.family, most,
-            held.has_let_go ? "lets old ones go"
-                            : "has gained none in " + count_of(held.quiet_iterations, "iteration"));
+            facts.has_let_go()
+                ? "lets old ones go"
+                : "has gained none in " +
+                      count_of(facts.last().iteration -
+                                   (pin.generations.empty() ? 0 : pin.generations.back()),
+                               "iteration"));
     }
   }
 
@@ -42,13 +91,16 @@ struct RemarkWording {
     return headline_of({finding.leak}, "may leak");
   }
 
-  std::string operator()(const remark::SoftlyHeld& soft) const {
+  std::string operator()(const remark::Ignored& pile) const {
     return fmt::format(
-        "{}: {} held only through soft references, which is no leak. The JVM frees them when the "
-        "heap runs short or metaspace is full{}.",
-        soft.family, count_of(soft.loaders, "loader"),
-        soft.in_gradle ? "; but a Gradle daemon quits before that, at 80% of its metaspace cap"
-                       : "");
+        "{}: {} piled up, which assert.loaders.ignore lets through. Nothing was asked about what "
+        "holds them.",
+        pile.name, count_of(pile.loaders, "old loader"));
+  }
+
+  std::string operator()(const remark::SoftlyHeld& soft) const {
+    return fmt::format("{}: {} held only through soft references, which is no leak. {}",
+                       soft.family, count_of(soft.loaders, "loader"), outlook_words(soft));
   }
 
   std::string operator()(const remark::ClassesMultiply& growth) const {

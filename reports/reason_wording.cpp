@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "analyzers/model/finding.h"
+#include "reports/fact_wording.h"
 #include "reports/remedies.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -45,25 +46,53 @@ std::string pace_of(const Finding& finding) {
                      std::round(10 / std::max(rate, 1e-3)) / 10);
 }
 
+// Says what a conviction rests on, and for mere growth what it cannot rule out.
+std::string grounds_of(const ground::PinConvicted& pin) {
+  if (pin.ruling == Ruling::kBreaksStrictMode)
+    return "The strict mode allows no old loader to stay.";
+  const PinFacts::AtDump& dump = pin.facts.dumps.at(pin.dump);
+  const Limit& limit = pin.facts.limit;
+  const bool is_never_emptied = limit.kind >= Limit::Kind::kKeyed && !pin.facts.has_let_go();
+  const std::string lasting =
+      is_never_emptied ? "nothing ever removes them"
+                       : fmt::format("the oldest is {} old", format_duration(dump.oldest_seconds));
+  if (pin.ruling == Ruling::kPilesUp)
+    return fmt::format("They are closed, {}, and assert.loaders.max_held allows {}.", lasting,
+                       pin.max_held);
+  const bool has_passed_limit =
+      (limit.entries &&
+       std::max<int64_t>(limit.size, pin.facts.generations.count) > *limit.entries) ||
+      (limit.seconds && dump.oldest_seconds > *limit.seconds);
+  if (limit.is_stated() && !has_passed_limit) {
+    const std::string excess =
+        dump.closed > 0
+            ? fmt::format("they are closed, and assert.loaders.max_held allows {}", pin.max_held)
+            : fmt::format("the JVM has room for only {} more", pin.facts.room.value_or(0));
+    return fmt::format("Their holder {}, but {}.", limit_phrase(limit), excess);
+  }
+  return fmt::format("{}{}, and there is no bound up to {}.",
+                     static_cast<char>(std::toupper(lasting.front())), lasting.substr(1),
+                     dump.loaders);
+}
+
+std::string early_stop_words(const verdict::EarlyStop& stop) {
+  const std::string start = fmt::format(" The run stopped early, after {}, since ",
+                                        count_of(stop.iterations, "iteration"));
+  if (stop.shortage == Shortage::kTime) return start + "loop.duration was up.";
+  if (stop.shortage == Shortage::kOfAnotherTarget)
+    return start + "another target was about to run out of memory.";
+  return start + fmt::format("the JVM was about to run out of {}.", name_of(stop.shortage));
+}
+
 // Words the ground of one target's verdict.
 struct GroundWording {
   std::vector<Leak> leaks;
   std::string failure;
 
+  std::string afterwards() const { return failure.empty() ? "" : " " + failure; }
+
   std::string operator()(const ground::PinConvicted& pin) const {
-    using enum ground::PinConvicted::Of;
-    const std::string age = format_duration(pin.oldest_seconds);
-    std::string grounds = "The strict mode allows no old loader to stay.";
-    if (pin.of == kPilingUp) {
-      grounds = fmt::format(
-          "They are closed, the oldest is {} old, and assert.loaders.max_held allows {}.", age,
-          pin.max_held);
-    } else if (pin.of == kGrowth) {
-      grounds =
-          fmt::format("The oldest is {} old, and there is no bound up to {}.", age, pin.loaders);
-    }
-    return fmt::format("{} {}{}", headline_of(leaks, "leaks"), grounds,
-                       failure.empty() ? "" : " " + failure);
+    return fmt::format("{} {}{}", headline_of(leaks, "leaks"), grounds_of(pin), afterwards());
   }
 
   std::string operator()(const ground::BudgetsBroken& broken) const {
@@ -74,7 +103,7 @@ struct GroundWording {
                                       subject_of(resource), amount_of(resource, per_iteration),
                                       resource.key, amount_of(resource, budget)));
     }
-    return fmt::to_string(fmt::join(sentences, " "));
+    return fmt::format("{}{}", fmt::join(sentences, " "), afterwards());
   }
 
   std::string operator()(ground::Failed /*ground*/) const { return failure; }
@@ -86,12 +115,21 @@ struct GroundWording {
   std::string operator()(const ground::Obstructed& target) const { return target.obstacle; }
 
   std::string operator()(const ground::Unconfirmed& pin) const {
+    const std::string headline = headline_of(leaks, "may leak");
+    if (pin.ruling == Ruling::kLimitUnread) {
+      return fmt::format(
+          "{} Their holder {}, and the run did not reach it. Loop for longer, or give that limit a "
+          "lower value.",
+          headline, limit_phrase(pin.limit));
+    }
+    if (pin.ruling == Ruling::kMayBePool)
+      return headline +
+             " The run ended before that could be told from a pool. Give it more iterations.";
     return fmt::format(
-        "{} The run ended before {}", headline_of(leaks, "may leak"),
-        pin.lacking_age
-            ? fmt::format("its loaders were {} old. Give it more time, or lower loop.confirm.",
-                          format_duration(*pin.lacking_age))
-            : "that could be told from a pool. Give it more iterations.");
+        "{} The run ended before its loaders were {} old{}. Give it more time, or lower "
+        "loop.confirm.",
+        headline, format_duration(pin.confirm),
+        pin.ruling == Ruling::kMayBeCache ? ", pauses aside" : "");
   }
 
   std::string operator()(const ground::NoDump& pile) const {
@@ -116,7 +154,7 @@ struct GroundWording {
 
   std::string operator()(const ground::StillFilling& pin) const {
     return fmt::format(
-        "A pin holds {} of {}, has let none go and still gains one now and then. That is a rare "
+        "A pin holds {} of {}, and may gain more. That is a rare "
         "leak or a cache that is filling up: give the run more iterations.",
         count_of(pin.loaders, "old loader"), pin.loader_type);
   }
@@ -160,7 +198,15 @@ struct GroundWording {
   }
 
   std::string operator()(const ground::Acquitted& run) const {
-    return fmt::format("No {}loaders leaked. {}{}", run.has_accepted_leaks ? "other " : "",
+    std::string let_through;
+    for (const auto& [key, loaders] : {std::pair("ignore", run.ignored_loaders),
+                                       std::pair("tolerance", run.tolerated_loaders)}) {
+      if (loaders > 0)
+        let_through +=
+            fmt::format("assert.loaders.{} let {} through. ", key, count_of(loaders, "old loader"));
+    }
+    return fmt::format("{}No {}loaders leaked. {}{}", let_through,
+                       run.has_accepted_leaks || !let_through.empty() ? "other " : "",
                        coverage_words(run),
                        run.has_soft_growth ? " But softly held loaders pile up." : "");
   }
@@ -190,7 +236,8 @@ std::string reason_of(const verdict::Judgement& judgement) {
     GroundWording wording{.failure = reason.failure};
     std::ranges::copy_if(judgement.leaks, std::back_inserter(wording.leaks),
                          [&](const Leak& leak) { return leak.target == reason.target; });
-    const std::string text = std::visit(wording, reason.ground);
+    const std::string text = std::visit(wording, reason.ground) +
+                             (reason.early_stop ? early_stop_words(*reason.early_stop) : "");
     if (said.insert(text).second)
       parts.push_back(judgement.by_target.size() > 1 ? reason.target + ": " + text : text);
   }

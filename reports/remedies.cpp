@@ -213,7 +213,11 @@ std::string title_of(const Pin& pin) {
 
 std::string advice_of(const Pin& pin) {
   if (!pin.explanation) return pin.advice;
-  return filled_in(words_for(pin.explanation->remedy, pin.cause).advice, pin, *pin.explanation);
+  const std::string advice =
+      filled_in(words_for(pin.explanation->remedy, pin.cause).advice, pin, *pin.explanation);
+  const bool has_remover =
+      pin.limit.kind == Limit::Kind::kEmptiedElsewhere && !pin.limit.method.empty();
+  return has_remover ? fmt::format("{} {} removes from it.", advice, pin.limit.method) : advice;
 }
 
 std::string lack_of_sites(const Pin& pin) {

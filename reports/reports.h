@@ -67,6 +67,7 @@ std::string junit(const Batch& batch);
 struct Annotated {
   std::vector<Leak> leaks;
   std::string file;
+  std::vector<std::string> early_stops;  // The reason of each run that memory cut short.
 };
 
 // Only the leaks that fail the gate: neither unconfirmed ones, nor those of a positive control.

@@ -77,6 +77,10 @@ class Screen {
     if (!lack_of_sites(pin).empty()) line("  No line: " + lack_of_sites(pin), kFaint);
   }
 
+  void facts(const Pin& pin) {
+    if (const std::string text = facts_line(pin); !text.empty()) line("  " + text, kFaint);
+  }
+
   // What to change, and where.
   void explanation(const Pin& pin, std::string_view label) {
     line();
@@ -100,7 +104,9 @@ class Screen {
                      names_target ? " in " + finding.leak().target : "", hold_line(pin),
                      name_of(pin.cause), finding_of(pin)),
          kFaint);
-    if (with_path) path(pin);
+    if (!with_path) return;
+    facts(pin);
+    path(pin);
   }
 
   void note(const Note& note, size_t most_paths, bool names_target) {

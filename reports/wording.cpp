@@ -168,7 +168,7 @@ std::string slope_line(const TargetResult& target) {
 
 std::string forecast_line(const TargetResult& target) {
   if (!target.forecast) return "";
-  const std::string cap = format_bytes(static_cast<double>(target.max_metaspace));
+  const std::string cap = format_bytes(static_cast<double>(target.caps.metaspace));
   if (!target.forecast_basis) {
     return fmt::format(
         "The run forecast that the metaspace cap of {} ends the JVM at about iteration {}.", cap,
@@ -180,7 +180,7 @@ std::string forecast_line(const TargetResult& target) {
       "iteration {}.",
       basis.is_of_committed ? "Committed" : "Used", format_bytes(static_cast<double>(basis.bytes)),
       format_bytes(basis.per_iteration),
-      basis.limit < target.max_metaspace
+      basis.limit < target.caps.metaspace
           ? fmt::format("{}, where a daemon with a cap of {} quits,",
                         format_bytes(static_cast<double>(basis.limit)), cap)
           : "its cap of " + cap,

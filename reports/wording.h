@@ -9,6 +9,7 @@
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
 #include "analyzers/verdict/comparison.h"
+#include "reports/fact_wording.h"
 #include "reports/note_wording.h"
 #include "reports/remedies.h"
 

@@ -96,7 +96,10 @@ Examined trace_old_loaders(const Graph& graph, Roots& roots, const Families& fam
       .file = graph.dump().name(), .counts = catalog.counts, .partial = !catalog.damage.empty()};
   for (const Family& family : found) {
     if (family.old_loaders > 0) analysis.leaks.push_back(leak_of(family));
-    if (!family.soft_holders.empty()) analysis.notes.push_back(soft_only_note(family));
+    using enum remark::SoftlyHeld::Outlook;
+    if (!family.soft_holders.empty())
+      analysis.notes.push_back(
+          soft_only_note(family, {.outlook = family.in_gradle ? kUnknown : kFreedInTime}));
   }
   std::ranges::stable_sort(analysis.leaks, std::greater(), &Leak::retained_bytes);
   add_notes(analysis, graph, roots);

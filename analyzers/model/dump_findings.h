@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "analyzers/model/cause.h"
-#include "analyzers/model/limit.h"
+#include "analyzers/model/pin_facts.h"
 
 namespace leakloop {
 
@@ -91,6 +91,9 @@ struct Pin {
   std::string loader_type;
   std::vector<std::string> v1_suspects;  // Whatever a `v1` fingerprint may have blamed for it.
   Limit limit;
+  // Only a run has these two, and only in its result.
+  std::optional<PinFacts> facts;
+  std::optional<Ruling> ruling;
 
   // A pin that was just found has this. One from a run folder has the words that it was stored
   // with instead: `headline`, `advice` and `sites_missing`.

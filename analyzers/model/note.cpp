@@ -17,6 +17,7 @@ constexpr std::array kNamedKinds{
     NamedKind{kBounded, "bounded"},
     NamedKind{kSlowRelease, "slow-release"},
     NamedKind{kUnconfirmed, "unconfirmed"},
+    NamedKind{kLetThrough, "let-through"},
     NamedKind{kClassGrowth, "class-growth"},
     NamedKind{kHeapGrowth, "heap-growth"},
     NamedKind{kThreadGrowth, "thread-growth"},

@@ -16,6 +16,7 @@ enum class NoteKind : uint8_t {
   kBounded,
   kSlowRelease,
   kUnconfirmed,
+  kLetThrough,
   kClassGrowth,
   kHeapGrowth,
   kThreadGrowth,

@@ -33,20 +33,37 @@ namespace remark {
 // Of the note's first pin, which is the one that held most.
 struct PinHolds {
   std::string family;
-  int most_held = 0;
-  bool has_let_go = false;
-  int quiet_iterations = 0;
-  double delay = 0;
 };
 
 struct MayLeak {
   Leak leak;
 };
 
+// Old loaders that assert.loaders.ignore keeps from being judged.
+struct Ignored {
+  std::string name;  // Of their type or their family.
+  std::string type;
+  int loaders = 0;
+};
+
 struct SoftlyHeld {
+  // What will become of the JVM.
+  enum class Outlook : uint8_t {
+    kFreedInTime,  // It frees them before it would run out of memory.
+    kUnknown,      // It is a Gradle daemon, of which there is only a dump.
+    kNoCap,        // It is a Gradle daemon that has no cap to quit at.
+    kWithinLimit,  // Their holder keeps no more than `limit`, and those fit.
+    kLevelledOff,
+    kExpireFirst,  // It would quit at `last_build`, but they expire before that.
+    kQuits,        // At `last_build`.
+  };
+
   std::string family;
   int loaders = 0;
-  bool in_gradle = false;
+  Outlook outlook = Outlook::kFreedInTime;
+  int64_t limit = 0;
+  int last_build = 0;
+  double seconds_to_expire = 0;  // For which the JVM keeps a soft reference that is not used.
 };
 
 struct ClassesMultiply {
@@ -92,7 +109,7 @@ struct DamagedDump {
 
 }  // namespace remark
 
-using Remark = std::variant<remark::PinHolds, remark::MayLeak, remark::SoftlyHeld,
+using Remark = std::variant<remark::PinHolds, remark::MayLeak, remark::Ignored, remark::SoftlyHeld,
                             remark::ClassesMultiply, remark::ResourceGrows, remark::CapTooSmall,
                             remark::NothingUnloaded, remark::KnownEntry, remark::WipedDump,
                             remark::SingleDump, remark::SeveralDumps, remark::DamagedDump>;

@@ -16,6 +16,8 @@ namespace {
 constexpr std::array<std::string_view, 6> kVerdictNames{"pass", "inconclusive", "failed",
                                                         "leak", "running",      "interrupted"};
 constexpr std::array<std::string_view, 3> kPinStateNames{"growing", "bounded", "expiring"};
+constexpr std::array<std::string_view, 4> kShortageNames{"time", "heap", "metaspace",
+                                                         "another-target"};
 
 }  // namespace
 
@@ -29,6 +31,14 @@ std::string_view name_of(PinState state) { return kPinStateNames.at(static_cast<
 
 std::optional<PinState> pin_state_named(std::string_view name) {
   return value_named<PinState>(kPinStateNames, name);
+}
+
+std::string_view name_of(Shortage shortage) {
+  return kShortageNames.at(static_cast<size_t>(shortage));
+}
+
+std::optional<Shortage> shortage_named(std::string_view name) {
+  return value_named<Shortage>(kShortageNames, name);
 }
 
 int total_loaders(const LoaderCounts& counts) {
@@ -58,11 +68,11 @@ Leak leak_of(const Family& family) {
           .duplicates = family.duplicates};
 }
 
-Note soft_only_note(const Family& family) {
+Note soft_only_note(const Family& family, remark::SoftlyHeld outlook) {
+  outlook.family = family.name;
+  outlook.loaders = family.soft;
   constexpr size_t kMostPaths = 2;
-  Note note{.kind = NoteKind::kSoftOnly,
-            .pins = family.soft_holders,
-            .remark = remark::SoftlyHeld{family.name, family.soft, family.in_gradle}};
+  Note note{.kind = NoteKind::kSoftOnly, .pins = family.soft_holders, .remark = std::move(outlook)};
   note.pins.resize(std::min(note.pins.size(), kMostPaths));
   return note;
 }

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analyzers/model/caps.h"
 #include "analyzers/model/dump_findings.h"
 #include "analyzers/model/leak.h"
 #include "analyzers/model/life_spans.h"
@@ -29,7 +30,7 @@ std::optional<Verdict> verdict_named(std::string_view name);
 
 std::vector<Pin> pins_of(std::span<const Holding> holdings);
 Leak leak_of(const Family& family);
-Note soft_only_note(const Family& family);
+Note soft_only_note(const Family& family, remark::SoftlyHeld outlook);
 
 // Whether any glob fits the type, its simple name or the family.
 bool matches_any(std::span<const std::string> globs, const std::string& type,
@@ -60,6 +61,12 @@ struct ForecastBasis {
   int64_t limit = 0;             // The cap, or the size at which a daemon quits.
 };
 
+// What is kept of the Failure that ended a run early.
+struct FailureRecord {
+  std::string text;
+  bool out_of_metaspace = false;
+};
+
 struct TargetResult {
   std::string name;
   ProcessIdentity process;
@@ -67,9 +74,13 @@ struct TargetResult {
   std::string java_version;
   std::string collector;
   std::string unload_source;  // "log" or "counters".
-  int64_t max_metaspace = 0;  // Zero if there is no cap.
-  int first_iteration = 0;    // Of the series that is judged.
-  bool cut_short = false;     // The run ended because its time or a JVM's memory was used up.
+  Caps caps;
+  int first_iteration = 0;  // Of the series that is judged.
+  bool cut_short = false;   // The run ended because its time or a JVM's memory was used up.
+  std::optional<Shortage>
+      shortage;  // Which of them. Earlier releases did not store it, nor the next two.
+  std::optional<FailureRecord> failure;
+  std::string obstacle;
   Verdict verdict = Verdict::kRunning;
   // The slopes after the warm-up. Each is missing unless two samples measured it.
   std::optional<double> loaders_per_iteration;

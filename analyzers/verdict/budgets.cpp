@@ -7,6 +7,7 @@
 
 #include "analyzers/model/loader_types.h"
 #include "analyzers/verdict/series.h"
+#include "analyzers/verdict/thresholds.h"
 
 namespace leakloop::verdict {
 namespace {
@@ -69,33 +70,46 @@ struct GrowthNote {
   int64_t least_rise;  // From each third of a run to the next.
 };
 
-constexpr std::array kGrowthNotes{GrowthNote{kHeap, NoteKind::kHeapGrowth, 512 << 10},
-                                  GrowthNote{kThreads, NoteKind::kThreadGrowth, 2},
-                                  GrowthNote{kDescriptors, NoteKind::kDescriptorGrowth, 2}};
+constexpr GrowthNote kHeapNote{kHeap, NoteKind::kHeapGrowth, 512 << 10};
+constexpr std::array kCountNotes{GrowthNote{kThreads, NoteKind::kThreadGrowth, 2},
+                                 GrowthNote{kDescriptors, NoteKind::kDescriptorGrowth, 2}};
+
+// The heap that the old loaders of the last dump have taken, for each iteration.
+double heap_of_old_loaders(const Evidence& evidence) {
+  if (evidence.dumps.empty()) return 0;
+  double bytes = 0;
+  for (const Family& family : evidence.dumps.back().families)
+    bytes += static_cast<double>(family.freed_bytes);
+  return bytes / std::max(1, evidence.dumps.back().iteration - evidence.origin);
+}
 
 void note_growth(const Evidence& evidence, const Policy& policy, const GrowthNote& growth,
-                 std::vector<Note>& notes) {
+                 int64_t noise, std::vector<GrowingClass> classes, std::vector<Note>& notes) {
   const Resource& resource = growth.resource;
-  const bool is_heap = growth.kind == NoteKind::kHeapGrowth;
-  // A large heap moves by megabytes for no reason.
-  const int64_t noise =
-      is_heap ? evidence.samples.from(evidence.lives.warmup_end()).heap_used / 20 : 0;
   double rate = steady_growth(evidence, resource, std::max(growth.least_rise, noise));
-  const std::vector<GrowingClass> classes =
-      is_heap ? evidence.growing_classes : std::vector<GrowingClass>();
   if (rate <= 0 && classes.empty()) return;
   if (rate <= 0) rate = rate_of(evidence, resource.measure);
   const bool has_budget = policy.budgets.contains(std::string(resource.key));
   notes.push_back(
-      {.kind = growth.kind, .remark = remark::ResourceGrows{resource, rate, has_budget, classes}});
+      {.kind = growth.kind,
+       .remark = remark::ResourceGrows{resource, rate, has_budget, std::move(classes)}});
+}
+
+// A large heap moves by megabytes for no reason. Old loaders explain their own bytes, and about as
+// much again for what the JVM keeps about them.
+void note_heap_growth(const Evidence& evidence, const Policy& policy, std::vector<Note>& notes) {
+  const double explained = 2 * heap_of_old_loaders(evidence);
+  if (explained > 0 && rate_of(evidence, &Sample::heap_used) <= explained) return;
+  const int64_t noise = evidence.samples.from(evidence.lives.warmup_end()).heap_used / 20;
+  note_growth(evidence, policy, kHeapNote, noise, evidence.growing_classes, notes);
 }
 
 void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
   const auto cap = static_cast<double>(evidence.caps.metaspace);
   const auto used = static_cast<double>(evidence.last_sample().metaspace_used);
-  const double limit = cap * (evidence.caps.expires_at > 0 ? evidence.caps.expires_at : 1);
+
   const bool ran_out = evidence.failure && evidence.failure->out_of_metaspace;
-  if (!ran_out && (cap == 0 || used < 0.9 * limit)) return;
+  if (!ran_out && (cap == 0 || used < 0.9 * evidence.caps.fatal_metaspace())) return;
   notes.push_back({.kind = NoteKind::kCapTooSmall,
                    .remark = remark::CapTooSmall{evidence.caps.metaspace, ran_out}});
 }
@@ -103,25 +117,33 @@ void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
 }  // namespace
 
 std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy,
-                               bool loaders_pile_up) {
+                               Explained explained) {
   std::vector<Note> notes;
   if (evidence.samples.empty()) return notes;
-  note_class_growth(evidence, notes);
-  if (notes.empty() && !loaders_pile_up) note_small_cap(evidence, notes);
-  for (const GrowthNote& growth : kGrowthNotes) {
-    if (!growth.resource.in_bytes || !loaders_pile_up) note_growth(evidence, policy, growth, notes);
+  if (!explained.counts) note_class_growth(evidence, notes);
+  if (notes.empty() && !explained.counts && !explained.cap) note_small_cap(evidence, notes);
+  if (!explained.heap || !evidence.growing_classes.empty())
+    note_heap_growth(evidence, policy, notes);
+  for (const GrowthNote& growth : kCountNotes) {
+    if (!explained.counts) note_growth(evidence, policy, growth, 0, {}, notes);
   }
   return notes;
 }
 
 ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy) {
+  // The first iterations of a healthy JVM cost more than its later ones. So if trouble has ended a
+  // run before its plan, a budget must be broken clearly.
+  constexpr double kClearly = 2;
+  const bool is_unfinished = (evidence.failure || !evidence.obstacle.empty()) &&
+                             !evidence.ran_out_of_memory() &&
+                             evidence.iterations() < stretch_of(policy);
   ground::BudgetsBroken broken;
   for (const Resource& resource : kResources) {
     const auto budget = policy.budgets.find(std::string(resource.key));
     if (budget == policy.budgets.end()) continue;
     const double rate = steady_growth(evidence, resource, 1);
     constexpr double kRounding = 1e-6;
-    if (rate > budget->second + kRounding)
+    if (rate > (is_unfinished ? kClearly : 1) * budget->second + kRounding)
       broken.overruns.push_back({resource, rate, budget->second});
   }
   return broken;

@@ -10,10 +10,15 @@
 
 namespace leakloop::verdict {
 
-// On classes and resources that grow, and on a cap that is too small. Where loaders pile up, they
-// explain the heap and the cap.
-std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy,
-                               bool loaders_pile_up);
+// The growth that old loaders account for, and that so needs no note of its own.
+struct Explained {
+  bool counts = false;  // Of classes, threads and descriptors.
+  bool cap = false;     // That metaspace is nearly full.
+  bool heap = false;    // All of it. What a dump has measured of them is allowed for in any case.
+};
+
+// On classes and resources that grow, and on a cap that is too small.
+std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy, Explained explained);
 
 // It has no overruns if each budget holds.
 ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy);

@@ -49,7 +49,7 @@ bool is_stopped_by_cap(const Evidence& evidence) {
         std::max(margin, (committed[index] - committed[index - 1]) / evidence.samples.stride());
   }
   const Sample& last = evidence.last_sample();
-  return !evidence.is_cut_short && last.metaspace_committed + margin >= cap &&
+  return !evidence.shortage && last.metaspace_committed + margin >= cap &&
          total_loaders(last.families) >
              total_loaders(evidence.samples.from(evidence.origin + 1).families);
 }

@@ -32,4 +32,15 @@ void Evidence::add_pause(double length, double until) {
   paused_since_sample += length;
 }
 
+double Evidence::seconds_per_iteration() const {
+  if (samples.empty()) return 0;
+  double spent = seconds - samples.kept().front().seconds - paused_seconds;
+  for (const DumpFindings& dump : dumps) spent -= dump.cost_seconds;
+  return std::max(0.0, spent) / std::max(1, last_iteration() - lives.first_iteration());
+}
+
+bool Evidence::ran_out_of_memory() const {
+  return (failure && failure->out_of_metaspace) || (!dumps.empty() && dumps.back().post_mortem);
+}
+
 }  // namespace leakloop::verdict

@@ -11,20 +11,6 @@
 
 namespace leakloop::verdict {
 
-// What is kept of the Failure that ended a run early.
-struct FailureRecord {
-  std::string text;
-  bool out_of_metaspace = false;
-};
-
-// What a JVM may use, in bytes. Zero stands for no limit.
-struct Caps {
-  int64_t metaspace = 0;
-  double expires_at = 0;  // The share of that cap at which a daemon quits; zero if it does not.
-  int64_t heap = 0;
-  int64_t machine = 0;  // The metaspace that the machine has room for, where there is no cap.
-};
-
 // Sums over every sample, since a long run keeps only some of the samples themselves.
 struct Totals {
   int failed = 0;
@@ -51,6 +37,12 @@ struct Evidence {
   int last_iteration() const { return samples.empty() ? origin : last_sample().iteration; }
   int iterations() const { return last_iteration() - origin; }
 
+  // The seconds of an iteration at the full pace, its sample included.
+  double seconds_per_iteration() const;
+
+  // Whether the JVM threw an OutOfMemoryError.
+  bool ran_out_of_memory() const;
+
   std::string target;
   int origin;
   SampleSeries samples;
@@ -61,7 +53,7 @@ struct Evidence {
   double seconds = 0;         // Of the run, at the latest sample, dump or pause.
   double paused_seconds = 0;  // In all.
   double paused_since_sample = 0;
-  bool is_cut_short = false;  // No more iterations can be had: time or memory is used up.
+  std::optional<Shortage> shortage;  // Once this is set, no more iterations can be had.
 
   std::vector<ClassSeries> multiplying;
   std::vector<GrowingClass> growing_classes;

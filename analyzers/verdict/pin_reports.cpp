@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analyzers/model/finding.h"
+#include "analyzers/verdict/room.h"
 #include "analyzers/verdict/thresholds.h"
 
 namespace leakloop::verdict {
@@ -40,7 +41,7 @@ std::vector<Share> shares_of(const PinRecord& record) {
   std::vector<Share> shares;
   shares.reserve(shown.holdings.size());
   for (const auto& [family, holding] : shown.holdings) shares.push_back({&record, family, holding});
-  if (record.state != PinState::kGrowing || record.ruling == Ruling::kAccepted) return shares;
+  if (record.state != PinState::kGrowing || record.is_accepted()) return shares;
   const auto leave_out = [&](const auto& is_no_part) {
     if (!std::ranges::all_of(shares, is_no_part)) std::erase_if(shares, is_no_part);
   };
@@ -69,6 +70,9 @@ Pin pin_of(const Share& share) {
                                   held_by(pin.fingerprint, record.sightings.front()).first);
   }
   pin.known = record.known;
+  pin.limit = record.facts.limit;
+  pin.facts = record.facts;
+  pin.ruling = record.ruling;
   return pin;
 }
 
@@ -83,15 +87,6 @@ double loaders_per_iteration(const std::vector<HeldLoader>& loaders, const Evide
       std::ranges::upper_bound(loaders, of_this_run->generation, {}, &HeldLoader::generation);
   return static_cast<double>(loaders.end() - newer) /
          (loaders.back().generation - of_this_run->generation);
-}
-
-// The JVM tells the sizes only of types of loader. The classes of one type are much alike in size,
-// while its loaders are not.
-double metaspace_per_class(const std::string& type, int iteration, const Evidence& evidence) {
-  const LoaderCounts& counts = evidence.samples.from(iteration).families;
-  const LoaderCount count = counts.contains(type) ? counts.at(type) : LoaderCount{};
-  return static_cast<double>(count.bytes) /
-         static_cast<double>(std::max<int64_t>(1, count.classes));
 }
 
 // A dump measures what all old loaders of a family retain. Where a cache holds some of them, the
@@ -128,40 +123,20 @@ Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence) {
   return leak;
 }
 
-int most_held(const PinRecord& record) {
-  size_t most = 0;
-  for (const Sighting& sighting : record.sightings) most = std::max(most, sighting.loaders.size());
-  return static_cast<int>(most);
-}
-
 // A loader of the last iteration may be closed and still be at work, and so may one or two that
 // only an earlier dump saw.
 bool is_worth_a_note(const PinRecord& record) {
   const Sighting& last = record.last();
   const bool holds_older =
       !last.loaders.empty() && last.loaders.front().generation < last.dump->iteration;
-  return holds_older || most_held(record) >= kLeastGenerations;
+  return holds_older || record.facts.most_held() >= kLeastGenerations;
 }
 
 NoteKind kind_of_note(const PinRecord& record) {
-  if (record.ruling == Ruling::kAccepted) return NoteKind::kKnownLeak;
+  if (record.is_accepted()) return NoteKind::kKnownLeak;
+  if (record.ruling == Ruling::kTolerated) return NoteKind::kLetThrough;
   if (record.state == PinState::kExpiring) return NoteKind::kSlowRelease;
   return record.state == PinState::kGrowing ? NoteKind::kUnconfirmed : NoteKind::kBounded;
-}
-
-// `share` is of the pin that held most.
-remark::PinHolds remark_on(const Share& share) {
-  const PinRecord& record = *share.record;
-  return {share.family->name, most_held(record), record.has_let_go, record.quiet_iterations(),
-          record.delay.value_or(0)};
-}
-
-void add_soft_notes(const Evidence& evidence, std::vector<Note>& notes) {
-  if (evidence.dumps.empty()) return;
-  for (const Family& family : evidence.dumps.back().families) {
-    if (family.soft >= kLeastGenerations && !family.soft_holders.empty())
-      notes.push_back(soft_only_note(family));
-  }
 }
 
 }  // namespace
@@ -179,13 +154,13 @@ std::vector<Leak> leaks_through(std::span<const PinRecord* const> pins, const Ev
   return leaks;
 }
 
-std::vector<Note> notes_on(std::span<const PinRecord* const> pins, const Evidence& evidence) {
+std::vector<Note> notes_on(std::span<const PinRecord* const> pins) {
   // A carried loader joins the note on its carrier, and an accepted finding has one note of its
   // own.
   std::vector<Share> all;
   std::map<std::string, std::string> subjects;
   for (const PinRecord* record : pins) {
-    if (record->ruling != Ruling::kAccepted && !is_worth_a_note(*record)) continue;
+    if (!record->is_accepted() && !is_worth_a_note(*record)) continue;
     for (const Share& share : shares_of(*record)) {
       all.push_back(share);
       const Pin& pin = share.holding->pin;
@@ -204,12 +179,14 @@ std::vector<Note> notes_on(std::span<const PinRecord* const> pins, const Evidenc
   for (auto& [key, shares] : by_kind_and_subject) {
     std::ranges::stable_sort(shares, std::greater(), [](const Share& share) {
       const Pin& pin = share.holding->pin;
-      return std::tuple(pin.fingerprint == finding_of(pin), most_held(*share.record), pin.loaders);
+      return std::tuple(pin.fingerprint == finding_of(pin), share.record->facts.most_held(),
+                        pin.loaders);
     });
-    Note& note = notes.emplace_back(Note{.kind = key.first, .remark = remark_on(shares.front())});
+    Note& note = notes.emplace_back(
+        Note{.kind = key.first, .remark = remark::PinHolds{shares.front().family->name}});
     for (const Share& share : shares) note.pins.push_back(pin_of(share));
   }
-  add_soft_notes(evidence, notes);
+
   return notes;
 }
 

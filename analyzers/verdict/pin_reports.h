@@ -12,7 +12,7 @@ namespace leakloop::verdict {
 // One leak for each family that these pins hold, with no other pin in it.
 std::vector<Leak> leaks_through(std::span<const PinRecord* const> pins, const Evidence& evidence);
 
-// Notes on pins that are no part of a leak, and on softly held loaders that pile up.
-std::vector<Note> notes_on(std::span<const PinRecord* const> pins, const Evidence& evidence);
+// Notes on pins that are no part of a leak.
+std::vector<Note> notes_on(std::span<const PinRecord* const> pins);
 
 }  // namespace leakloop::verdict

@@ -17,13 +17,6 @@ using enum Step::Kind;
 // A dump is moved to the middle or the end of the plan if it would come within this factor of it.
 constexpr double kDumpSlack = 1.25;
 
-// Dumps that are closer than this many iterations show little that is new.
-constexpr int kLeastDumpGap = 3;
-
-// Loaders get their first dump this many iterations before memory runs out, to leave room for the
-// slow pace.
-constexpr double kRoomForConfirming = 7;
-
 // Picks the next step. It keeps no state, so a resumed run plans as the first one would have. The
 // first of these that applies decides:
 //  1. A leak is proven, and the scenario wants no more: stop.
@@ -44,19 +37,21 @@ class Planner {
         records_(pin_records(evidence, policy)),
         survivors_(survivors_of(evidence, policy)),
         room_(room_in_iterations(evidence)),
+        pace_(evidence.seconds_per_iteration()),
         last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()),
         dump_count_(last_dump_ == nullptr ? 0 : last_dump_->iteration - evidence.origin) {}
 
   Step next() const {
     if (policy_.stop_on_leak && has_leak()) return {kStop};
-    if (!evidence_.is_cut_short && (time_is_up() || memory_is_up())) {
+    if (!is_cut_short() && time_is_up()) return {kCutShort};
+    if (!is_cut_short() && memory_is_up()) {
       // Only a fresh dump can say that memory is still going to a pin.
-      return {!time_is_up() && !last_dump_is_fresh() ? kDump : kCutShort};
+      return {.kind = last_dump_is_fresh() ? kCutShort : kDump, .shortage = room_.of};
     }
     if (const double until = end_of_wait(); until > 0 && seconds_left() > 0) return wait(until);
     if (dump_is_due()) return {kDump};
     const bool wants_more = count_ < policy_.iterations || any_pin(&Planner::earns_iterations);
-    if (wants_more && !evidence_.is_cut_short) return {kIterate};
+    if (wants_more && !is_cut_short()) return {kIterate};
     return settle();
   }
 
@@ -65,16 +60,11 @@ class Planner {
     return std::ranges::any_of(records_, [&](const PinRecord& pin) { return (this->*test)(pin); });
   }
 
-  bool has_leak() const { return std::ranges::any_of(records_, is_leak, &PinRecord::ruling); }
+  bool has_leak() const { return std::ranges::any_of(records_, &PinRecord::is_leak); }
+  bool is_cut_short() const { return evidence_.shortage.has_value(); }
 
-  // The seconds of an iteration at the full pace, its sample included.
-  double pace() const {
-    double spent =
-        evidence_.seconds - evidence_.samples.kept().front().seconds - evidence_.paused_seconds;
-    for (const DumpFindings& dump : evidence_.dumps) spent -= dump.cost_seconds;
-    return std::max(0.0, spent) /
-           std::max(1, evidence_.last_iteration() - evidence_.lives.first_iteration());
-  }
+  // The iterations that the slow pace takes while loaders age, and one to spare.
+  double room_for_waiting() const { return 1 + policy_.confirm / kSlowPaceSeconds; }
 
   // What `duration` leaves, after the time for one more dump.
   double seconds_left() const {
@@ -82,13 +72,17 @@ class Planner {
     return policy_.duration.value_or(HUGE_VAL) - evidence_.seconds - dump;
   }
 
-  bool time_is_up() const { return seconds_left() <= pace(); }
+  bool time_is_up() const { return seconds_left() <= pace_; }
 
-  // A healthy load and soft references are left to the cap: only a pin is a reason to stop.
-  bool memory_is_up() const { return room_ < 1 && any_pin(&Planner::takes_memory); }
+  // Only a pin that will not stop by itself is a reason to stop the run. A healthy load, a cache
+  // that
+  // fits and soft references are left to the cap.
+  bool memory_is_up() const { return room_.iterations < 1 && any_pin(&Planner::takes_memory); }
 
   bool takes_memory(const PinRecord& pin) const {
-    return pin.state == PinState::kGrowing || pin.ruling == Ruling::kNeedsTime;
+    return (is_growing(pin.facts) && pin.ruling != Ruling::kWithinLimit) ||
+           pin.ruling == Ruling::kMayExpire ||
+           (count_ >= policy_.iterations && earns_iterations(pin));
   }
 
   bool last_dump_is_fresh() const {
@@ -98,12 +92,12 @@ class Planner {
 
   // Whether the pin's loaders must age at a slow pace, rather than while the loop runs.
   bool waits(const PinRecord& pin) const {
-    if (pin.ruling == Ruling::kNeedsTime) return true;
-    if (pin.ruling != Ruling::kNeedsLooping && pin.ruling != Ruling::kNeedsIterations) return false;
-    const double left = pin.last().judged.front().born + policy_.confirm - pin.last().dump->seconds;
-    const double room_at_dump = room_ + count_ - dump_count_;
-    return left > 0 &&
-           (evidence_.is_cut_short || room_at_dump < 2 + policy_.confirm / kSlowPaceSeconds);
+    if (pin.standing() == Standing::kNeedsTime) return true;
+    if (pin.standing() != Standing::kNeedsLooping && pin.standing() != Standing::kNeedsIterations)
+      return false;
+    const double room_at_dump = room_.iterations + count_ - dump_count_;
+    return pin.facts.generations.oldest_seconds < policy_.confirm && !is_cut_short() &&
+           room_at_dump < 1 + room_for_waiting();
   }
 
   // The oldest loader of the pin's last sighting that may still be there; null if all have gone.
@@ -112,7 +106,9 @@ class Planner {
     for (const auto& [address, life] : evidence_.lives.alive()) {
       if (life.type == pin.type) alive.insert(life.generation);
     }
-    const auto& held = pin.state == PinState::kGrowing ? pin.last().judged : pin.last().loaders;
+    const auto& held = pin.state == PinState::kGrowing
+                           ? made_after(pin.facts.warmup_end, pin.last().loaders)
+                           : std::span(pin.last().loaders);
     const auto found = std::ranges::find_if(
         held, [&](const HeldLoader& loader) { return alive.contains(loader.generation); });
     return found == held.end() ? nullptr : &*found;
@@ -140,7 +136,7 @@ class Planner {
     const bool has_paused = evidence_.paused_seconds > last_dump_->paused_seconds;
     if (evidence_.seconds >= until && has_paused) return {kDump};
     const double idle = evidence_.seconds - evidence_.last_sample().seconds;
-    if (evidence_.is_cut_short || !has_paused) return pause(until - evidence_.seconds);
+    if (is_cut_short() || !has_paused) return pause(until - evidence_.seconds);
     if (idle >= kSlowPaceSeconds) return {kIterate};
     return pause(std::min(until - evidence_.seconds, kSlowPaceSeconds - idle));
   }
@@ -148,31 +144,31 @@ class Planner {
   // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
   // are.
   bool earns_iterations(const PinRecord& pin) const {
-    if (pin.ruling == Ruling::kNeedsLooping) return true;
-    const bool is_cheap = pace() <= kCheapIterationSeconds;
-    if (has_leak() && !is_cheap) return false;
-    if (pin.ruling == Ruling::kNeedsIterations) return true;
-    if (pin.ruling != Ruling::kMayYetGrow || has_leak() || room_ < 1) return false;
-    const int stretch = stretch_of(policy_);
-    int stretches = pin.may_gain_again ? kStretchesToConvict : 1;
-    if (is_cheap) stretches = kMostPlans - 1;
-    return dump_count_ < int64_t{policy_.iterations} + stretches * stretch;
+    if (pin.standing() == Standing::kNeedsLooping) return true;
+    if (pin.standing() == Standing::kNeedsIterations)
+      return !has_leak() || pace_ <= kCheapIterationSeconds;
+    if (pin.standing() != Standing::kInDoubt || has_leak()) return false;
+    // A pin that lets loaders go is most likely a pool, which is not worth many slow iterations.
+    if (pin.facts.has_let_go() && pace_ > kCheapIterationSeconds)
+      return dump_count_ < int64_t{policy_.iterations} + kStretchesToBeSure * stretch_of(policy_);
+    return dump_count_ < most_iterations_of(policy_);
   }
 
   // The count at which a small growing pin is looked at again. Each look is a chance to catch a
   // pool letting go, and a pile of closed loaders must be seen before it is flushed.
   double next_look_at(const PinRecord& pin) const {
     const Sighting& now = pin.last();
-    const bool is_pending = pin.ruling == Ruling::kNeedsIterations ||
-                            (pin.ruling == Ruling::kNeedsLooping && now.closed > 0);
-    if (!is_pending || std::ssize(now.judged) > pool_size_of(policy_)) return HUGE_VAL;
+    const int closed = pin.facts.last().closed;
+    const bool is_pending = pin.standing() == Standing::kNeedsIterations ||
+                            (pin.standing() == Standing::kNeedsLooping && closed > 0);
+    if (!is_pending || pin.facts.generations.count > pool_size_of(policy_)) return HUGE_VAL;
     double gap = stretch_of(policy_) / 2.0;
-    if (now.closed > 0) {
+    if (closed > 0) {
       const double iterations_each =
-          (now.dump->iteration - now.loaders.front().generation + 1.0) / now.closed;
-      gap = std::min(gap, (policy_.max_held + 2 - now.closed) * iterations_each);
+          (now.dump->iteration - now.loaders.front().generation + 1.0) / closed;
+      gap = std::min(gap, (policy_.max_held + 2 - closed) * iterations_each);
     }
-    return dump_count_ + std::max<double>(gap, kLeastDumpGap);
+    return dump_count_ + std::max<double>(gap, kLeastGenerations);
   }
 
   double next_dump_count() const {
@@ -187,9 +183,9 @@ class Planner {
   }
 
   bool has_looped_enough(const PinRecord& pin) const {
-    return pin.ruling == Ruling::kNeedsLooping &&
+    return pin.standing() == Standing::kNeedsLooping &&
            evidence_.seconds - evidence_.paused_seconds >=
-               pin.last().judged.front().born + policy_.confirm;
+               pin.last().dump->seconds - pin.facts.generations.oldest_seconds + policy_.confirm;
   }
 
   bool holds_loaders(const PinRecord& pin) const { return !pin.last().loaders.empty(); }
@@ -197,10 +193,9 @@ class Planner {
   bool dump_is_due() const {
     if (policy_.dump_when == DumpWhen::kNever || last_dump_is_fresh()) return false;
     const bool has_survivors = !survivors_.generations.empty();
-    const bool is_over = evidence_.is_cut_short || count_ >= policy_.iterations;
-    const bool lacks_last_dump = evidence_.is_cut_short
-                                     ? dump_count_ < count_ || any_pin(&Planner::waits)
-                                     : dump_count_ < policy_.iterations;
+    const bool is_over = is_cut_short() || count_ >= policy_.iterations;
+    const bool lacks_last_dump = is_cut_short() ? dump_count_ < count_ || any_pin(&Planner::waits)
+                                                : dump_count_ < policy_.iterations;
     if (is_over && lacks_last_dump) {
       return has_survivors || survivors_.has_first_generation || any_pin(&Planner::holds_loaders) ||
              policy_.mode == Mode::kStrict;
@@ -210,15 +205,15 @@ class Planner {
     if (!has_survivors) return false;
     if (last_dump_ != nullptr && count_ >= next_dump_count()) return true;
     const bool is_far_from_last =
-        count_ >= std::max<double>(dump_count_ + kLeastDumpGap, kDumpSlack * dump_count_);
-    if (room_ < kRoomForConfirming && is_far_from_last) return true;
+        count_ >= std::max<double>(dump_count_ + kLeastGenerations, kDumpSlack * dump_count_);
+    if (room_.iterations < room_for_waiting() && is_far_from_last) return true;
     const bool piles_up = std::ssize(survivors_.generations) >= kLeastGenerations;
-    return last_dump_ == nullptr && count_ >= policy_.warmup + kFirstDumpAfterWarmup &&
+    return last_dump_ == nullptr && count_ >= policy_.warmup + kLeastJudged &&
            (piles_up || count_ == policy_.iterations / 2);
   }
 
   bool may_be_expiring(const PinRecord& pin) const {
-    return pin.has_let_go && pin.state == PinState::kBounded && holds_loaders(pin);
+    return pin.facts.has_let_go() && pin.state == PinState::kBounded && holds_loaders(pin);
   }
 
   // A last short wait tells loaders that time frees from those that a cache keeps.
@@ -227,7 +222,7 @@ class Planner {
                               ? !survivors_.generations.empty()
                               : !has_leak() && any_pin(&Planner::may_be_expiring);
     const double left = policy_.settle - evidence_.paused_since_sample;
-    return may_tell && left > 0 && !evidence_.is_cut_short ? pause(left) : Step{kDone};
+    return may_tell && left > 0 && !is_cut_short() ? pause(left) : Step{kDone};
   }
 
   const Evidence& evidence_;
@@ -235,7 +230,8 @@ class Planner {
   int count_;
   std::vector<PinRecord> records_;
   Survivors survivors_;
-  double room_;
+  Room room_;
+  double pace_;
   const DumpFindings* last_dump_;
   int dump_count_;
 };
@@ -244,7 +240,7 @@ class Planner {
 
 Step next_step(const Evidence& evidence, const Policy& policy) {
   if (!evidence.obstacle.empty() || evidence.failure) return {kDone};
-  if (evidence.samples.empty()) return {evidence.is_cut_short ? kDone : kIterate};
+  if (evidence.samples.empty()) return {evidence.shortage ? kDone : kIterate};
   return Planner(evidence, policy).next();
 }
 

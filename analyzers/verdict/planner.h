@@ -1,5 +1,8 @@
 #pragma once
 
+// The third step of a verdict: from the facts that the rule still lacks to the next step of the
+// run.
+
 #include <cstdint>
 
 #include "analyzers/verdict/evidence.h"
@@ -20,7 +23,8 @@ struct Step {
   };
 
   Kind kind = Kind::kDone;
-  double seconds = 0;  // Of a pause.
+  double seconds = 0;                   // Of a pause.
+  Shortage shortage = Shortage::kTime;  // That cuts the run short.
 };
 
 Step next_step(const Evidence& evidence, const Policy& policy);

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "analyzers/model/caps.h"
+#include "analyzers/model/pin_facts.h"
 #include "analyzers/model/resource.h"
 
 namespace leakloop::verdict {
@@ -16,11 +18,9 @@ namespace ground {
 // These are grounds for `leak`.
 
 struct PinConvicted {
-  enum class Of : uint8_t { kGrowth, kPilingUp, kStrictMode };
-
-  Of of = Of::kGrowth;
-  double oldest_seconds = 0;
-  int loaders = 0;
+  Ruling ruling = Ruling::kGrows;
+  PinFacts facts;
+  size_t dump = 0;  // Of the facts, the one that convicts.
   int max_held = 0;
 };
 
@@ -46,7 +46,9 @@ struct Obstructed {
 };
 
 struct Unconfirmed {
-  std::optional<double> lacking_age;  // That its loaders had to reach, if they have not.
+  Ruling ruling = Ruling::kMayBePool;
+  Limit limit;
+  double confirm = 0;
 };
 
 struct NoDump {
@@ -96,6 +98,8 @@ struct Acquitted {
   int judged_generations = 0;
   int rarest_leak = 0;  // A leak of one generation in more than this could have been missed.
   bool has_accepted_leaks = false;
+  int ignored_loaders = 0;
+  int tolerated_loaders = 0;
   bool has_soft_growth = false;
 };
 
@@ -108,10 +112,17 @@ using Ground =
                  ground::TooFewIterations, ground::TooFewForBudgets, ground::Idle,
                  ground::OnlyCounters, ground::Acquitted>;
 
+// The run had fewer iterations than it wanted.
+struct EarlyStop {
+  Shortage shortage = Shortage::kTime;
+  int iterations = 0;
+};
+
 struct Reason {
   std::string target;
   Ground ground;
   std::string failure;  // That ended the run, if one did.
+  std::optional<EarlyStop> early_stop;
 };
 
 }  // namespace leakloop::verdict

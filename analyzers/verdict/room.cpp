@@ -9,9 +9,10 @@
 namespace leakloop::verdict {
 namespace {
 
-// Above this share of the heap, collectors thrash and a Gradle daemon quits.
+// The shares of what a JVM has free after its warm-up that a run may use up. Beyond that share of
+// the heap, collectors thrash.
 constexpr double kUsableHeapShare = 0.7;
-constexpr double kUsableMetaspaceShare = 0.95;
+constexpr double kUsableMetaspaceShare = 0.9;
 constexpr size_t kRecentSamples = 32;
 
 // The JVM holds committed memory against the cap; a daemon that expires watches what is used.
@@ -19,13 +20,29 @@ int64_t Sample::* capped_measure(const Caps& caps) {
   return caps.expires_at > 0 ? &Sample::metaspace_used : &Sample::metaspace_committed;
 }
 
-double metaspace_limit(const Caps& caps) {
-  return static_cast<double>(caps.metaspace) * (caps.expires_at > 0 ? caps.expires_at : 1);
+// The size at which a run has used this share of what was free after its warm-up; zero without a
+// cap.
+double ceiling_of(double cap, double share, int64_t Sample::* measure, const Evidence& evidence) {
+  if (cap == 0 || evidence.samples.empty()) return 0;
+  const auto start =
+      static_cast<double>(evidence.samples.from(evidence.lives.warmup_end()).*measure);
+  return start + share * (cap - start);
+}
+
+// A Gradle daemon may quit once its whole heap is that full. If it starts near there, it gets the
+// smaller share of the rest.
+double ceiling_of_heap(const Evidence& evidence) {
+  const auto cap = static_cast<double>(evidence.caps.heap);
+  if (evidence.caps.expires_at == 0)
+    return ceiling_of(cap, kUsableHeapShare, &Sample::heap_used, evidence);
+  return std::max(kUsableHeapShare * cap,
+                  ceiling_of(cap, 1 - kUsableHeapShare, &Sample::heap_used, evidence));
 }
 
 // One largest step is kept in hand, since an iteration also needs room for its garbage. The first
 // half of the samples is left out: early iterations also load classes that stay.
-double room_below(double limit, int64_t Sample::* measure, const std::vector<Sample>& samples) {
+double room_below(double limit, int64_t Sample::* measure, const Evidence& evidence) {
+  const std::vector<Sample>& samples = evidence.samples.kept();
   const auto recent = std::span(samples).last(std::min(kRecentSamples, samples.size() / 2 + 1));
   if (limit == 0 || samples.size() < 3) return HUGE_VAL;
   int64_t largest_step = 0;
@@ -40,14 +57,43 @@ double room_below(double limit, int64_t Sample::* measure, const std::vector<Sam
 
 }  // namespace
 
-double room_in_iterations(const Evidence& evidence) {
+Room room_in_iterations(const Evidence& evidence) {
   const Caps& caps = evidence.caps;
-  const std::vector<Sample>& samples = evidence.samples.kept();
-  const double metaspace = caps.metaspace > 0 ? kUsableMetaspaceShare * metaspace_limit(caps)
-                                              : static_cast<double>(caps.machine);
-  return std::min(
-      room_below(metaspace, capped_measure(caps), samples),
-      room_below(kUsableHeapShare * static_cast<double>(caps.heap), &Sample::heap_used, samples));
+  const double ceiling = caps.metaspace > 0
+                             ? ceiling_of(caps.fatal_metaspace(), kUsableMetaspaceShare,
+                                          capped_measure(caps), evidence)
+                             : static_cast<double>(caps.machine);
+  const double metaspace = room_below(ceiling, capped_measure(caps), evidence);
+  const double heap = room_below(ceiling_of_heap(evidence), &Sample::heap_used, evidence);
+  return heap < metaspace ? Room{heap, Shortage::kHeap} : Room{metaspace, Shortage::kMetaspace};
+}
+
+// The JVM tells the sizes only of types of loader. The classes of one type are much alike in size,
+// while its loaders are not.
+double metaspace_per_class(const std::string& type, int iteration, const Evidence& evidence) {
+  const LoaderCounts& counts = evidence.samples.from(iteration).families;
+  const LoaderCount count = counts.contains(type) ? counts.at(type) : LoaderCount{};
+  return static_cast<double>(count.bytes) /
+         static_cast<double>(std::max<int64_t>(1, count.classes));
+}
+
+std::optional<int64_t> room_for_loaders(const Family& family, int iteration,
+                                        const Evidence& evidence) {
+  if (evidence.failure && evidence.failure->out_of_metaspace) return 0;
+  if (evidence.samples.empty()) return std::nullopt;
+  const Sample& sample = evidence.samples.from(iteration);
+  double room = HUGE_VAL;
+  const auto fit_into = [&](double cap, int64_t used, double bytes_of_all) {
+    if (cap > 0 && bytes_of_all > 0)
+      room = std::min(room, (cap - static_cast<double>(used)) * family.old_loaders / bytes_of_all);
+  };
+  fit_into(static_cast<double>(evidence.caps.heap), sample.heap_used,
+           static_cast<double>(family.freed_bytes));
+  fit_into(evidence.caps.fatal_metaspace(), sample.*capped_measure(evidence.caps),
+           metaspace_per_class(family.type, iteration, evidence) *
+               static_cast<double>(family.freed_classes));
+  if (room == HUGE_VAL) return std::nullopt;
+  return static_cast<int64_t>(std::clamp<double>(room, 0, kLargestCount));
 }
 
 std::optional<Forecast> forecast(const Evidence& evidence) {
@@ -57,15 +103,16 @@ std::optional<Forecast> forecast(const Evidence& evidence) {
   // The early iterations also load classes that stay.
   const double rate = slope(std::span(sizes).subspan(sizes.size() / 3)) / evidence.samples.stride();
   if (rate < 1) return std::nullopt;
+  const int64_t size = evidence.last_sample().*capped_measure(evidence.caps);
   const double left =
-      std::ceil((metaspace_limit(evidence.caps) - static_cast<double>(sizes.back())) / rate);
+      std::ceil((evidence.caps.fatal_metaspace() - static_cast<double>(size)) / rate);
   constexpr double kNever = 1e8;
   if (left > kNever) return std::nullopt;
   return Forecast{evidence.last_iteration() + static_cast<int>(std::max(left, 1.0)),
                   {.is_of_committed = capped_measure(evidence.caps) == &Sample::metaspace_committed,
-                   .bytes = sizes.back(),
+                   .bytes = size,
                    .per_iteration = rate,
-                   .limit = std::llround(metaspace_limit(evidence.caps))}};
+                   .limit = std::llround(evidence.caps.fatal_metaspace())}};
 }
 
 }  // namespace leakloop::verdict

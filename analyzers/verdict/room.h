@@ -8,9 +8,20 @@
 
 namespace leakloop::verdict {
 
-// The iterations that the JVM can safely take at its recent rate of growth, by its heap and its
-// metaspace. It is infinite if neither grows, and may be below zero.
-double room_in_iterations(const Evidence& evidence);
+struct Room {
+  double iterations = 0;  // It is infinite if neither grows, and may be below zero.
+  Shortage of = Shortage::kMetaspace;
+};
+
+// The iterations that the JVM can safely take at its recent rate of growth, by its heap or by its
+// metaspace, whichever ends first.
+Room room_in_iterations(const Evidence& evidence);
+
+double metaspace_per_class(const std::string& type, int iteration, const Evidence& evidence);
+
+// How many more loaders like the family's old ones fit under the JVM's caps, if it has any.
+std::optional<int64_t> room_for_loaders(const Family& family, int iteration,
+                                        const Evidence& evidence);
 
 struct Forecast {
   int iteration = 0;

@@ -1,14 +1,23 @@
 #include "analyzers/verdict/series.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace leakloop::verdict {
 
 Series after_warmup(const Evidence& evidence, const Measure& measure) {
   Series values;
+  int64_t left_out = 0;
+  bool follows_failure = false;
   for (const Sample& sample : evidence.samples.kept()) {
-    if (sample.iteration > evidence.lives.warmup_end() && !sample.failed) {
-      values.push_back(measure(sample));
+    if (sample.iteration <= evidence.lives.warmup_end()) continue;
+    const bool ends_gap = std::exchange(follows_failure, sample.failed) && !values.empty();
+    if (sample.failed) continue;
+    const int64_t value = measure(sample) - left_out;
+    if (ends_gap && value > values.back()) {
+      left_out += value - values.back();
+    } else {
+      values.push_back(value);
     }
   }
   return values;

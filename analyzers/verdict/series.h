@@ -15,7 +15,9 @@ namespace leakloop::verdict {
 using Measure = std::function<int64_t(const Sample&)>;
 using Series = std::vector<int64_t>;
 
-// One value for each kept sample after the warm-up whose commands succeeded.
+// One value for each kept sample after the warm-up whose commands succeeded. Nobody knows how much
+// of its work a failed iteration did, so a rise across one is left out, and the later values are
+// lowered by it.
 Series after_warmup(const Evidence& evidence, const Measure& measure);
 
 // The lowest value in each third of a series. Garbage raises the peaks; a leak raises the floor.

@@ -32,4 +32,28 @@ Survivors survivors_of(const Evidence& evidence, const Policy& policy) {
   return survivors;
 }
 
+// A type that is ignored is no reason for a dump, so only its lives tell. A family shows only in a
+// dump.
+std::vector<remark::Ignored> ignored_piles(const Evidence& evidence, const Policy& policy) {
+  const Lives& lives = evidence.lives;
+  std::map<std::string, int> old_by_type;
+  for (const auto& [address, life] : lives.alive()) {
+    const bool is_old = life.generation > lives.first_iteration() &&
+                        life.generation < lives.types().at(life.type).newest_generation;
+    if (is_old && !policy.judges(life.type)) ++old_by_type[life.type];
+  }
+  std::vector<remark::Ignored> piles;
+  piles.reserve(old_by_type.size());
+  for (const auto& [type, count] : old_by_type) piles.push_back({type, type, count});
+  if (!evidence.dumps.empty()) {
+    for (const Family& family : evidence.dumps.back().families) {
+      if (policy.judges(family.type) && matches_any(policy.ignore, family.type, family.name))
+        piles.push_back({family.name, family.type, family.strong - 1});
+    }
+  }
+  std::erase_if(piles,
+                [](const remark::Ignored& pile) { return pile.loaders < kLeastGenerations; });
+  return piles;
+}
+
 }  // namespace leakloop::verdict

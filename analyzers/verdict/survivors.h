@@ -21,4 +21,7 @@ struct Survivors {
 
 Survivors survivors_of(const Evidence& evidence, const Policy& policy);
 
+// The old loaders that pile up, of the types and families that the policy ignores.
+std::vector<remark::Ignored> ignored_piles(const Evidence& evidence, const Policy& policy);
+
 }  // namespace leakloop::verdict

@@ -1,6 +1,7 @@
 #include "analyzers/verdict/verdict.h"
 
 #include <algorithm>
+#include <climits>
 #include <utility>
 
 #include "analyzers/model/finding.h"
@@ -10,6 +11,7 @@
 #include "analyzers/verdict/pin_reports.h"
 #include "analyzers/verdict/room.h"
 #include "analyzers/verdict/series.h"
+#include "analyzers/verdict/soft_growth.h"
 #include "analyzers/verdict/survivors.h"
 #include "analyzers/verdict/thresholds.h"
 
@@ -18,8 +20,6 @@ namespace {
 
 // A family that holds another one frees more, and is the one to fix.
 std::pair<int, int> weight_of(const Leak& leak) { return {leak.freed_loaders, leak.loaders}; }
-
-bool is_under_suspicion(const PinRecord& pin) { return pin.ruling >= Ruling::kNeedsIterations; }
 
 // Under the verdict `leak`, a finding that is not confirmed would read as if it were.
 void demote_findings(Judgement& judgement) {
@@ -37,29 +37,22 @@ class Judge {
       : evidence_(evidence),
         policy_(policy),
         records_(pin_records(evidence, policy)),
-        survivors_(survivors_of(evidence, policy)) {
-    const bool ran_out =
-        evidence.failure && (evidence.failure->out_of_metaspace ||
-                             (!evidence.dumps.empty() && evidence.dumps.back().post_mortem));
-    if (!has_leak() && (evidence.is_cut_short || ran_out))
-      rule_at_the_end(records_, evidence, policy);
-  }
+        survivors_(survivors_of(evidence, policy)) {}
 
   Judgement judge() {
     std::vector<const PinRecord*> blamed;
     std::vector<const PinRecord*> others;
-    for (const PinRecord& pin : records_) {
-      ((has_leak() ? is_leak(pin.ruling) : is_under_suspicion(pin)) ? blamed : others)
-          .push_back(&pin);
-    }
+    const Standing least_blamed = has_leak() ? Standing::kLeak : Standing::kNeedsIterations;
+    for (const PinRecord& pin : records_)
+      (pin.standing() >= least_blamed ? blamed : others).push_back(&pin);
     result_.leaks = leaks_through(blamed, evidence_);
     std::ranges::stable_sort(result_.leaks, std::greater(), weight_of);
-    result_.notes = notes_on(others, evidence_);
-    // Loaders that piled up for a while took threads, files and classes with them.
-    if (blamed.empty() && !has_note(NoteKind::kSlowRelease)) {
-      std::ranges::move(growth_notes(evidence_, policy_, !survivors_.piling_type.empty()),
-                        std::back_inserter(result_.notes));
-    }
+    result_.notes = notes_on(others);
+    for (const remark::Ignored& pile : ignored_piles(evidence_, policy_))
+      result_.notes.push_back({.kind = NoteKind::kLetThrough, .remark = pile});
+    std::ranges::move(soft_growth_notes(evidence_), std::back_inserter(result_.notes));
+    std::ranges::move(growth_notes(evidence_, policy_, explained_by_loaders(blamed)),
+                      std::back_inserter(result_.notes));
     note_lack_of_unloading();
     decide(blamed);
     for (Note& note : result_.notes) note.target = evidence_.target;
@@ -67,9 +60,21 @@ class Judge {
   }
 
  private:
-  bool has_leak() const { return std::ranges::any_of(records_, is_leak, &PinRecord::ruling); }
+  bool has_leak() const { return std::ranges::any_of(records_, &PinRecord::is_leak); }
   bool has_note(NoteKind kind) const {
     return std::ranges::count(result_.notes, kind, &Note::kind) > 0;
+  }
+
+  // Loaders that piled up for a while took threads, files and classes with them. No dump measures
+  // the heap of those that went, or that are held softly.
+  Explained explained_by_loaders(const std::vector<const PinRecord*>& blamed) const {
+    const bool have_expired = has_note(NoteKind::kSlowRelease);
+    const bool pile_up = !survivors_.piling_type.empty();
+    const bool are_unmeasured =
+        have_expired || has_note(NoteKind::kSoftOnly) || (pile_up && evidence_.dumps.empty());
+    return {.counts = !blamed.empty() || have_expired,
+            .cap = pile_up,
+            .heap = are_unmeasured && !has_note(NoteKind::kKnownLeak)};
   }
 
   void note_lack_of_unloading() {
@@ -79,28 +84,15 @@ class Judge {
                              .remark = remark::NothingUnloaded{totals.barren, totals.judged}});
   }
 
-  // Says what a conviction rests on, and for mere growth what it cannot rule out.
-  Ground grounds(const std::vector<const PinRecord*>& blamed) const {
+  // The one of the blamed pins that the verdict speaks of.
+  const PinRecord& leading_pin(const std::vector<const PinRecord*>& blamed) const {
     const std::string headline = findings_of(result_.leaks).front().pin().fingerprint;
     const auto is_in_headline = [&](const PinRecord* pin) {
       return std::ranges::any_of(pin->sightings[pin->shown].holdings, [&](const auto& each) {
         return each.second->pin.fingerprint == headline;
       });
     };
-    const PinRecord& pin = *std::ranges::max(blamed, {}, is_in_headline);
-    const Sighting& sighting = pin.sightings[pin.shown];
-    using enum ground::PinConvicted::Of;
-    const auto of_excess = pin.ruling == Ruling::kPilesUp ? kPilingUp : kStrictMode;
-    return ground::PinConvicted{pin.ruling == Ruling::kGrows ? kGrowth : of_excess,
-                                sighting.dump->seconds - sighting.loaders.front().born,
-                                static_cast<int>(sighting.loaders.size()), policy_.max_held};
-  }
-
-  Ground lack_of_confirmation(const std::vector<const PinRecord*>& blamed) const {
-    const bool is_young = std::ranges::any_of(blamed, [&](const PinRecord* pin) {
-      return pin->last().dump->seconds - pin->last().loaders.front().born < policy_.confirm;
-    });
-    return ground::Unconfirmed{is_young ? std::optional(policy_.confirm) : std::nullopt};
+    return *std::ranges::max(blamed, {}, is_in_headline);
   }
 
   // A type of which old loaders have stayed for half of the run, with no path to them; or empty.
@@ -119,10 +111,13 @@ class Judge {
     return "";
   }
 
-  // It never let a loader go, and was still gaining them, if not at a leak's steady rate.
-  bool is_still_filling(const PinRecord& pin) const {
-    return pin.ruling == Ruling::kMayYetGrow && !pin.has_let_go &&
-           std::ssize(generations_of(pin.last().judged)) >= kLeastGenerations && pin.may_gain_again;
+  // The generations just before a run's end are no sign of anything: hosts often keep them.
+  bool is_in_doubt(const PinRecord& pin) const {
+    const PinFacts& facts = pin.facts;
+    return pin.standing() == Standing::kInDoubt &&
+           facts.last().iteration - facts.generations.oldest > kSoonIterations &&
+           (!facts.has_let_go() ||
+            (evidence_.shortage && facts.last().loaders == facts.most_held()));
   }
 
   // Why the old loaders leave a doubt, if they do.
@@ -131,10 +126,11 @@ class Judge {
       return ground::NoDump{survivors_.piling_type, policy_.dump_when == DumpWhen::kNever};
     if (const std::string type = unexplained_type(); !type.empty()) return ground::NoPath{type};
     const bool has_idled =
-        evidence_.is_cut_short && evidence_.paused_since_sample > 2 * kSlowPaceSeconds;
-    if (has_idled && has_note(NoteKind::kSlowRelease)) return ground::WentWhileIdle();
+        evidence_.shortage && evidence_.paused_since_sample > 2 * kSlowPaceSeconds;
+    if (has_idled && std::ranges::count(records_, Ruling::kFreedByWaiting, &PinRecord::ruling) > 0)
+      return ground::WentWhileIdle();
     const auto filling =
-        std::ranges::find_if(records_, [&](const PinRecord& pin) { return is_still_filling(pin); });
+        std::ranges::find_if(records_, [&](const PinRecord& pin) { return is_in_doubt(pin); });
     if (filling == records_.end()) return std::nullopt;
     return ground::StillFilling{filling->type, static_cast<int>(filling->last().loaders.size())};
   }
@@ -151,30 +147,50 @@ class Judge {
     ground::Acquitted acquitted = coverage_of(evidence_);
     acquitted.has_accepted_leaks = has_note(NoteKind::kKnownLeak);
     acquitted.has_soft_growth = has_note(NoteKind::kSoftOnly);
+    for (const remark::Ignored& pile : ignored_piles(evidence_, policy_))
+      acquitted.ignored_loaders += pile.loaders;
+    for (const PinRecord& pin : records_) {
+      if (pin.ruling == Ruling::kTolerated && !pin.is_accepted())
+        acquitted.tolerated_loaders =
+            std::max(acquitted.tolerated_loaders, pin.facts.last().loaders);
+    }
     return acquitted;
+  }
+
+  // The end of `duration` is no early stop where that is all that the scenario asks for.
+  std::optional<EarlyStop> early_stop() const {
+    if (!evidence_.shortage) return std::nullopt;
+    const bool is_as_planned =
+        policy_.iterations == INT_MAX || evidence_.iterations() >= policy_.iterations;
+    if (evidence_.shortage == Shortage::kTime && is_as_planned) return std::nullopt;
+    return EarlyStop{*evidence_.shortage, evidence_.iterations()};
   }
 
   void conclude(Verdict verdict, Ground ground) {
     result_.verdict = verdict;
-    result_.reasons = {
-        {evidence_.target, std::move(ground), evidence_.failure ? evidence_.failure->text : ""}};
+    result_.reasons = {{evidence_.target, std::move(ground),
+                        evidence_.failure ? evidence_.failure->text : "", early_stop()}};
   }
 
   void decide(const std::vector<const PinRecord*>& blamed) {
     const std::optional<FailureRecord>& failure = evidence_.failure;
     if (has_leak()) {
-      conclude(Verdict::kLeak, grounds(blamed));
+      const PinRecord& pin = leading_pin(blamed);
+      conclude(Verdict::kLeak,
+               ground::PinConvicted{pin.ruling, pin.facts, pin.shown, policy_.max_held});
+    } else if (auto broken = broken_budgets(evidence_, policy_); !broken.overruns.empty()) {
+      demote_findings(result_);
+      conclude(Verdict::kLeak, std::move(broken));
     } else if (failure && failure->out_of_metaspace) {
       conclude(Verdict::kInconclusive, ground::OutOfMetaspace());
     } else if (failure) {
       conclude(Verdict::kFailed, ground::Failed());
     } else if (!evidence_.obstacle.empty()) {
       conclude(Verdict::kInconclusive, ground::Obstructed{evidence_.obstacle});
-    } else if (auto broken = broken_budgets(evidence_, policy_); !broken.overruns.empty()) {
-      demote_findings(result_);
-      conclude(Verdict::kLeak, std::move(broken));
     } else if (!blamed.empty()) {
-      conclude(Verdict::kInconclusive, lack_of_confirmation(blamed));
+      const PinRecord& pin = leading_pin(blamed);
+      conclude(Verdict::kInconclusive,
+               ground::Unconfirmed{pin.ruling, pin.facts.limit, policy_.confirm});
     } else if (std::optional<Ground> missing = missing_evidence()) {
       conclude(Verdict::kInconclusive, std::move(*missing));
     } else {
@@ -219,8 +235,11 @@ Judgement judge_all(std::span<const Evidence* const> targets, const Policy& poli
 void describe_series(const Evidence& evidence, TargetResult& target) {
   target.samples = evidence.samples.kept();
   target.first_iteration = evidence.origin;
-  target.cut_short = evidence.is_cut_short;
-  target.max_metaspace = evidence.caps.metaspace;
+  target.cut_short = evidence.shortage.has_value();
+  target.shortage = evidence.shortage;
+  target.caps = evidence.caps;
+  target.failure = evidence.failure;
+  target.obstacle = evidence.obstacle;
   std::map<std::string, int>& generations = target.generations.emplace();
   for (const auto& [type, history] : evidence.lives.types())
     generations[type] = history.generations;

@@ -8,6 +8,7 @@ namespace leakloop::verdict {
 Judgement judge_watch(const Evidence& evidence, const Policy& policy, Forced forced) {
   const bool was_collected = forced == Forced::kUnloading;
   Judgement judgement = judge(evidence, policy);
+  judgement.reasons.front().early_stop.reset();  // A watch ends when its user wants.
   if (!was_collected) {
     // Garbage counts too, then. Only dumps and histograms have collected before they measured.
     if (judgement.verdict == Verdict::kPass) judgement.verdict = Verdict::kInconclusive;

@@ -41,10 +41,10 @@ int watch(const WatchOptions& options) {
       .command = fmt::format("leakloop watch {} --interval {}{}{}", options.pid,
                              shell_quoted(options.interval), options.gc ? " --gc" : "",
                              options.histogram ? " --histogram" : ""),
-      .interval = parse_seconds(options.interval),
+      .plan = {parse_seconds(options.interval)},
       .collects = options.gc,
       .takes_histograms = options.histogram};
-  if (request.interval < 0.01) throw InputError("--interval must be at least 10ms");
+  if (request.plan.interval < 0.01) throw InputError("--interval must be at least 10ms");
   if (!options.duration.empty()) request.duration = parse_seconds(options.duration);
   if (!options.confirm.empty()) {
     request.confirm = parse_seconds(options.confirm);
@@ -54,8 +54,8 @@ int watch(const WatchOptions& options) {
   if (const std::string_view size = options.dump_at; !size.empty()) {
     const int64_t bytes = parse_bytes(size.substr(
         size.starts_with("heap:") || size.starts_with("metaspace:") ? size.find(':') + 1 : 0));
-    if (!size.starts_with("heap:")) request.dump_at_metaspace = bytes;
-    if (!size.starts_with("metaspace:")) request.dump_at_heap = bytes;
+    if (!size.starts_with("heap:")) request.plan.dump_at_metaspace = bytes;
+    if (!size.starts_with("metaspace:")) request.plan.dump_at_heap = bytes;
     request.command += " --dump-at " + shell_quoted(size);
   }
   catch_interrupts();

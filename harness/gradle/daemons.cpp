@@ -19,8 +19,12 @@ bool is_any_daemon(int pid) {
 }
 
 // Gradle watches only the collectors that it knows.
-double expiry_share(std::string_view kind, std::string_view collector) {
-  return collector == "ZGC" || collector == "Shenandoah" ? 0 : daemon_kind(kind).expires_at;
+double expiry_share(int pid, std::string_view collector) {
+  if (collector == "ZGC" || collector == "Shenandoah") return 0;
+  for (const DaemonKind& kind : daemon_kinds()) {
+    if (is_daemon(pid, kind)) return kind.expires_at;
+  }
+  return 0;
 }
 
 // Gradle sets a daemon's system properties for each build, not at its start.

@@ -20,8 +20,9 @@ std::vector<std::string_view> daemon_names();
 // Whether the process is a daemon of any kind.
 bool is_any_daemon(int pid);
 
-// The share of a metaspace cap at which the daemon quits after its build; zero if it never does.
-double expiry_share(std::string_view kind, std::string_view collector);
+// The share of a metaspace cap at which this JVM quits after its build; zero unless it is a daemon
+// that does.
+double expiry_share(int pid, std::string_view collector);
 
 // Whether a daemon shows this JVM option on its command line.
 bool is_given_at_start(std::string_view option);

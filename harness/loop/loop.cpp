@@ -62,27 +62,36 @@ void Loop::run() {
 bool Loop::take_next_step() {
   using enum Step::Kind;
   Step step;
+  const Subject* asking = nullptr;
   for (Subject& subject : subjects_) {
     const Step own = advance(subject);
-    if (std::tie(own.kind, own.seconds) < std::tie(step.kind, step.seconds)) step = own;
+    if (std::tie(own.kind, own.seconds) >= std::tie(step.kind, step.seconds)) continue;
+    step = own;
+    asking = &subject;
   }
   if (step.kind == kIterate) iterate();
   if (step.kind == kPause) pause(step.seconds);
-  if (step.kind == kCutShort) {
-    listener_.announce(
-        "no more iterations: the time is up, or a target is about to run out of memory");
-    for (Subject& subject : subjects_) subject.evidence.is_cut_short = true;
-  }
+  if (step.kind == kCutShort) cut_short(step.shortage, *asking);
   return step.kind != kDone && step.kind != kStop;
 }
 
 // A dump concerns one target alone, so it is taken at once. Returns the step after the dumps.
 Step Loop::advance(Subject& subject) {
   while (true) {
-    const Step step = verdict::next_step(subject.evidence, settings_.policy);
+    const Step step = settings_.plan(subject.evidence, settings_.policy);
     if (step.kind != Step::Kind::kDump) return step;
     unless_obstructed(subject, [&] { dump(subject); });
   }
+}
+
+void Loop::cut_short(Shortage shortage, const Subject& asking) {
+  const bool is_of_all = shortage == Shortage::kTime;
+  listener_.announce(is_of_all ? "no more iterations: the time is up"
+                               : fmt::format("no more iterations: {} is about to run out of {}",
+                                             asking.evidence.target, name_of(shortage)));
+  for (Subject& subject : subjects_)
+    subject.evidence.shortage =
+        is_of_all || &subject == &asking ? shortage : Shortage::kOfAnotherTarget;
 }
 
 void Loop::iterate() {

@@ -2,6 +2,7 @@
 
 // The main loop. It reaches the world only through Target, Workload and LoopListener.
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,6 +31,8 @@ struct LoopSettings {
   verdict::Policy policy;
   int max_failures = 0;
   int dump_every = 0;
+  std::function<verdict::Step(const verdict::Evidence&, const verdict::Policy&)> plan =
+      verdict::next_step;
 };
 
 // Does what the planner asks for each target, until none needs more evidence.
@@ -49,6 +52,7 @@ class Loop {
  private:
   bool take_next_step();
   verdict::Step advance(Subject& subject);
+  void cut_short(Shortage shortage, const Subject& asking);
   void iterate();
   void pause(double seconds);
   void take_sample(Subject& subject, double command_seconds, bool failed);

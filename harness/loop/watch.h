@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "analyzers/model/result.h"
-#include "analyzers/verdict/policy.h"
+#include "analyzers/verdict/watch_plan.h"
 #include "support/file.h"
 
 namespace leakloop {
@@ -13,14 +13,12 @@ struct WatchRequest {
   int pid = 0;
   fs::path folder;
   std::string command;  // That repeats it.
-  double interval = 10;
+  verdict::WatchPlan plan;
   std::optional<double> duration;
   std::optional<int> count;  // Of intervals.
   double confirm = verdict::Policy().confirm;
   bool collects = false;
   bool takes_histograms = false;
-  std::optional<int64_t> dump_at_metaspace;
-  std::optional<int64_t> dump_at_heap;
 };
 
 // Samples a JVM that something else drives, until a limit or Ctrl-C. Unless the request opts in,

@@ -24,10 +24,6 @@ std::unique_ptr<Locator> make_locator(const LocatorContext& context) {
   return context.spec.kind == Kind::kDaemon ? make_daemon_locator(context) : make_finder(context);
 }
 
-double expiry_of(const TargetSpec& spec, const std::string& collector) {
-  return spec.kind == Kind::kDaemon ? gradle::expiry_share(spec.value, collector) : 0;
-}
-
 // Targets share dump.max_size equally, but the places for workers, which are small or absent, get
 // a twelfth of a share each.
 DumpStore::Limits dump_limits(const LocatorContext& context) {
@@ -113,6 +109,7 @@ void JvmTarget::attach(const JvmProcess& jvm) {
   facts_.main_class = main_class_of(jvm);
   facts_.java_version = jvm_->version();
   facts_.collector = jvm_->collector();
+  facts_.caps.expires_at = gradle::expiry_share(jvm.pid(), jvm_->collector());
   facts_.unload_source = jvm_->has_class_log() ? "log" : "counters";
   context_.commands.environment().emplace("LEAKLOOP_PID", std::to_string(jvm.pid()));
 }
@@ -241,19 +238,17 @@ bool JvmTarget::ran_out_of_metaspace(const std::string& log_tail) const {
   });
 }
 
-std::optional<verdict::FailureRecord> JvmTarget::diagnose(const std::string& log_tail) {
+std::optional<FailureRecord> JvmTarget::diagnose(const std::string& log_tail) {
   if (!jvm_) return std::nullopt;
   // A JVM that is on its way out takes a moment to go.
   const bool died =
       wait_until([&] { return !is_alive(facts_.process); }, failure_.empty() ? 0.3 : 0);
   const std::string who =
       fmt::format("The target \"{}\" (pid {})", facts_.name, facts_.process.pid);
-  if (ran_out_of_metaspace(log_tail))
-    return verdict::FailureRecord{who + " ran out of metaspace.", true};
-  if (!failure_.empty()) return verdict::FailureRecord{failure_};
-  if (jvm_->has_out_of_memory_dump())
-    return verdict::FailureRecord{who + " threw an OutOfMemoryError."};
-  if (died) return verdict::FailureRecord{who + " died."};
+  if (ran_out_of_metaspace(log_tail)) return FailureRecord{who + " ran out of metaspace.", true};
+  if (!failure_.empty()) return FailureRecord{failure_};
+  if (jvm_->has_out_of_memory_dump()) return FailureRecord{who + " threw an OutOfMemoryError."};
+  if (died) return FailureRecord{who + " died."};
   return std::nullopt;
 }
 
@@ -281,7 +276,7 @@ void JvmTarget::describe(verdict::Evidence& evidence) {
   const int64_t committed =
       evidence.samples.empty() ? 0 : evidence.last_sample().metaspace_committed;
   evidence.caps = {.metaspace = jvm_->max_metaspace(),
-                   .expires_at = expiry_of(context_.spec, jvm_->collector()),
+                   .expires_at = facts_.caps.expires_at,
                    .heap = jvm_->max_heap(),
                    .machine = committed + std::min(available_memory() / 2, kMostUncappedGrowth)};
   evidence.multiplying = jvm_->tally().multiplying();

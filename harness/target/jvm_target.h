@@ -41,7 +41,7 @@ class JvmTarget : public Target {
   std::vector<Family> examine(const Lives& lives) override;
   void keep_dump(int iteration) override;
   std::vector<GrowingClass> growing_classes(int iteration) override;
-  std::optional<verdict::FailureRecord> diagnose(const std::string& log_tail) override;
+  std::optional<FailureRecord> diagnose(const std::string& log_tail) override;
   void describe(verdict::Evidence& evidence) override;
 
  private:

@@ -49,7 +49,7 @@ class Target {
   virtual std::vector<GrowingClass> growing_classes(int /*iteration*/) { return {}; }
 
   // After a failure: what is wrong with this JVM, if anything. `log_tail` is the failure's.
-  virtual std::optional<verdict::FailureRecord> diagnose(const std::string& log_tail) = 0;
+  virtual std::optional<FailureRecord> diagnose(const std::string& log_tail) = 0;
 
   // Adds what the samples do not hold.
   virtual void describe(verdict::Evidence& evidence) = 0;

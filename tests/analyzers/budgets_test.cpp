@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "tests/support/holders.h"
 #include "tests/support/looping.h"
 
 namespace leakloop::test {
@@ -86,6 +87,48 @@ TEST_F(Budgets, NeedEnoughSamples) {
             "inconclusive");
   EXPECT_EQ(
       verdict_with("heap", 0, &Sample::heap_used, [](int i) { return kMiB * i; }, 10), "leak");
+}
+
+TEST_F(Budgets, HaveTheTrueSlopeWhateverFailedIterationsDid) {
+  for (const bool failures_leak : {false, true}) {
+    for (const int budget : {99'000, 101'000}) {
+      jvm_ = {};
+      jvm_.settings.max_failures = 3;
+      jvm_.failing_commands = {20, 22, 24};
+      policy_.budgets["heap"] = budget;
+      int64_t heap = 0;
+      jvm_.adjust_sample = [&](Sample& sample) {
+        if (failures_leak || !jvm_.failing_commands.contains(sample.iteration)) heap += 100'000;
+        sample.heap_used = heap;
+      };
+      EXPECT_EQ(verdict_on({}), budget < 100'000 ? "leak" : "pass") << failures_leak;
+    }
+  }
+}
+
+TEST_F(Budgets, ThatAreClearlyBrokenOutweighALaterFailure) {
+  for (const int budget : {10'000, 90'000}) {
+    jvm_ = {};
+    jvm_.dies_at = 15;
+    policy_.budgets["heap"] = budget;
+    jvm_.adjust_sample = [](Sample& sample) {
+      sample.heap_used = int64_t{100'000} * sample.iteration;
+    };
+    EXPECT_EQ(verdict_on({}), budget == 10'000 ? "leak" : "failed");
+    EXPECT_CONTAINS(reason(), "The target died.");
+  }
+}
+
+TEST_F(Looping, AnAcceptedLeakExplainsOnlyItsOwnShareOfTheHeap) {
+  for (const int64_t other_growth : {0, 1 << 20}) {
+    jvm_ = {};
+    policy_.known = {{"v1:leak", "accepted"}};
+    jvm_.adjust_sample = [&](Sample& sample) {
+      sample.heap_used = (FakeJvm::kLoaderBytes + other_growth) * sample.iteration;
+    };
+    EXPECT_EQ(verdict_on({holders::leak_of_one_in(1)}), "pass");
+    EXPECT_EQ(note_kinds(result_), other_growth > 0 ? "heap-growth known-leak" : "known-leak");
+  }
 }
 
 TEST_F(Looping, ClassesThatMultiplyInOneLoaderAreANote) {

@@ -18,7 +18,9 @@ TEST_P(RecordedRuns, AreJudgedAsTheyWere) {
   const auto run = std::get<RunResult>(read_folder(box / ""));
   const TargetResult& target = run.targets.at(0);
   verdict::Evidence evidence = read_evidence(box / "", target, run.warmup);
-  evidence.is_cut_short = target.cut_short;
+  // The recordings hold neither the share at which a daemon quits, nor what cut a run short.
+  evidence.caps = {target.caps.metaspace, GetParam().name.starts_with("gradle") ? 0.8 : 0};
+  if (target.cut_short) evidence.shortage = Shortage::kMetaspace;
   if (contains(run.reason, "ran out of metaspace"))
     evidence.failure = {"It ran out of metaspace.", true};
 

@@ -169,7 +169,7 @@ void evidence(std::string_view bytes) {
       const verdict::Policy policy{.mode = mode, .budgets = {{"heap", 0}}};
       verdict::next_step(known, policy);
       verdict::judge(known, policy);
-      known.is_cut_short = true;
+      known.shortage = Shortage::kMetaspace;
     }
   });
 }

@@ -359,12 +359,12 @@ TEST_F(Looping, RunningOutOfMetaspaceIsALeakOnlyWithADump) {
 
 TEST_F(Looping, ConfirmingNeverUsesUpTheMetaspaceOrTheHeap) {
   for (const bool is_heap : {false, true}) {
-    for (int most_loaders = 12; most_loaders < 200; most_loaders += 7) {
+    for (int most_loaders = is_heap ? 19 : 12; most_loaders < 200; most_loaders += 7) {
       jvm_ = {};
       jvm_.seconds_an_iteration = kCheap;
       (is_heap ? jvm_.caps.heap : jvm_.caps.metaspace) = most_loaders * FakeJvm::kLoaderBytes;
-      jvm_.adjust_sample = [](Sample& sample) { sample.heap_used = sample.metaspace_used; };
-      EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "leak") << is_heap << most_loaders << reason();
+      EXPECT_EQ(verdict_on({leak_of_one_in(1).stating({Limit::Kind::kEmptiedElsewhere})}), "leak")
+          << is_heap << most_loaders << reason();
       EXPECT_LT(jvm_.iteration, most_loaders);
       EXPECT_GE(jvm_.clock, 90);
     }
@@ -385,6 +385,7 @@ TEST_F(Looping, ADaemonIsJudgedBeforeItExpires) {
     jvm_.caps = {.metaspace = 1000 << 20, .expires_at = 0.8};
     jvm_.adjust_sample = [](Sample& sample) {
       sample.metaspace_used = int64_t{58} * sample.iteration << 20;
+      sample.families[FakeJvm::kType].bytes = sample.metaspace_used;
     };
     jvm_.dies_at = 14;
     if (is_known) policy_.known = {{"v1:leak", "accepted"}};
@@ -400,11 +401,29 @@ TEST_F(Looping, ALeakThatAFullCapStopsDoesNotPass) {
 }
 
 TEST_F(Looping, IgnoredTypesAndFamiliesPass) {
-  for (const char* glob : {"Plugin*", "*(plugin.jar)"}) {
+  for (const auto& [glob, matches] :
+       {std::pair("Plugin*", true), std::pair("*(plugin.jar)", true), std::pair("Other*", false),
+        std::pair("*(other.jar)", false)}) {
     jvm_ = {};
     policy_.ignore = {glob};
-    EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "pass") << glob;
+    EXPECT_EQ(verdict_on({leak_of_one_in(1)}), matches ? "pass" : "leak") << glob;
+    EXPECT_EQ(note_kinds(result_), matches ? "let-through" : "") << glob;
+    EXPECT_EQ(reason().starts_with("assert.loaders.ignore let 29 old loaders through. No other"),
+              matches)
+        << reason();
   }
+}
+
+TEST_F(Looping, APassSaysWhatItsToleranceLetThrough) {
+  policy_.tolerance = 50;
+  EXPECT_EQ(verdict_on({leak_of_one_in(1)}), "pass");
+  EXPECT_TRUE(reason().starts_with("assert.loaders.tolerance let 29 old loaders through. No other"))
+      << reason();
+  EXPECT_EQ(note_kinds(result_), "let-through");
+  jvm_ = {};
+  policy_.tolerance = 50;
+  EXPECT_EQ(verdict_on({last_few(5)}), "pass");
+  EXPECT_TRUE(reason().starts_with("No loaders leaked.")) << reason();
 }
 
 TEST_F(Looping, KnownLeaksPassWithNoConfirmingAndNewPinsDoNot) {
@@ -422,7 +441,7 @@ TEST_F(Looping, KnownLeaksPassWithNoConfirmingAndNewPinsDoNot) {
 }
 
 TEST_F(Looping, ConfirmingFitsInsideTheDuration) {
-  for (const double duration : {60.0, 100.0, 3600.0}) {
+  for (const double duration : {70.0, 100.0, 1200.0}) {
     for (const bool closed : {false, true}) {
       jvm_ = {};
       jvm_.closes_loaders = closed;

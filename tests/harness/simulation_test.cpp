@@ -9,21 +9,28 @@
 namespace leakloop::test {
 namespace {
 
-void expect_right_verdicts(int runs, size_t most_leaks_passed) {
-  const Tally tally = simulate(1, runs);
+void expect_right_verdicts(unsigned first_seed, int runs, size_t most_leaks_passed,
+                           size_t most_inconclusive) {
+  const Tally tally = simulate(first_seed, runs);
   fmt::print("{}\n", tally.summary());
   using Stories = std::vector<std::string>;
   EXPECT_EQ(tally.healthy_convicted, Stories());
   EXPECT_EQ(tally.wrongly_blamed, Stories());
+  EXPECT_EQ(tally.targets_lost, Stories());
   EXPECT_LE(tally.leaks_passed.size(), most_leaks_passed)
       << testing::PrintToString(tally.leaks_passed);
-  // Giving no verdict must not be the way to avoid wrong ones.
-  EXPECT_LE(tally.healthy_inconclusive + tally.leaking_inconclusive, 1 + runs / 500);
+  // Giving no verdict must not be the way to avoid wrong ones, least of all where nothing hinders a
+  // run.
+  EXPECT_LE(tally.inconclusive.size(), most_inconclusive);
+  EXPECT_LE(tally.by_hardship.at("no hardship").inconclusive, 1 + runs / 1000);
 }
 
-TEST(Simulation, ThreeHundredSituationsGetTheRightVerdict) { expect_right_verdicts(300, 0); }
+TEST(Simulation, ThreeHundredSituationsGetTheRightVerdict) { expect_right_verdicts(1, 300, 0, 12); }
 
-TEST(SlowSimulation, TenThousandSituationsGetTheRightVerdict) { expect_right_verdicts(10'000, 5); }
+// The rule's numbers were chosen with the seeds below 100,000.
+TEST(SlowSimulation, TenThousandSituationsGetTheRightVerdict) {
+  expect_right_verdicts(7'000'000, 10'000, 5, 200);
+}
 
 }  // namespace
 }  // namespace leakloop::test

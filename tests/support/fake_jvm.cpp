@@ -24,6 +24,8 @@ Holding holding_of(const Holder& holder, const std::map<const FakeLoader*, HeldL
                    .loaders = static_cast<int>(by_age.size()),
                    .fingerprint = "v1:" + holder.field},
                   holder.field};
+  holding.pin.limit = holder.limit;
+  holding.pin.limit.size = std::ssize(holder.loaders);
   for (const auto& [index, loader] : by_age) holding.loaders.push_back(loader);
   return holding;
 }
@@ -60,6 +62,18 @@ void FakeJvm::collect() {
     if (listed.loader.expired()) free_addresses_.push_back(listed.address);
     return listed.loader.expired();
   });
+}
+
+// A JVM clears its soft references before it runs out of heap, so they do not count.
+int64_t FakeJvm::heap_used() const {
+  if (caps.heap == 0) return 0;
+  std::set<const FakeLoader*> held{current_.get()};
+  for (const Holder& holder : holders) {
+    if (holder.strength == Holder::Strength::kSoft) continue;
+    for (const LoaderRef& loader : holder.loaders) held.insert(loader.get());
+  }
+  held.erase(nullptr);
+  return other_heap + kLoaderBytes * std::ssize(held);
 }
 
 std::vector<ListedLoader> FakeJvm::table() const {
@@ -99,7 +113,10 @@ std::optional<Reading> FakeJvm::sample(int at, int /*baseline*/) {
       .loaded = classes,
       .unloaded = classes,
       .metaspace_used = kLoaderBytes * count,
-      .metaspace_committed = kLoaderBytes * count};
+      .metaspace_committed = kLoaderBytes * count,
+      .heap_used = heap_used()};
+  if (caps.heap > 0 && sample.heap_used > caps.heap)
+    throw Failure("The target ran out of heap.", "");
   adjust_sample(sample);
   return Reading{std::move(sample), std::move(census)};
 }
@@ -128,8 +145,12 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
   for (const auto& [address, life] : lives.alive()) by_age.push_back(&life);
   std::ranges::sort(by_age, {}, &Life::id);
   by_age.resize(std::min(by_age.size(), listed_.size()));
+  Family family{.type = kType,
+                .name = std::string(kType) + " (plugin.jar)",
+                .strong = static_cast<int>(listed_.size())};
+  if (matches_any(settings.policy.ignore, family.type, family.name)) return {family};
   std::map<const FakeLoader*, HeldLoader> old;
-  for (size_t index = 0; index < by_age.size() && settings.policy.ignore.empty(); ++index) {
+  for (size_t index = 0; index < by_age.size(); ++index) {
     const Life& life = *by_age[index];
     const LoaderRef loader = listed_[index].loader.lock();
     if (lives.is_old(life, loader->closed, by_age.back()->generation)) {
@@ -137,7 +158,6 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
     }
   }
 
-  Family family{.type = kType, .name = std::string(kType) + " (plugin.jar)"};
   std::set<int> old_loaders;
   for (const Holder& holder : holders) {
     Holding holding = holding_of(holder, old);
@@ -146,6 +166,7 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
       family.pathless = holding.loaders;
     } else if (holder.strength == Holder::Strength::kSoft) {
       family.soft += holding.pin.loaders;
+      family.softly_held = holding.loaders;
       family.soft_holders.push_back(holding.pin);
     } else {
       for (const HeldLoader& loader : holding.loaders) old_loaders.insert(loader.index);
@@ -154,6 +175,7 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
   }
   family.strong = family.old_loaders = family.freed_loaders = static_cast<int>(old_loaders.size());
   family.freed_classes = int64_t{kClasses} * family.freed_loaders;
+  family.freed_bytes = kLoaderBytes * family.freed_loaders;
   return {family};
 }
 
@@ -162,9 +184,9 @@ void FakeJvm::examined(const verdict::Evidence& known) {
     first_finding = iteration;
 }
 
-std::optional<verdict::FailureRecord> FakeJvm::diagnose(const std::string& /*log_tail*/) {
+std::optional<FailureRecord> FakeJvm::diagnose(const std::string& /*log_tail*/) {
   if (iteration != dies_at) return std::nullopt;
-  return verdict::FailureRecord{"The target died.", dies_of_metaspace};
+  return FailureRecord{"The target died.", dies_of_metaspace};
 }
 
 std::string note_kinds(const verdict::Judgement& judgement) {

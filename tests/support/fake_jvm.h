@@ -34,6 +34,13 @@ struct Holder {
   Strength strength = Strength::kStrong;
   double time_to_live = 0;  // Zero for none.
   std::deque<LoaderRef> loaders;
+  Limit limit;  // What a dump reads of it.
+
+  Holder stating(Limit stated) const {
+    Holder holder = *this;
+    holder.limit = std::move(stated);
+    return holder;
+  }
 };
 
 // A plugin host with a clock, which makes a loader in each iteration and drops the one before.
@@ -50,7 +57,8 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   bool has_loader_log = true;    // As from JDK 11 on.
   double early_collections = 0;  // The share of reloads that reuse the addresses of garbage.
   double seconds_an_iteration = 2;
-  verdict::Caps caps;
+  Caps caps;
+  int64_t other_heap = 0;  // Beside that of the loaders, which counts only under a cap on the heap.
   std::function<void(Sample&)> adjust_sample = [](Sample&) {};
   std::set<int> failing_commands;
   int dies_at = -1;
@@ -85,6 +93,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   };
 
   void collect();
+  int64_t heap_used() const;
   std::vector<ListedLoader> table() const;
 
   std::optional<Reading> sample(int at, int baseline) override;
@@ -93,7 +102,7 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   bool dump_post_mortem(int at) override;
   std::vector<Family> examine(const Lives& lives) override;
   void keep_dump(int at) override { dumps.push_back(at); }
-  std::optional<verdict::FailureRecord> diagnose(const std::string& log_tail) override;
+  std::optional<FailureRecord> diagnose(const std::string& log_tail) override;
   void describe(verdict::Evidence& known) override { known.caps = caps; }
 
   void iterate(int next) override;

@@ -18,6 +18,16 @@ Holder leak_in_bursts(int length, int period, int phase);
 // Keeps every plugin, but loses a random one in one iteration of ten.
 Holder lossy_leak();
 
+// What a dump may read of a holder.
+inline Limit at_most(int entries) { return {.kind = Limit::Kind::kSize, .entries = entries}; }
+inline Limit for_seconds(double seconds) {
+  return {.kind = Limit::Kind::kTime, .seconds = seconds};
+}
+inline const Limit kNeverEmptied{.kind = Limit::Kind::kNeverEmptied};
+inline const Limit kKeyed{.kind = Limit::Kind::kKeyed};
+inline const Limit kUnreadSize{.kind = Limit::Kind::kSize};
+inline const Limit kUnreadTime{.kind = Limit::Kind::kTime};
+
 Holder last_few(int size, int takes_one_in = 1);
 Holder first_few(int size);
 Holder cache_flushed_at(int size);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -15,12 +17,18 @@ namespace {
 
 using namespace holders;
 
+// One situation in so many has a tight heap, and as many have a duration.
+constexpr int kOneInHardship = 20;
+
+// One written limit in so many has a number that cannot be read.
+constexpr int kOneInUnread = 20;
+
 class Situation {
  public:
   explicit Situation(unsigned seed) : text_(fmt::format("seed {}:", seed)) {
     std::seed_seq sequence{seed};
     jvm_.random.seed(sequence);
-    constexpr std::array kPaces{0.02, 0.3, 2.0, 20.0};
+    constexpr std::array kPaces{0.02, 0.3, 2.0, 20.0, 180.0};
     jvm_.seconds_an_iteration = kPaces.at(static_cast<size_t>(jvm_.draw(kPaces.size())));
     jvm_.closes_loaders = jvm_.draw(2) == 0;
     jvm_.keeps_current = jvm_.draw(4) > 0;
@@ -31,13 +39,14 @@ class Situation {
                          jvm_.early_collections);
     leaks_ = jvm_.draw(2) == 0;
     if (leaks_) add_leak();
-    for (int count = jvm_.draw(3) + (leaks_ ? 0 : 1); count > 0; --count) add_healthy_holder();
-    // A leak that has not struck between the warm-up and the last iterations has not happened yet.
-    jvm_.adjust_sample = [this](const Sample& sample) {
-      if (!leaks_) return;
-      const size_t held = jvm_.holders.front().loaders.size();
-      if (sample.iteration == 3) held_after_warmup_ = held;
-      if (sample.iteration == 27) has_struck_ = held > held_after_warmup_;
+    for (int count = jvm_.draw(3) + (leaks_ ? 0 : 1); count > 0; --count) {
+      jvm_.draw(3) == 0 ? add_holder_with_limit() : add_silent_holder();
+    }
+    const int hardship = jvm_.draw(kOneInHardship);
+    if (hardship == 0) tighten_heap();
+    if (hardship == 1) limit_duration();
+    jvm_.adjust_sample = [this](const Sample& /*sample*/) {
+      if (leaks_) leaked_by_iteration_.push_back(jvm_.holders.front().loaders.size());
     };
   }
   Situation(const Situation&) = delete;
@@ -45,12 +54,19 @@ class Situation {
 
   void run(Tally& tally) {
     const verdict::Judgement judgement = jvm_.run();
-    if (leaks_ && !has_struck_) return;
+    if (leaks_ && !has_struck()) return;
     const std::string story = fmt::format("{} dumps at {}: {}", text_, fmt::join(jvm_.dumps, " "),
                                           reports::reason_of(judgement));
     ++(leaks_ ? tally.leaking : tally.healthy);
+    tally.iterations += jvm_.iteration;
+    Tally::Share& share = tally.by_hardship[hardship_];
+    ++share.runs;
     if (judgement.verdict == Verdict::kInconclusive) {
       ++(leaks_ ? tally.leaking_inconclusive : tally.healthy_inconclusive);
+      ++share.inconclusive;
+      tally.inconclusive.push_back(story);
+    } else if (judgement.verdict == Verdict::kFailed) {
+      tally.targets_lost.push_back(story);
     } else if (judgement.verdict == Verdict::kPass) {
       if (leaks_) tally.leaks_passed.push_back(story);
     } else if (!leaks_) {
@@ -62,12 +78,28 @@ class Situation {
 
  private:
   int between(int least, int most) { return least + jvm_.draw(most - least + 1); }
-  bool is_cheap() const { return jvm_.seconds_an_iteration < 1; }
 
-  void add(Holder holder, const std::string& details) {
-    text_ += fmt::format(" {} {};", holder.field, details);
+  // Each order of magnitude is as likely as the next.
+  int spread_between(int least, int most) {
+    return static_cast<int>(
+        std::lround(least * std::pow(1.0 * most / least, jvm_.draw(1001) / 1000.0)));
+  }
+
+  // A leak that has not struck between the warm-up and the last iterations has not happened yet. A
+  // run that ends before that could be must still not pass.
+  bool has_struck() const {
+    const size_t last = std::min<size_t>(leaked_by_iteration_.size() - 1, 30);
+    return last < 7 || leaked_by_iteration_[last - 3] > leaked_by_iteration_[3];
+  }
+
+  // `peak` is the most loaders that a healthy holder will have.
+  void add(Holder holder, const std::string& details, double peak = 0) {
+    text_ += fmt::format(" {} {}, read as {};", holder.field, details, name_of(holder.limit.kind));
+    if (holder.limit.is_stated() && !holder.limit.entries && !holder.limit.seconds)
+      hardship_ = "an unread limit";
     if (holder.field != "leak") holder.field += std::to_string(jvm_.holders.size());
     jvm_.holders.push_back(std::move(holder));
+    healthy_peak_ += static_cast<int64_t>(peak);
   }
 
   void add_leak() {
@@ -75,75 +107,136 @@ class Situation {
     const int phase = jvm_.draw(25);
     const int start = between(4, 27);
     const int spacing = between(10, 25);
+    const std::array limits{Limit(), Limit{Limit::Kind::kEmptiedElsewhere}, kKeyed, kNeverEmptied};
+    const Limit& limit = limits.at(static_cast<size_t>(jvm_.draw(limits.size())));
     switch (jvm_.draw(6)) {
       case 0:
-        return add(leak_of_one_in(1), "of all");
+        return add(leak_of_one_in(1).stating(limit), "of all");
       case 1:
-        return add(leak_of_one_in(period, phase), fmt::format("of one in {}", period));
+        return add(leak_of_one_in(period, phase).stating(limit),
+                   fmt::format("of one in {}", period));
       case 2:
-        return add(random_leak_of_one_in(period), fmt::format("of a random one in {}", period));
+        return add(random_leak_of_one_in(period).stating(limit),
+                   fmt::format("of a random one in {}", period));
       case 3:
-        return add(leak_from(start, 1 + phase % 4),
+        return add(leak_from(start, 1 + phase % 4).stating(limit),
                    fmt::format("of one in {} from {}", 1 + phase % 4, start));
       case 4:
-        return add(leak_in_bursts(between(2, 6), spacing, phase),
+        return add(leak_in_bursts(between(2, 6), spacing, phase).stating(limit),
                    fmt::format("in bursts {} apart", spacing));
       default:
         return add(lossy_leak(), "that loses some");
     }
   }
 
-  void add_healthy_holder() {
-    // More closed loaders than max_held are a leak by definition. Open ones may have any bound
-    // that the run has the time to reach.
-    const int size = between(2, is_cheap() && !jvm_.closes_loaders ? 100 : 20);
+  // More closed loaders than max_held are a leak by definition, unless time frees them.
+  void add_holder_with_limit() {
+    const int size = spread_between(2, jvm_.closes_loaders ? 25 : 10'000);
+    const int seconds = spread_between(2, 3600);
+    const bool is_read = jvm_.draw(kOneInUnread) > 0;
+    const Limit by_size = is_read ? at_most(size) : kUnreadSize;
+    const Limit by_time = is_read ? for_seconds(seconds) : kUnreadTime;
+    const double by_then = 1 + seconds / jvm_.seconds_an_iteration;
+    const std::string sized = std::to_string(size);
+    switch (jvm_.draw(6)) {
+      case 0:
+        return add(last_few(size).stating(by_size), sized, size);
+      case 1:
+        return add(first_few(size).stating(by_size), sized, size);
+      case 2:
+        return add(cache_flushed_at(size).stating(by_size), sized, size);
+      case 3:
+        return add(slots(size, size % 2 == 0).stating(by_size), sized, size);
+      case 4:
+        return add(time_to_live(seconds).stating(by_time), std::to_string(seconds), by_then);
+      default:
+        return add(lazy_time_to_live(seconds).stating(by_time), std::to_string(seconds), by_then);
+    }
+  }
+
+  // A holder whose limit is not found may have any bound that the run has the time to reach.
+  void add_silent_holder() {
+    const int size = between(2, jvm_.seconds_an_iteration < 1 && !jvm_.closes_loaders ? 100 : 20);
     const int small = between(2, 20);
     const int seconds = between(2, 60);
     const int variant = jvm_.draw(6);
     const std::string sized = std::to_string(size);
     switch (jvm_.draw(12)) {
       case 0:
-        return add(last_few(size), sized);
+        return add(last_few(size), sized, size);
       case 1:
-        return add(last_few(small / 2, 2), fmt::format("{} of one in 2", small / 2));
+        return add(last_few(small / 2, 2), fmt::format("{} of one in 2", small / 2), small);
       case 2:
-        return add(first_few(size), sized);
+        return add(first_few(size), sized, size);
       case 3:
-        return add(cache_flushed_at(size), sized);
+        return add(cache_flushed_at(size), sized, size);
       case 4:
-        return add(pinned_once(between(1, 30)), "");
+        return add(pinned_once(between(1, 30)).stating(variant < 3 ? kNeverEmptied : Limit()), "",
+                   1);
       case 5:
         return add(variant < 4 ? time_to_live(seconds) : lazy_time_to_live(seconds),
-                   std::to_string(seconds));
+                   std::to_string(seconds), 1 + seconds / jvm_.seconds_an_iteration);
       case 6:
         return add(soft_cache(), "");
       case 7:
-        return add(slots(size, variant < 2), fmt::format("{}, in turn {}", size, variant < 2));
+        return add(slots(size, variant < 2).stating(variant % 2 == 0 ? kKeyed : Limit()),
+                   fmt::format("{}, in turn {}", size, variant < 2), size);
       case 8:
-        return add(concurrent_requests(1 + variant), std::to_string(1 + variant));
+        return add(concurrent_requests(1 + variant), std::to_string(1 + variant),
+                   3 * (1 + variant));
       case 9:
-        return add(expiring_start_up_loaders(jvm_, 100), "100");
+        return add(expiring_start_up_loaders(jvm_, 100), "100", 100);
       default:
         return add(wandering_pool(small, static_cast<Eviction>(variant % 3)),
-                   fmt::format("{}, eviction {}", small, variant % 3));
+                   fmt::format("{}, eviction {}", small, variant % 3), small);
     }
+  }
+
+  // The heap has room for the healthy holders, and for a few more loaders. It is up to 90% full at
+  // the start.
+  void tighten_heap() {
+    const int64_t room = healthy_peak_ + spread_between(15, 1000);
+    const int full_percent = jvm_.draw(91);
+    jvm_.other_heap = FakeJvm::kLoaderBytes * room * full_percent / (100 - full_percent);
+    jvm_.caps.heap = jvm_.other_heap + FakeJvm::kLoaderBytes * room;
+    hardship_ = "a tight heap";
+    text_ += fmt::format(" a heap that is {}% full, with room for {};", full_percent, room);
+  }
+
+  // It is at least a minute, and the time for 10 to 300 iterations. Half of these runs have no
+  // other limit.
+  void limit_duration() {
+    verdict::Policy& policy = jvm_.settings.policy;
+    const double duration = std::max<double>(spread_between(60, 300),
+                                             spread_between(10, 300) * jvm_.seconds_an_iteration);
+    policy.duration = duration;
+    if (jvm_.draw(2) == 0 && duration < 1000 * jvm_.seconds_an_iteration)
+      policy.iterations = INT_MAX;
+    hardship_ = "a duration";
+    text_ += fmt::format(" a duration of {} s and {} iterations;", duration, policy.iterations);
   }
 
   FakeJvm jvm_;
   std::string text_;
+  std::string hardship_ = "no hardship";
   bool leaks_ = false;
-  bool has_struck_ = false;
-  size_t held_after_warmup_ = 0;
+  int64_t healthy_peak_ = 0;
+  std::vector<size_t> leaked_by_iteration_;
 };
 
 }  // namespace
 
 std::string Tally::summary() const {
-  return fmt::format(
+  std::string text = fmt::format(
       "{} healthy: {} convicted, {} inconclusive. {} leaking: {} passed, {} inconclusive, {} "
-      "blamed on a healthy pin.",
+      "blamed on a healthy pin. {} targets lost. {} iterations a run.",
       healthy, healthy_convicted.size(), healthy_inconclusive, leaking, leaks_passed.size(),
-      leaking_inconclusive, wrongly_blamed.size());
+      leaking_inconclusive, wrongly_blamed.size(), targets_lost.size(),
+      iterations / (healthy + leaking));
+  for (const auto& [hardship, share] : by_hardship)
+    text += fmt::format(" With {}, {} of {} are inconclusive.", hardship, share.inconclusive,
+                        share.runs);
+  return text;
 }
 
 Tally simulate(unsigned first_seed, int runs) {
