@@ -7,7 +7,12 @@ set(from_system "ld-|lib(c|m|dl|rt|pthread)[.]")
 if(NOT LEAKLOOP_CONDA_LIBRARIES)
   string(APPEND from_system "|libgcc_s|libstdc")
 endif()
-set_target_properties(leakloop PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/leakloop")
+# To leave room for another path at installation, CMake would pad the built program's with empty
+# entries, and the loader takes each for the current folder. So the program is linked with all the
+# folders that it needs in either place, and the installation cuts them down.
+set(library_folders "$ORIGIN/../lib/leakloop" ${CMAKE_BUILD_RPATH})
+set_target_properties(leakloop PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON INSTALL_RPATH "${library_folders}")
 install(TARGETS leakloop)
 install(CODE "set(from_system \"${from_system}\")")
 install(CODE "set(CMAKE_OBJDUMP \"${CMAKE_OBJDUMP}\")")
@@ -16,7 +21,7 @@ install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES $<TARGET_FILE:leakloop>
        RESOLVED_DEPENDENCIES_VAR libraries PRE_EXCLUDE_REGEXES "^(${from_system})")
   file(INSTALL ${libraries} DESTINATION ${CMAKE_INSTALL_PREFIX}/lib/leakloop FOLLOW_SYMLINK_CHAIN)
-  # The compiler of conda-forge adds its own folder to the places where libraries are looked for.
+  # This drops the folders of the build, and the one that the compiler of conda-forge adds.
   file(RPATH_SET FILE $ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/leakloop
        NEW_RPATH "$ORIGIN/../lib/leakloop")
 ]])

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/sandbox.h"
 
@@ -32,6 +33,22 @@ TEST_F(Install, TheArchiveRunsTheDemoWithItsOwnLibraries) {
   const Finished demo = box_.shell("ln -s 'a b/bin/leakloop' link && ./link demo --out out");
   EXPECT_EQ(demo.code, 0) << demo.out << demo.err;
   EXPECT_CONTAINS(box_.read("out/plugin-leak/scenario.yaml"), "a b/share/leakloop/scenarios");
+}
+
+TEST_F(Install, NoLibraryIsLoadedFromTheCurrentFolder) {
+  const Finished installed =
+      box_.shell("cmake --install " + shell_quoted(binary_dir().string()) + " --prefix root");
+  ASSERT_EQ(installed.code, 0) << installed.err;
+  box_.write("libstdc++.so.6", "A program that loads this fails to start.");
+  for (const fs::path& program : {binary_dir() / "leakloop", box_ / "root/bin/leakloop"}) {
+    const std::string quoted = shell_quoted(program.string());
+    const Finished started = box_.shell(quoted + " --version");
+    EXPECT_EQ(started.code, 0) << started.err;
+    std::string folders;
+    EXPECT_TRUE(
+        partial_match(box_.shell("objdump -p " + quoted).out, R"(R(?:UN)?PATH +(.*))", &folders));
+    EXPECT_TRUE(full_match(":" + folders, R"((?::(?:/|\$ORIGIN)[^:]*)+)")) << folders;
+  }
 }
 
 TEST_F(Install, TheDebianPackageHoldsTheManualAndTheNotices) {
