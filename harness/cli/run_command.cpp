@@ -9,6 +9,7 @@
 
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
+#include "harness/cli/resumed_settings.h"
 #include "harness/loop/batch.h"
 #include "harness/os/processes.h"
 #include "harness/os/waiting.h"
@@ -108,11 +109,17 @@ std::vector<RunRequest> plan_runs(const RunOptions& options) {
   return runs;
 }
 
-fs::path folder_for(const RunOptions& options, const std::string& name) {
-  if (options.resume &&
-      (options.out.empty() || !fs::exists(fs::path(options.out) / "result.json"))) {
+RunOptions with_settings_of_resumed_run(RunOptions options) {
+  if (!options.resume) return options;
+  if (options.out.empty() || !fs::exists(fs::path(options.out) / "result.json"))
     throw InputError("--resume needs --out with the folder of the run to go on with");
-  }
+  options.set = resumed_settings(options);
+  if (!options.set.empty())
+    tell(fmt::format("Resuming with --set {}", fmt::join(options.set, " --set ")));
+  return options;
+}
+
+fs::path folder_for(const RunOptions& options, const std::string& name) {
   if (options.out.empty()) return new_folder(name);
   // One command line serves every step of a bisection.
   fs::path folder = options.out;
@@ -125,7 +132,7 @@ fs::path folder_for(const RunOptions& options, const std::string& name) {
 }  // namespace
 
 int run(const RunOptions& options) {
-  std::vector<RunRequest> runs = plan_runs(options);
+  std::vector<RunRequest> runs = plan_runs(with_settings_of_resumed_run(options));
   const std::string name =
       common_name(runs, [](const RunRequest& run) { return run.scenario.name; });
   const fs::path folder = folder_for(options, name);

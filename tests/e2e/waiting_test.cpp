@@ -68,7 +68,7 @@ TEST(Waiting, AResumedRunGoesOnTypingToTheSameJvm) {
   kill(first.pid(), SIGKILL);
   Sandbox::await_exit(first);
   const int pid = box.jvms().at(0);
-  const Ran ran = run(box, "s.yaml --resume");
+  const Ran ran = run(box, "s.yaml --resume --set loop.iterations=30");
   EXPECT_EQ(ran.code, 1) << ran.log();
   EXPECT_EQ(ran.result.targets.at(0).process.pid, pid);
 }
