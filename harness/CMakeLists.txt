@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/harness/cli/")
 add_library(leakloop_harness STATIC ${sources})
-target_link_libraries(leakloop_harness PUBLIC leakloop_reports PkgConfig::yaml PRIVATE PkgConfig::event)
+target_link_libraries(leakloop_harness PUBLIC leakloop_reports PkgConfig::yaml
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::event PkgConfig::minizip)
 
 target_include_directories(leakloop_harness SYSTEM PRIVATE ${MUSTACHE_INCLUDE_DIR})
 file(GLOB starters CONFIGURE_DEPENDS init/starters/*)

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Has Maven list the jars of some coordinates: alone in named.txt, and with all that they need in all.txt. -->
+<!-- Has Maven resolve some coordinates: what needs what is in tree.txt, and the files are in files.txt. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>leakloop</groupId>
@@ -14,19 +14,22 @@
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.6.1</version>
-        <configuration><includeScope>runtime</includeScope><includeTypes>jar</includeTypes></configuration>
         <executions>
           <execution>
-            <id>named</id>
+            <id>tree</id>
             <phase>validate</phase>
-            <goals><goal>build-classpath</goal></goals>
-            <configuration><outputFile>named.txt</outputFile><excludeTransitive>true</excludeTransitive></configuration>
+            <goals><goal>tree</goal></goals>
+            <configuration><outputFile>tree.txt</outputFile><tokens>whitespace</tokens></configuration>
           </execution>
           <execution>
-            <id>all</id>
+            <id>files</id>
             <phase>validate</phase>
             <goals><goal>build-classpath</goal></goals>
-            <configuration><outputFile>all.txt</outputFile></configuration>
+            <configuration>
+              <outputFile>files.txt</outputFile>
+              <includeScope>runtime</includeScope>
+              <includeTypes>jar,pom,module</includeTypes>
+            </configuration>
           </execution>
         </executions>
       </plugin>

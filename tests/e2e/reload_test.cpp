@@ -184,5 +184,38 @@ TEST_F(SlowReload, MavenBringsDependenciesButOnlyTheNamedJarIsInitialized) {
   EXPECT_CONTAINS(missing.err, "jul-to-slf4j:jar:0.0.1");
 }
 
+TEST_F(SlowReload, CoordinatesStandForTheJarsThatHoldTheirCode) {
+  REQUIRE_TOOL(has_maven(), "Maven");
+  make_library("shop", "");  // With it, a run could pass though the artifact were missing.
+  for (const auto& [coordinates, jars] : std::vector<std::pair<std::string, std::string>>{
+           {"mysql:mysql-connector-java:8.0.33", "mysql-connector-j-8.0.33.jar"},
+           {"com.squareup.okio:okio:3.9.0", "okio-jvm-3.9.0.jar"},
+           {"com.squareup.okhttp3:okhttp:5.1.0", "okhttp-jvm-5.1.0.jar"},
+           {"org.jetbrains.kotlinx:kotlinx-coroutines-core:1.8.1",
+            "kotlinx-coroutines-core-jvm-1.8.1.jar"},
+           {"org.apache.jena:apache-jena-libs:3.17.0",
+            "jena-shacl-3.17.0.jar jena-tdb-3.17.0.jar jena-tdb2-3.17.0.jar "
+            "jena-rdfconnection-3.17.0.jar"},
+           {"org.junit.jupiter:junit-jupiter:5.9.2",
+            "junit-jupiter-5.9.2.jar junit-jupiter-api-5.9.2.jar junit-jupiter-params-5.9.2.jar "
+            "junit-jupiter-engine-5.9.2.jar"}}) {
+    const Ran ran = reload("shop.jar --set loop.iterations=1 " + coordinates);
+    EXPECT_NE(ran.code, 2) << ran.log();
+    EXPECT_EQ(box_.shell("tr : '\\n' <out/leakloop-host/jars.txt | sed 's,.*/,,' | xargs").out,
+              "shop.jar " + jars + "\n");
+  }
+}
+
+TEST_F(SlowReload, AnArtifactThatWouldBeMissingIsRefused) {
+  REQUIRE_TOOL(has_maven(), "Maven");
+  for (const auto& [other, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"org.junit:junit-bom:5.9.2", "org.junit:junit-bom:5.9.2: has no jar"},
+           {"org.slf4j:slf4j-api:1.7.32", "another release of the same artifact"}}) {
+    const Ran ran = reload("org.slf4j:slf4j-api:1.7.36 " + other);
+    EXPECT_EQ(ran.code, 2) << ran.log();
+    EXPECT_CONTAINS(ran.err, cause);
+  }
+}
+
 }  // namespace
 }  // namespace leakloop::test
