@@ -84,7 +84,7 @@ std::string describe_late_workers(size_t count);
 
 // Rewrites a shell command so that each Gradle that it starts directly does so without
 // LEAKLOOP_ITERATION and LEAKLOOP_PID. The shell still expands both, and every other program still
-// gets them.
+// gets them. A function or an alias with the name of Gradle is still called.
 //
 // Gradle reuses a compiler worker only while the build's environment stays the same. With those
 // variables it would start another JVM in each build, and gain loaders for each.

@@ -109,6 +109,21 @@ TEST_F(PlainGradle, AForkedCompilerKeepsItsOneWorkerAndPasses) {
   EXPECT_LACKS(ran.out, "compiler worker");
 }
 
+// It also shows that the idle thread which each build leaves breaks no budget.
+TEST_F(PlainGradle, AFunctionNamedGradleIsCalledAndItsBuildsShareOneWorker) {
+  append("build.gradle", "compileJava.options.fork = true");
+  append("own.yaml",
+         "target: {daemon: gradle}\n"
+         "assert: {threads: {per_iteration: 0.5}}\n"
+         "loop:\n  iterations: 12\n  run: |\n"
+         "    gradle() { printenv LEAKLOOP_ITERATION >>calls; command gradle --offline \"$@\"; }\n"
+         "    gradle compileJava --rerun");
+  const Ran ran = run("own.yaml");
+  ASSERT_EQ(ran.code, 0) << ran.log();
+  EXPECT_TRUE(box_.read("project/calls").starts_with("1\n2\n3\n"));
+  EXPECT_EQ(ran.result.targets.size(), 2U);
+}
+
 TEST_F(PlainGradle, AScriptThatMakesWorkersMultiplyIsToldWhy) {
   append("build.gradle", "compileJava.options.fork = true");
   append("build.sh", "gradle compileJava --rerun --offline");

@@ -38,5 +38,35 @@ TEST(GradleCalls, TheShellAndOtherProgramsStillSeeTheVariables) {
   EXPECT_EQ(box.shell("export LEAKLOOP_ITERATION=7; " + command).out, "7,\n,7\n");
 }
 
+TEST(GradleCalls, FunctionsAndAliasesRunAsWritten) {
+  const Sandbox box;
+  for (const char* name : {"bin/gradle", "gradlew", "other"}) {
+    fs::permissions(
+        box.write(name, "#!/bin/sh\necho \"${0##*/} $*,$LEAKLOOP_ITERATION$LEAKLOOP_PID\""),
+        fs::perms::owner_all);
+  }
+  box.write("function.sh", "gradle() { ./other \"$@\"; }");
+  box.write("alias.sh", "alias gradle='./gradlew -q'");
+  box.write("nothing.sh", "");
+  for (const auto& [command, output] : std::vector<std::pair<std::string, std::string>>{
+           {"gradle() { ./other; ./gradlew $LEAKLOOP_ITERATION $1; }; gradle a",
+            "other ,79\ngradlew 7 a,\n"},
+           {"gradle() { command gradle -q \"$@\"; }\n'gradle' a", "gradle -q a,\n"},
+           {"gradlew () { cd bin; last=$1; }; gradlew a; echo ${PWD##*/} $last", "bin a\n"},
+           {"gradle() { return 3; }; gradle || echo $?", "3\n"},
+           {"timeout() { ./other $2; }; timeout 5 gradle", "other gradle,79\n"},
+           {"alias gradle='A=1 gradle -Pn=$LEAKLOOP_ITERATION'\ngradle a", "gradle -Pn=7 a,\n"},
+           {"alias gradlew=./other\ngradlew a", "other a,79\n"},
+           {". ./function.sh; gradle a", "other a,79\n"},
+           {". ./alias.sh\ngradle a; ./other", "gradlew -q a,\nother ,79\n"},
+           {". ./nothing.sh; gradle $LEAKLOOP_PID; exec gradle b", "gradle 9,\ngradle b,\n"},
+           {"command -v gradlew || echo none", "none\n"}}) {
+    const Finished ran =
+        box.shell("export PATH=$PWD/bin:$PATH LEAKLOOP_ITERATION=7 LEAKLOOP_PID=9\n" +
+                  gradle::with_steady_environment(command));
+    EXPECT_EQ(ran.out + ran.err, output) << command;
+  }
+}
+
 }  // namespace
 }  // namespace leakloop::test
