@@ -12,6 +12,12 @@ class Exchange {
  public:
   // `preferred` serves if the JVM can write there.
   Exchange(const JvmProcess& jvm, const fs::path& preferred);
+
+  // A folder inside `parent`, which must outlive it. It goes with this object, and all that is in
+  // it. A JVM cannot be told to stop writing, but it can make no more files in a folder that is
+  // gone, and those that it has open vanish when it closes them.
+  Exchange(const Exchange& parent, const std::string& name);
+
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange();
@@ -28,8 +34,11 @@ class Exchange {
  private:
   fs::path inside_;
   fs::path outside_;
-  Descriptor tmp_;  // Both stay usable after a container has ended.
-  Descriptor folder_;
+  uid_t uid_;  // Of the JVM.
+  gid_t gid_;
+  bool is_in_jvms_tmp_ = false;
+  Descriptor parent_;  // Both stay usable after a container has ended.
+  Descriptor folder_;  // Open only if this object is to remove it.
 };
 
 }  // namespace leakloop

@@ -17,16 +17,16 @@ void start_flight_recording(const Attach& attach) {
 void finish_flight_recording(const Attach& attach, const Exchange& exchange,
                              const fs::path& destination) {
   const std::string name = fmt::format("recording-{}.part", attach.process().pid());
+  const Exchange unfinished(exchange, "unfinished");
   const AttachReply reply = attach.try_command(
       fmt::format(R"(JFR.dump name=leakloop filename="{}" path-to-gc-roots=true)",
-                  exchange.for_jvm(name).string()));
+                  unfinished.for_jvm(name).string()));
   attach.try_command("JFR.stop name=leakloop");
   if (!contains(reply.text, "Dumped")) {
-    exchange.discard(name);  // The file is made before its data is copied.
     throw Error("the flight recording was not saved: {}", trimmed(reply.text));
   }
   fs::remove(destination);
-  exchange.fetch(name, destination);
+  unfinished.fetch(name, destination);
   fs::permissions(destination,
                   fs::perms::owner_read | fs::perms::owner_write);  // It holds the environment.
 }

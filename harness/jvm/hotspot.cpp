@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "analyzers/model/loader_types.h"
+#include "harness/os/thread_waits.h"
 #include "harness/os/waiting.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -16,9 +17,10 @@ namespace {
 
 constexpr int kMostRounds = 5;
 constexpr double kFinalizerSeconds = 0.02;
+constexpr const char* kOutOfMemoryDump = "out-of-memory.part";
 
 std::string class_log_name(int pid) { return fmt::format("classes-{}.log", pid); }
-std::string out_of_memory_name(int pid) { return fmt::format("out-of-memory-{}.part", pid); }
+std::string dump_name(int pid) { return fmt::format("writing-{}.part", pid); }
 
 bool any_above(const LoaderCounts& counts, const LoaderCounts& expected) {
   return std::ranges::any_of(counts, [&](const auto& entry) {
@@ -181,11 +183,29 @@ Census HotSpot::recount() { return census_of(unload({}).loaders); }
 
 Census HotSpot::census() { return census_of(list_loaders().loaders); }
 
-// A healthy Gradle daemon leaves an idle thread behind in each build, which ends a minute later.
-// Telling those apart takes a thread dump, so that is done only when the number has changed.
+KeepAlives HotSpot::dump_keep_alives() {
+  if (scratch_dump_.empty()) return {};
+  KeepAlives keep_alives;
+  std::error_code missing;
+  try {
+    dump(scratch_dump_);
+    keep_alives = keep_alives_in(scratch_dump_);
+  } catch (const std::exception&) {
+    fs::remove(scratch_dump_, missing);
+    throw;
+  }
+  fs::remove(scratch_dump_, missing);
+  return keep_alives;
+}
+
+// Finding the idle threads takes a thread dump, so that is done only when the number has changed.
 int64_t HotSpot::lasting_threads(int64_t live) {
   if (std::exchange(live_threads_, live) != live) {
-    expiring_threads_ = count_expiring_threads(attach_.try_command("Thread.print").text);
+    const std::vector<IdleThread> idle =
+        parse_idle_threads(attach_.try_command("Thread.print").text);
+    expiring_threads_ = idle_threads_.count_expiring(
+        idle, idle.empty() ? std::map<int, double>() : remaining_waits_of(identity().pid),
+        [&] { return dump_keep_alives(); });
   }
   return live - expiring_threads_;
 }
@@ -259,41 +279,43 @@ void HotSpot::check_room(const fs::path& destination) const {
 void HotSpot::dump(const fs::path& destination) {
   collect(false);  // Under ZGC on 17 and Shenandoah, the dump's own collection unloads nothing.
   check_room(destination);
-  const std::string name = fmt::format("writing-{}.part", identity().pid);
-  dumps_.discard(name);
-  try {
-    // A dump that failed has status 0 too.
-    const AttachReply reply = attach_.request("dumpheap", {dumps_.for_jvm(name), "-live"});
-    if (!contains(reply.text, "Heap dump file created")) {
-      const std::vector<std::string_view> lines = lines_of(trimmed(reply.text));
-      throw DumpError("the target could not write its dump: {}", lines.empty() ? "" : lines.back());
-    }
-  } catch (const Error&) {
-    dumps_.discard(name);
-    throw;
+  const std::string name = dump_name(identity().pid);
+  dumps_.discard(name);  // A killed run of release 0.1.0 has left its files here.
+  const Exchange unfinished(dumps_, "unfinished");
+  unfinished.discard("");
+  // A dump that failed has status 0 too.
+  const AttachReply reply = attach_.request("dumpheap", {unfinished.for_jvm(name), "-live"});
+  if (!contains(reply.text, "Heap dump file created")) {
+    const std::vector<std::string_view> lines = lines_of(trimmed(reply.text));
+    throw DumpError("the target could not write its dump: {}", lines.empty() ? "" : lines.back());
   }
-  dumps_.fetch(name, destination);
+  unfinished.fetch(name, destination);
 }
 
 void HotSpot::dump_on_out_of_memory() {
-  attach_.request("setflag", {"HeapDumpPath", dumps_.for_jvm(out_of_memory_name(identity().pid))});
+  const int pid = identity().pid;
+  const Exchange& folder = out_of_memory_.emplace(dumps_, fmt::format("out-of-memory-{}", pid));
+  attach_.request("setflag", {"HeapDumpPath", folder.for_jvm(kOutOfMemoryDump)});
   attach_.request("setflag", {"HeapDumpOnOutOfMemoryError", "1"});
 }
 
 bool HotSpot::has_out_of_memory_dump() const {
   std::error_code missing;
-  return fs::exists(dumps_.for_us(out_of_memory_name(identity().pid)), missing);
+  return out_of_memory_ && fs::exists(out_of_memory_->for_us(kOutOfMemoryDump), missing);
 }
 
 void HotSpot::fetch_out_of_memory_dump(const fs::path& destination) {
-  const std::string name = out_of_memory_name(identity().pid);
+  if (!out_of_memory_)
+    throw DumpError("the target was not told to write one when it ran out of memory");
   const auto is_closed = [&] {
-    const auto is_the_dump = [&](const fs::path& file) { return file.filename() == name; };
+    const auto is_the_dump = [&](const fs::path& file) {
+      return file.filename() == kOutOfMemoryDump;
+    };
     return std::ranges::none_of(open_files_of(identity().pid), is_the_dump);
   };
   constexpr double kLongestDumpSeconds = 600;
   wait_until(is_closed, kLongestDumpSeconds);
-  dumps_.fetch(name, destination);
+  out_of_memory_->fetch(kOutOfMemoryDump, destination);
 }
 
 }  // namespace leakloop

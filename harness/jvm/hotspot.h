@@ -7,6 +7,7 @@
 #include "harness/jvm/class_log.h"
 #include "harness/jvm/counter_sampler.h"
 #include "harness/jvm/exchange.h"
+#include "harness/jvm/idle_threads.h"
 #include "harness/jvm/reading.h"
 #include "harness/jvm/replies.h"
 #include "harness/os/logs.h"
@@ -51,8 +52,13 @@ class HotSpot {
 
   std::string histogram() const { return attach_.command("GC.class_histogram"); }
 
-  // A live dump. Checks first that there is room for it.
+  // A live dump. Checks first that there is room for it. If it fails or is interrupted, no file
+  // stays, though the JVM may go on writing.
   void dump(const fs::path& destination);
+
+  // Where the system does not tell how long idle threads will wait, lets a sample read that from a
+  // dump. The dump passes through `file`, and is not kept.
+  void allow_dumps_for_threads(const fs::path& file) { scratch_dump_ = file; }
 
   void dump_on_out_of_memory();
   bool has_out_of_memory_dump() const;
@@ -69,6 +75,7 @@ class HotSpot {
   LoaderTable unload(const LoaderCounts& expected);
   LoaderTable list_loaders() const;
   Census census_of(std::vector<ListedLoader> alive);
+  KeepAlives dump_keep_alives();
   int64_t lasting_threads(int64_t live);
   void count_classes_and_threads(Sample& sample, int64_t classes_before_unloading);
   void check_room(const fs::path& destination) const;
@@ -76,6 +83,7 @@ class HotSpot {
   Attach attach_;
   Exchange logs_;
   Exchange dumps_;
+  std::optional<Exchange> out_of_memory_;
   std::string version_;
   std::string collector_;
   std::string obstacle_;
@@ -87,6 +95,8 @@ class HotSpot {
   std::optional<LogFollower> class_log_;
   ClassTally tally_;
   int collections_ = 0;
+  fs::path scratch_dump_;
+  IdleThreads idle_threads_;
   int64_t live_threads_ = 0;
   int64_t expiring_threads_ = 0;
   CounterSampler counters_;

@@ -55,12 +55,21 @@ std::optional<MetaspaceUse> parse_metaspace(std::string_view text) {
 }
 
 // A thread that stays in its pool calls take() instead.
-int64_t count_expiring_threads(std::string_view text) {
+std::vector<IdleThread> parse_idle_threads(std::string_view text) {
   static const RE2 kTimedWait(
-      R"(\.poll\(.*\n\tat java\.util\.concurrent\.ThreadPoolExecutor\.getTask\()", RE2::Latin1);
-  int64_t count = 0;
-  for (re2::StringPiece rest = as_piece(text); RE2::FindAndConsume(&rest, kTimedWait);) ++count;
-  return count;
+      R"(" #(\d{1,18}) [^"\n]* nid=(\w+).*\n(?:[ \t].*\n)*?)"
+      R"(\tat (.*)\.poll\(.*\n\tat java\.util\.concurrent\.ThreadPoolExecutor\.getTask\()",
+      RE2::Latin1);
+  std::vector<IdleThread> threads;
+  re2::StringPiece rest = as_piece(text);
+  // The native id is hexadecimal before JDK 19.
+  IdleThread thread;
+  for (std::string queue; RE2::FindAndConsume(&rest, kTimedWait, &thread.id,
+                                              RE2::CRadix(&thread.native_id), &queue);) {
+    thread.runs_scheduled_tasks = queue.ends_with("$DelayedWorkQueue");
+    threads.push_back(thread);
+  }
+  return threads;
 }
 
 std::optional<int64_t> parse_heap_used(std::string_view text) {

@@ -28,8 +28,14 @@ struct MetaspaceUse {
 // "VM.metaspace basic scale=1" or, from JDK 8, GC.heap_info.
 std::optional<MetaspaceUse> parse_metaspace(std::string_view text);
 
-// Thread.print: the threads that idle in a pool which will end them after a while.
-int64_t count_expiring_threads(std::string_view text);
+struct IdleThread {
+  int64_t id = 0;     // As Thread.getId gives it.
+  int native_id = 0;  // As the JVM's process sees it.
+  bool runs_scheduled_tasks = false;
+};
+
+// Thread.print: the threads that idle in a pool which will end them after its keep-alive.
+std::vector<IdleThread> parse_idle_threads(std::string_view text);
 
 // GC.heap_info, of any collector.
 std::optional<int64_t> parse_heap_used(std::string_view text);

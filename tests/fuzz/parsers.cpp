@@ -107,7 +107,7 @@ void attach_replies(std::string_view bytes) {
     Lives().follow({.alive = table.loaders}, {});
     parse_metaspace(text);
     parse_heap_used(text);
-    count_expiring_threads(text);
+    parse_idle_threads(text);
   });
 }
 

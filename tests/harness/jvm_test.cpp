@@ -66,17 +66,24 @@ TEST(Replies, HeapUseIsReadForEachCollector) {
   }
 }
 
-TEST(Replies, OnlyIdleThreadsThatTheirPoolWillEndAreExpiring) {
-  const auto waiting_in = [](const std::string& call, const std::string& caller) {
+TEST(Replies, OnlyThreadsThatTheirPoolWillEndAreIdle) {
+  const auto waiting_in = [](const std::string& ids, const std::string& call,
+                             const std::string& caller) {
     return fmt::format(
-        "\"t\" #7\n\tat java.util.concurrent.SynchronousQueue.{}(java.base@17/S.java:903)\n"
+        "\"t\" {} waiting\n   java.lang.Thread.State: TIMED_WAITING (parking)\n"
+        "\tat java.util.concurrent.SynchronousQueue.{}(java.base@17/S.java:903)\n"
         "\tat java.util.concurrent.{}(java.base@17/T.java:1061)\n\n",
-        call, caller);
+        ids, call, caller);
   };
   const std::string pool = "ThreadPoolExecutor.getTask";
-  EXPECT_EQ(count_expiring_threads(waiting_in("poll", pool) + waiting_in("take", pool) +
-                                   waiting_in("poll", "Own.run") + waiting_in("poll", pool)),
-            2);
+  const std::vector<IdleThread> idle =
+      parse_idle_threads(waiting_in("#7 prio=5 nid=0x1f", "poll", pool) +
+                         waiting_in("#8 prio=5 nid=32", "take", pool) +
+                         waiting_in("#9 prio=5 nid=33", "poll", "Own.run") +
+                         waiting_in("#10 [34] prio=5 nid=34", "poll", pool));
+  ASSERT_EQ(idle.size(), 2U);
+  EXPECT_EQ(std::pair(idle[0].id, idle[0].native_id), std::pair(int64_t{7}, 31));
+  EXPECT_EQ(std::pair(idle[1].id, idle[1].native_id), std::pair(int64_t{10}, 34));
 }
 
 TEST(Replies, AnAttachReplyStartsWithItsStatus) {
