@@ -24,6 +24,7 @@ class FollowedDaemons : public DaemonLogs {
   std::vector<DaemonNews> read_news() override {
     watch_new_daemons(LogFollower::From::kStart);
     std::vector<DaemonNews> news;
+    news.reserve(daemons_.size());
     for (auto& [pid, daemon] : daemons_) news.push_back(news_of(pid, daemon));
     return news;
   }

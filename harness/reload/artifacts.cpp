@@ -73,7 +73,7 @@ const Resolution& resolve_as(Maven& maven, Artifact artifact, const char* type) 
   return maven.resolve({artifact});
 }
 
-const Resolution& required(const Resolution& resolution) {
+Resolution required(Resolution resolution) {
   if (!resolution.failure.empty()) throw InputError("{}", resolution.failure);
   return resolution;
 }
@@ -81,19 +81,19 @@ const Resolution& required(const Resolution& resolution) {
 Request request_for(Maven& maven, const Artifact& artifact) {
   const Resolution& jar = maven.resolve({artifact});
   if (!artifact.classifier.empty() || (jar.failure.empty() && has_classes(jar.roots.front()))) {
-    const Artifact& found = required(jar).roots.front().artifact;
+    const Artifact found = required(jar).roots.front().artifact;
     return {found, {found}};
   }
   const Resolution& pom = resolve_as(maven, artifact, "pom");
   const std::string model =
       pom.failure.empty() ? try_read(pom.roots.front().file).value_or("") : "";
   if (contains(model, "published-with-gradle-metadata")) {
-    const Resolution& metadata = required(resolve_as(maven, pom.roots.front().artifact, "module"));
+    const Resolution metadata = required(resolve_as(maven, pom.roots.front().artifact, "module"));
     if (const std::optional<Artifact> variant = jvm_variant_in(metadata.roots.front().file))
       return {*variant, {*variant}};
   }
   const bool has_no_jar = partial_match(model, R"(<packaging>\s*pom\s*</packaging>)");
-  const Resolved& root = required(has_no_jar ? pom : jar).roots.front();
+  const Resolved root = required(has_no_jar ? pom : jar).roots.front();
   Request request{root.artifact};
   if (!has_no_jar) request.named.push_back(root.artifact);  // It may hold resources.
   add_members(root, request.named);
@@ -137,7 +137,7 @@ Jars fetch_artifacts(Maven maven, const std::vector<Artifact>& artifacts) {
   for (const Request& request : requests) {
     if (std::ranges::count(roots, request.root) == 0) roots.push_back(request.root);
   }
-  const Resolution& resolution = required(maven.resolve(roots));
+  const Resolution resolution = required(maven.resolve(roots));
   Jars jars{.dependencies = resolution.jars};
   for (const Request& request : requests) {
     if (std::ranges::count(resolution.roots, request.root, &Resolved::artifact) == 0) {

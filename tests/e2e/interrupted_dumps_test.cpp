@@ -1,5 +1,6 @@
 // A signal in the middle of a dump leaves no file behind.
 
+#include <algorithm>
 #include <csignal>
 
 #include <fmt/format.h>
