@@ -7,7 +7,9 @@
 
 namespace leakloop::reports {
 
-std::string reason_of(const Comparison& comparison) {
+namespace {
+
+std::string words_for(const Comparison& comparison) {
   using enum ComparisonGround::Kind;
   const auto& [kind, name, main_class, loaders] = comparison.ground;
   const RunResult& before = comparison.before;
@@ -19,6 +21,9 @@ std::string reason_of(const Comparison& comparison) {
       return fmt::format("AFTER is {}: {}", name_of(after.verdict), after.reason);
     case kBeforeHasNoVerdict:
       return fmt::format("BEFORE is {}: {}", name_of(before.verdict), before.reason);
+    case kAfterLacksEvidence:
+      return "AFTER passes by other assertions or caps than BEFORE's, and its evidence cannot show "
+             "that it would pass by those. Run it with the same.";
     case kTargetIsMissing:
       return fmt::format("AFTER lacks the target \"{}\"{}, in which BEFORE leaks.", name,
                          main_class.empty() ? "" : " that runs " + main_class);
@@ -50,6 +55,14 @@ std::string reason_of(const Comparison& comparison) {
           length, loaders, is_soft ? " Its loaders still pile up, but are held only softly." : "");
   }
   return "";
+}
+
+}  // namespace
+
+std::string reason_of(const Comparison& comparison) {
+  return words_for(comparison) + (comparison.terms == Terms::kOfBefore
+                                      ? " Both runs are judged by BEFORE's assertions and caps."
+                                      : "");
 }
 
 }  // namespace leakloop::reports

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "analyzers/loaders/labels.h"
+
 namespace leakloop::loaders {
 namespace {
 
@@ -66,6 +68,10 @@ std::vector<const Life*> match_lives(const Graph& graph, const Lives& lives) {
     std::ranges::sort(cohort.lives, {}, &Life::id);
     std::ranges::stable_sort(cohort.loaders, std::greater(),
                              [&](LoaderId loader) { return serials[index_of(loader)]; });
+    // Of those without classes, the ones that are still open are likelier to be the host's own.
+    if (!key.second)
+      std::ranges::stable_partition(
+          cohort.loaders, [&](LoaderId loader) { return !is_marked_stale(graph, loader); });
     match_in_order(graph, cohort, matches);
   }
   return matches;

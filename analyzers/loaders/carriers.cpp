@@ -28,7 +28,7 @@ Carriers::Carriers(const Graph& graph, const Roots& roots, const Families& famil
 
 // kNull if the node's path goes through no gated world.
 NodeId Carriers::last_node_in_a_world(NodeId node) const {
-  while (node != kNull && rounds_[index_of(graph_.owner(node))] == 0) node = search_.parent(node);
+  while (node != kNull && !is_gated(graph_.owner(node))) node = search_.parent(node);
   return node;
 }
 
@@ -60,9 +60,45 @@ void Carriers::add(LoaderId loader, std::span<const NodeId> parked, int round) {
   rounds_[index_of(loader)] = round;
 }
 
-// The search has kept one edge to each node, but each edge of a pin counts.
-std::vector<Edge> Carriers::entries(const Bitmap& worlds) const {
+// The search stops only at the first way into a world. But a loader counts for every pin that holds
+// it, so a generation that keeps another must be seen to, even if something else got there first.
+void Carriers::add_edges_between_kin(const Bitmap& worlds, std::vector<Edge>& edges) const {
+  // Remembering them keeps the work linear along a long list.
+  boost::unordered_flat_map<NodeId, LoaderId> known_holders;
+  const auto holder_of = [&](NodeId node) {
+    std::vector<NodeId> passed;
+    for (; node != kNull && !is_gated(graph_.owner(node)) && !known_holders.contains(node);
+         node = search_.parent(node))
+      passed.push_back(node);
+    LoaderId holder = node == kNull ? kBootLoader : graph_.owner(node);
+    if (const auto known = known_holders.find(node); known != known_holders.end())
+      holder = known->second;
+    for (const NodeId each : passed) known_holders.emplace(each, holder);
+    return holder;
+  };
+  worlds.for_each([&](NodeId node) {
+    graph_.for_each_strong(node, [&](NodeId target) {
+      const LoaderId loader = target == kNull ? kBootLoader : graph_.owner(target);
+      if (!is_gated(loader) || loader == graph_.owner(node)) return;
+      const LoaderId holder = holder_of(node);
+      if (holder != loader && families_.of(holder) == families_.of(loader))
+        edges.push_back({node, target});
+    });
+  });
+}
+
+// The search has kept one edge to each node, but each edge of a pin counts. Looking at all of them
+// takes time, so it is done only where some generation is known to keep another.
+std::vector<Edge> Carriers::entries(const Bitmap& worlds, std::span<const Diagnosis> direct) const {
   std::vector<Edge> edges = carrying_;
+  const auto is_from_kin = [&](const Diagnosis& each) {
+    const std::vector<Hop>& hops = each.trail.hops;
+    return each.first_telling_hop < hops.size() &&
+           families_.of(graph_.owner(hops[each.first_telling_hop].edge.from)) ==
+               families_.of(loader_of(each));
+  };
+  if (!pinned_.empty() || std::ranges::any_of(direct, is_from_kin))
+    add_edges_between_kin(worlds, edges);
   if (pinned_.empty()) return edges;
   Bitmap targets(graph_.node_limit());
   for (const NodeId node : pinned_) targets.set(node);
@@ -71,7 +107,10 @@ std::vector<Edge> Carriers::entries(const Bitmap& worlds) const {
     const LoaderId loader = graph_.owner(edge.to);
     const bool comes_earlier =
         holder == kNull || rounds_[index_of(graph_.owner(holder))] < rounds_[index_of(loader)];
-    if (comes_earlier && is_pin_by_itself(holder, loader)) edges.push_back(edge);
+    const bool is_from_elsewhere =
+        holder == kNull || families_.of(graph_.owner(holder)) != families_.of(loader);
+    if (comes_earlier && is_from_elsewhere && is_pin_by_itself(holder, loader))
+      edges.push_back(edge);
   }
   return edges;
 }

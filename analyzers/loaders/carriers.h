@@ -22,8 +22,9 @@ class Carriers {
   void add(heap::LoaderId loader, std::span<const heap::NodeId> parked, int round);
 
   // The edges that are worth a diagnosis. `worlds` holds what is strongly reached only through
-  // them.
-  std::vector<heap::Edge> entries(const Bitmap& worlds) const;
+  // them, and `direct` has the ways into them from outside.
+  std::vector<heap::Edge> entries(const Bitmap& worlds,
+                                  std::span<const pins::Diagnosis> direct) const;
 
   // Those of the entries' diagnoses whose loader is carried, in their order. Where one old loader
   // holds several of a family, that is a leak inside it, and they are not.
@@ -35,8 +36,10 @@ class Carriers {
                  std::vector<pins::Attribution>& attributions) const;
 
  private:
+  bool is_gated(heap::LoaderId loader) const { return rounds_[index_of(loader)] > 0; }
   heap::LoaderId carrier_of(const pins::Diagnosis& diagnosis) const;
   heap::NodeId last_node_in_a_world(heap::NodeId node) const;
+  void add_edges_between_kin(const Bitmap& worlds, std::vector<heap::Edge>& edges) const;
   bool is_pin_by_itself(heap::NodeId holder, heap::LoaderId loader) const;
 
   const heap::Graph& graph_;

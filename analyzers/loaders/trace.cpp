@@ -208,7 +208,8 @@ class WorldSearch {
     }
     note_holds(Hold::kStrong);
     reach_.strong = search_.passed();
-    pins_in_worlds_ = tracer_.diagnose(carriers_.entries(reach_.strong.without(reach_.outside)));
+    pins_in_worlds_ =
+        tracer_.diagnose(carriers_.entries(reach_.strong.without(reach_.outside), pins_));
   }
 
   // The same over weaker references. Returns a few of the edges by which it entered each world.

@@ -13,6 +13,8 @@ struct Caps {
   int64_t heap = 0;
   int64_t machine = 0;  // The metaspace that the machine has room for, where there is no cap.
 
+  bool operator==(const Caps&) const = default;
+
   // The metaspace at which the JVM is lost, one way or the other.
   double fatal_metaspace() const {
     return static_cast<double>(metaspace) * (expires_at > 0 ? expires_at : 1);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <tuple>
+#include <utility>
 
 namespace leakloop {
 namespace {
@@ -42,7 +43,7 @@ void add_up_cost(Finding& finding) {
     }
     // Pins that hold more loaders together than there are must have some in common.
     const auto overlaps = [&](const Pin& other) {
-      return finding_of(other) != finding_of(finding.pin()) &&
+      return std::ranges::count(finding.members, &other, &Finding::Member::pin) == 0 &&
              other.loaders > leak->loaders - loaders && 2 * other.loaders > loaders;
     };
     finding.shares_loaders = finding.shares_loaders || std::ranges::any_of(leak->pins, overlaps);
@@ -72,6 +73,25 @@ bool is_minor_beside(const Finding& greatest, const Finding& finding) {
           classes_freed(finding) < kNegligibleShare * classes_freed(greatest));
 }
 
+// A field with many culprits is one thing to fix. Each still has its fingerprint, so that a gate
+// which accepts them stops one more.
+void merge_crowds(std::vector<Finding>& findings) {
+  constexpr size_t kMostApart = 8;
+  std::map<std::tuple<std::string_view, Cause, std::string_view>, std::vector<Finding*>> by_field;
+  for (Finding& finding : findings) {
+    const Pin& pin = finding.pin();
+    if (pin.jar != kJdkSource && pin.cause != Cause::kRunningThread)
+      by_field[{finding.leak().target, pin.cause, pin.suspect}].push_back(&finding);
+  }
+  for (const auto& [field, crowd] : by_field) {
+    if (crowd.size() <= kMostApart) continue;
+    for (Finding* other : std::span(crowd).subspan(1))
+      std::ranges::move(std::exchange(other->members, {}),
+                        std::back_inserter(crowd.front()->members));
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.members.empty(); });
+}
+
 }  // namespace
 
 std::vector<Finding> findings_of(std::span<const Leak> leaks) {
@@ -85,10 +105,10 @@ std::vector<Finding> findings_of(std::span<const Leak> leaks) {
       findings[place->second].members.push_back({&leak, &pin});
     }
   }
-  for (Finding& finding : findings) {
+  for (Finding& finding : findings)
     std::ranges::stable_sort(finding.members, std::greater(), claim_to_speak);
-    add_up_cost(finding);
-  }
+  merge_crowds(findings);
+  for (Finding& finding : findings) add_up_cost(finding);
   std::ranges::stable_sort(findings, std::greater(), weight_of);
   for (Finding& finding : findings) finding.is_minor = is_minor_beside(findings.front(), finding);
   std::ranges::stable_sort(findings, {}, &Finding::is_minor);

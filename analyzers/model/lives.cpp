@@ -95,7 +95,9 @@ void Lives::remember(const Turnover& turnover) {
   for (const Life& life : turnover.gone) {
     TypeHistory& type = types_[life.type];
     if (life.generation > warmup_end_) {
-      type.longest_life = std::max(type.longest_life, turnover.iteration - life.generation - 1);
+      const int outlived = turnover.iteration - life.generation - 1;
+      type.longest_life = std::max(type.longest_life, outlived);
+      type.shortest_life = std::min(type.shortest_life, outlived);
     }
     if (life.generation == first_iteration()) type.lost_first_generation = true;
     type.recently_gone.push_back(life);
@@ -114,6 +116,8 @@ bool Lives::outlives_successor(const Life& life) const {
 }
 
 bool Lives::is_old(const Life& life, bool is_closed, int newest_of_family) const {
+  // Nothing tells which of the unlisted loaders has which life.
+  if (life.address.starts_with(kUnlistedAddress)) return is_closed;
   const bool is_replaced = life.generation < newest_of_family || outlives_successor(life);
   return is_closed || (life.generation > first_iteration() && is_replaced);
 }

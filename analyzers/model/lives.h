@@ -2,15 +2,20 @@
 
 // Follows each loader of a JVM from the iteration that made it to the one after which it was gone.
 
+#include <climits>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace leakloop {
+
+// What the address of a loader starts with that the JVM does not list, and that was only counted.
+constexpr std::string_view kUnlistedAddress = "unlisted-";
 
 // One loader, as the JVM lists it.
 struct ListedLoader {
@@ -58,6 +63,7 @@ struct TypeHistory {
   int newest_generation = 0;
   int64_t judged_classes = 0;  // That its loaders defined after the warm-up.
   int longest_life = 0;        // The most iterations that a judged loader, now gone, outlived.
+  int shortest_life = INT_MAX;
   bool lost_first_generation = false;  // A loader of the first census has gone.
   std::deque<Life> recently_gone;
 };

@@ -16,9 +16,6 @@ namespace {
 
 using namespace heap;
 
-// A field that holds more kinds of thing than this is a cache, and no list of listeners.
-constexpr size_t kMostCulpritsOfAField = 8;
-
 // Lambdas or executors of one class that are told apart by their number. Any more share the last.
 constexpr size_t kMostNamesakes = 3;
 
@@ -235,7 +232,7 @@ void merge_crowds(std::vector<Attribution>& attributions) {
                                            describing_classes.contains(each.route));
     const bool is_passing = identities.at(each.identity).size() == 1 &&
                             with_passing_names[each.route].size() >= kLeastPassingNames;
-    if (is_cache || is_passing) each.identity = "various";
+    if (is_cache || is_passing) each.identity = kVariousCulprits;
   }
 }
 

@@ -15,6 +15,9 @@ namespace leakloop::pins {
 // The one route of what a leaked thread holds, apart from what it inherited from other leftovers.
 constexpr std::string_view kLeakedThread = "leaked thread";
 
+// The one identity of the culprits in a cache, and of those with another name in each generation.
+constexpr std::string_view kVariousCulprits = "various";
+
 // A diagnosis, and the thing to fix that it belongs to.
 struct Attribution {
   const Diagnosis* diagnosis = nullptr;

@@ -14,8 +14,9 @@ namespace {
 
 using namespace heap;
 
-// A cache can lead to thousands of a leftover's classes by the same links.
-constexpr size_t kMostClassesByOneWay = 32;
+// A cache can lead to thousands of a leftover's classes by the same links. These are enough to tell
+// that it is one.
+constexpr size_t kMostClassesByOneWay = kMostCulpritsOfAField + 1;
 
 bool is_own(const Hop& hop) { return hop.link->rank == Link::Rank::kOwn; }
 

@@ -10,6 +10,9 @@
 
 namespace leakloop::pins {
 
+// A field that holds more kinds of thing than this is a cache, and no list of listeners.
+constexpr size_t kMostCulpritsOfAField = 100;
+
 // One trail into a leftover, and what it means.
 struct Diagnosis {
   LeftoverId leftover = kNoLeftover;

@@ -1,12 +1,26 @@
 #include "analyzers/verdict/acceptance.h"
 
+#include <set>
+
+#include "analyzers/heap/names.h"
 #include "analyzers/model/finding.h"
+#include "analyzers/pins/culprits.h"
 #include "analyzers/pins/v1_fingerprints.h"
 
 namespace leakloop::verdict {
 
-std::vector<std::string> entries_naming(const Pin& pin, const KnownLeaks& known) {
+std::vector<std::string> broad_entries_naming(const Pin& pin, const KnownLeaks& known) {
   std::vector<std::string> entries = pins::v1_entries_naming(pin, known);
+  if (known.empty() || known.contains(pin.fingerprint)) return entries;
+  std::string as_cache =
+      fingerprint_v2(pin.cause, heap::portable_field_name(pin.suspect), pins::kVariousCulprits,
+                     heap::portable_class_name(pin.loader_type));
+  if (known.contains(as_cache)) entries.push_back(std::move(as_cache));
+  return entries;
+}
+
+std::vector<std::string> entries_naming(const Pin& pin, const KnownLeaks& known) {
+  std::vector<std::string> entries = broad_entries_naming(pin, known);
   if (known.contains(pin.fingerprint)) entries.insert(entries.begin(), pin.fingerprint);
   return entries;
 }
@@ -17,9 +31,17 @@ bool is_same_pin(const Pin& one, const Pin& other) {
 }
 
 Acceptance::Acceptance(const DumpFindings& dump, const KnownLeaks& known) {
+  // An entry that is some pin's own is meant for that one alone.
+  std::set<std::string_view> own;
+  for (const Family& family : dump.families) {
+    for (const Holding& holding : family.holdings) own.insert(holding.pin.fingerprint);
+  }
   for (const Family& family : dump.families) {
     for (const Holding& holding : family.holdings) {
-      const std::vector<std::string> entries = entries_naming(holding.pin, known);
+      std::vector<std::string> entries = entries_naming(holding.pin, known);
+      std::erase_if(entries, [&](const std::string& entry) {
+        return entry != holding.pin.fingerprint && own.contains(entry);
+      });
       if (!entries.empty())
         reasons_.try_emplace(holding.pin.fingerprint, known.at(entries.front()));
     }
@@ -40,7 +62,8 @@ std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const 
       for (const Pin& pin : holder.pins) {
         findings_by_entry[pin.finding];
         findings_by_entry[pin.fingerprint];
-        for (const std::string& entry : pins::v1_entries_naming(pin, known))
+        if (pin.known.empty()) continue;
+        for (const std::string& entry : broad_entries_naming(pin, known))
           findings_by_entry[entry].try_emplace(finding_of(pin), pin);
       }
     }

@@ -12,6 +12,10 @@
 
 namespace leakloop::verdict {
 
+// The known fingerprints that name this pin without its culprit: those of version 1, and the one
+// that its field would have as a cache.
+std::vector<std::string> broad_entries_naming(const Pin& pin, const KnownLeaks& known);
+
 // Those of the known fingerprints that name this pin, its own first.
 std::vector<std::string> entries_naming(const Pin& pin, const KnownLeaks& known);
 
@@ -30,7 +34,7 @@ class Acceptance {
   std::map<std::string, std::string> reasons_;  // By the fingerprints of the dump.
 };
 
-// Notes on the entries that no pin needs any more, and on `v1` entries that accept several
+// Notes on the entries that no pin needs any more, and on broad entries that accept several
 // culprits. Only a run with a verdict has looked long enough to tell the first kind.
 std::vector<Note> notes_on_entries(std::span<const Leak> leaks, std::span<const Note> notes,
                                    const KnownLeaks& known, bool has_verdict);

@@ -166,13 +166,15 @@ Conclusion judge_fix(const RunResult& before, const RunResult& after) {
   return {Outcome::kInconclusive, {kTooShort}};
 }
 
-Conclusion judge(const RunResult& before, const RunResult& after) {
+Conclusion judge(const RunResult& before, const RunResult& after, Terms terms) {
   const auto has_verdict = [](const RunResult& run) {
     return run.verdict == Verdict::kPass || run.verdict == Verdict::kLeak;
   };
   if (!has_verdict(after)) return {Outcome::kInconclusive, {kAfterHasNoVerdict}};
   if (!has_verdict(before)) return {Outcome::kInconclusive, {kBeforeHasNoVerdict}};
   if (auto why = mismatch(before, after)) return {Outcome::kInconclusive, std::move(*why)};
+  if (terms == Terms::kUnmatched && !leaks(after))
+    return {Outcome::kInconclusive, {kAfterLacksEvidence}};
   if (leaks(after))
     return {leaks(before) ? Outcome::kStillLeaks : Outcome::kRegressed, {kAfterLeaks}};
   if (leaks(before)) return judge_fix(before, after);
@@ -181,14 +183,14 @@ Conclusion judge(const RunResult& before, const RunResult& after) {
 
 }  // namespace
 
-Comparison compare(RunResult before, RunResult after) {
-  auto [outcome, ground] = judge(before, after);
+Comparison compare(RunResult before, RunResult after, Terms terms) {
+  auto [outcome, ground] = judge(before, after, terms);
   const Pins old_pins = leaking_pins(before);
   Pins new_pins = leaking_pins(after);
   for (const auto& entry : lingering_pins(after)) {
     if (has_pin(old_pins, entry.second.pin)) new_pins.insert(entry);
   }
-  Comparison comparison{outcome, std::move(ground), std::move(before), std::move(after)};
+  Comparison comparison{outcome, std::move(ground), std::move(before), std::move(after), terms};
   for (const auto& [fingerprint, placed] : old_pins) {
     const bool is_proven = outcome != Outcome::kInconclusive;
     if (is_proven && !has_pin(new_pins, placed.pin)) comparison.went.push_back(placed.pin);

@@ -13,9 +13,10 @@ struct ComparisonGround {
   enum class Kind : uint8_t {
     kAfterHasNoVerdict,
     kBeforeHasNoVerdict,
-    kTargetIsMissing,  // From AFTER. `name` is the target, and `main_class` what it runs.
-    kTypeIsMissing,    // From AFTER. `name` is the type of loader.
-    kOtherLoaders,     // `name` is the target in which the runs made different ones.
+    kAfterLacksEvidence,  // For BEFORE's assertions, which are not its own.
+    kTargetIsMissing,     // From AFTER. `name` is the target, and `main_class` what it runs.
+    kTypeIsMissing,       // From AFTER. `name` is the type of loader.
+    kOtherLoaders,        // `name` is the target in which the runs made different ones.
     kNoCommonTarget,
     kAfterLeaks,
     kNeitherLeaks,
@@ -30,6 +31,13 @@ struct ComparisonGround {
   std::string name;
   std::string main_class;
   double loaders = 0;
+};
+
+// How AFTER came by its verdict.
+enum class Terms : uint8_t {
+  kSame,       // It had BEFORE's assertions and caps.
+  kOfBefore,   // It had others, and was judged again by BEFORE's.
+  kUnmatched,  // It had others, and lacks the evidence that BEFORE's need.
 };
 
 // Two runs side by side.
@@ -47,12 +55,13 @@ struct Comparison {
   ComparisonGround ground;
   RunResult before;
   RunResult after;
+  Terms terms = Terms::kSame;
   std::vector<Pin> went;
   std::vector<Pin> stayed;
   std::vector<Pin> came;
 };
 
-Comparison compare(RunResult before, RunResult after);
+Comparison compare(RunResult before, RunResult after, Terms terms = Terms::kSame);
 
 std::string_view name_of(Comparison::Outcome outcome);
 

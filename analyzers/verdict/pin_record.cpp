@@ -20,14 +20,15 @@ void list_loaders(Sighting& sighting) {
 }
 
 // A family's name can change from dump to dump, so a pin is known by its route and its type.
-std::vector<PinRecord> line_up(const Evidence& evidence, const KnownLeaks& known) {
+std::vector<PinRecord> line_up(const Evidence& evidence, const Policy& policy) {
   std::vector<Sighting> blank;
   blank.reserve(evidence.dumps.size());
   for (const DumpFindings& dump : evidence.dumps) blank.push_back({&dump});
   std::map<std::tuple<std::string, std::string, std::string>, PinRecord> by_key;
   for (size_t index = 0; index < evidence.dumps.size(); ++index) {
-    const Acceptance acceptance(evidence.dumps[index], known);
+    const Acceptance acceptance(evidence.dumps[index], policy.known);
     for (const Family& family : evidence.dumps[index].families) {
+      if (matches_any(policy.ignore, family.type, family.name)) continue;
       for (const Holding& holding : family.holdings) {
         const std::string reason = acceptance.reason_for(holding.pin);
         PinRecord& record = by_key[{family.type, holding.route, reason}];
@@ -53,7 +54,7 @@ bool PinRecord::is_accepted() const {
 }
 
 std::vector<PinRecord> pin_records(const Evidence& evidence, const Policy& policy) {
-  std::vector<PinRecord> records = line_up(evidence, policy.known);
+  std::vector<PinRecord> records = line_up(evidence, policy);
   std::set<int> accepted;
   for (const PinRecord& record : records) {
     if (record.known.empty()) continue;

@@ -123,13 +123,13 @@ Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence) {
   return leak;
 }
 
-// A loader of the last iteration may be closed and still be at work, and so may one or two that
-// only an earlier dump saw.
+// A loader of the last iteration may be closed and still be at work, and so may one that only an
+// earlier dump saw.
 bool is_worth_a_note(const PinRecord& record) {
   const Sighting& last = record.last();
   const bool holds_older =
       !last.loaders.empty() && last.loaders.front().generation < last.dump->iteration;
-  return holds_older || record.facts.most_held() >= kLeastGenerations;
+  return holds_older || record.facts.most_held() > 1;
 }
 
 NoteKind kind_of_note(const PinRecord& record) {

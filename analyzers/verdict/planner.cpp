@@ -197,19 +197,19 @@ class Planner {
     const bool lacks_last_dump = is_cut_short() ? dump_count_ < count_ || any_pin(&Planner::waits)
                                                 : dump_count_ < policy_.iterations;
     if (is_over && lacks_last_dump) {
-      return has_survivors || survivors_.has_first_generation || any_pin(&Planner::holds_loaders) ||
-             policy_.mode == Mode::kStrict;
+      return has_survivors || survivors_.are_at_a_peak || survivors_.has_first_generation ||
+             any_pin(&Planner::holds_loaders) || policy_.mode == Mode::kStrict;
     }
     if ((is_over || policy_.stop_on_leak) && any_pin(&Planner::has_looped_enough)) return true;
     if (is_over) return any_pin(&Planner::earns_iterations) && count_ >= next_dump_count();
-    if (!has_survivors) return false;
+    if (!has_survivors && !survivors_.are_at_a_peak) return false;
     if (last_dump_ != nullptr && count_ >= next_dump_count()) return true;
     const bool is_far_from_last =
         count_ >= std::max<double>(dump_count_ + kLeastGenerations, kDumpSlack * dump_count_);
     if (room_.iterations < room_for_waiting() && is_far_from_last) return true;
     const bool piles_up = std::ssize(survivors_.generations) >= kLeastGenerations;
     return last_dump_ == nullptr && count_ >= policy_.warmup + kLeastJudged &&
-           (piles_up || count_ == policy_.iterations / 2);
+           (piles_up || survivors_.are_at_a_peak || count_ == policy_.iterations / 2);
   }
 
   bool may_be_expiring(const PinRecord& pin) const {

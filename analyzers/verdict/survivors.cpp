@@ -7,18 +7,27 @@
 
 namespace leakloop::verdict {
 
+namespace {
+
+bool is_erratic(const TypeHistory& history) {
+  return history.longest_life >= kSoonIterations && history.shortest_life < history.longest_life;
+}
+
+}  // namespace
+
 Survivors survivors_of(const Evidence& evidence, const Policy& policy) {
   const Lives& lives = evidence.lives;
+  Survivors survivors;
   std::map<std::string, std::set<int>> record_ages;  // Only the judged types have an entry.
   for (const auto& [type, history] : lives.types()) {
     if (policy.judges(type)) record_ages[type];
   }
-  Survivors survivors;
   for (const auto& [address, life] : lives.alive()) {
     const auto ages = record_ages.find(life.type);
     const TypeHistory& history = lives.types().at(life.type);
     if (ages == record_ages.end() || life.generation == history.newest_generation) continue;
     const int age = evidence.last_iteration() - life.generation;
+    if (is_erratic(history) && age == kSoonIterations) survivors.are_at_a_peak = true;
     if (age <= std::min(kSoonIterations, history.longest_life)) continue;
     if (life.generation <= lives.warmup_end()) {
       survivors.has_first_generation =

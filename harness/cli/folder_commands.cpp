@@ -1,4 +1,4 @@
-// `report`, `compare` and `restore`: the commands that work on stored runs.
+// `report` and `restore`: the commands that work on stored runs.
 
 #include <algorithm>
 #include <map>
@@ -54,7 +54,7 @@ int accept(const ReportOptions& options) {
     changes += added + replaced;
     print(printable(fmt::format(
               "{}: added {}{}.", file.string(), count_of(added, "fingerprint"),
-              replaced > 0 ? fmt::format(", and took out {} of version 1", replaced) : "")) +
+              replaced > 0 ? fmt::format(", and took out {} that accepted more", replaced) : "")) +
           "\n");
   }
   if (!is_named) print("Add `assert: {known: known-leaks.yaml}` to the scenario to use it.\n");
@@ -108,22 +108,6 @@ int report(const ReportOptions& options) {
   }
   std::visit([&](const auto& result) { print_result(result, options.json); }, stored);
   return 0;
-}
-
-int compare(const CompareOptions& options) {
-  if (!options.html.empty()) check_writable(options.html);
-  const Comparison comparison =
-      leakloop::compare(read_one_run(options.before), read_one_run(options.after));
-  print_result(comparison, options.json);
-  if (!options.html.empty()) {
-    const auto link_to = [&](const std::string& folder) {
-      return reports::RunLink{
-          folder, fs::proximate(fs::absolute(folder), fs::absolute(options.html).parent_path())};
-    };
-    replace_file(options.html,
-                 reports::html(comparison, link_to(options.before), link_to(options.after)));
-  }
-  return exit_code(verdict_of(comparison));
 }
 
 int restore(const std::string& folder) {

@@ -173,15 +173,29 @@ LoaderTable HotSpot::unload(const LoaderCounts& expected) {
   return table;
 }
 
-// The log is read after the table, so that it holds the making of every loader in the table.
-Census HotSpot::census_of(std::vector<ListedLoader> alive) {
-  if (class_log_) class_log_->read_lines([&](std::string_view line) { tally_.add_line(line); });
-  return {.logged = tally_.take_loaders(), .alive = std::move(alive)};
+// The heap has just been collected, so the histogram need not collect it again.
+void HotSpot::count_unlisted(const LoaderTable& table) {
+  unlisted_.learn_types(attach_.try_command("VM.class_hierarchy -s java.net.URLClassLoader").text);
+  unlisted_.count(attach_.command("GC.class_histogram -all"), table);
 }
 
-Census HotSpot::recount() { return census_of(unload({}).loaders); }
+// The log is read after the table, so that it holds the making of every loader in the table.
+Census HotSpot::census_of(LoaderTable& table) {
+  unlisted_.add_to(table);
+  if (class_log_) class_log_->read_lines([&](std::string_view line) { tally_.add_line(line); });
+  return {.logged = tally_.take_loaders(), .alive = std::move(table.loaders)};
+}
 
-Census HotSpot::census() { return census_of(list_loaders().loaders); }
+Census HotSpot::recount() {
+  LoaderTable table = unload({});
+  count_unlisted(table);
+  return census_of(table);
+}
+
+Census HotSpot::census() {
+  LoaderTable table = list_loaders();
+  return census_of(table);
+}
 
 KeepAlives HotSpot::dump_keep_alives() {
   if (scratch_dump_.empty()) return {};
@@ -234,7 +248,8 @@ Reading HotSpot::sample(const LoaderCounts& expected) {
   // Only this table shows the loaders that the iteration has made and dropped already.
   LoaderTable uncollected = list_loaders();
   LoaderTable table = unload(expected);
-  Census census = census_of(std::move(table.loaders));
+  count_unlisted(table);
+  Census census = census_of(table);
   census.uncollected = std::move(uncollected.loaders);
   Sample sample{.pid = identity().pid,
                 .families = std::move(table.counts),

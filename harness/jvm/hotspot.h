@@ -10,6 +10,7 @@
 #include "harness/jvm/idle_threads.h"
 #include "harness/jvm/reading.h"
 #include "harness/jvm/replies.h"
+#include "harness/jvm/unlisted_loaders.h"
 #include "harness/os/logs.h"
 
 namespace leakloop {
@@ -74,7 +75,8 @@ class HotSpot {
   void collect(bool thoroughly);
   LoaderTable unload(const LoaderCounts& expected);
   LoaderTable list_loaders() const;
-  Census census_of(std::vector<ListedLoader> alive);
+  void count_unlisted(const LoaderTable& table);
+  Census census_of(LoaderTable& table);
   KeepAlives dump_keep_alives();
   int64_t lasting_threads(int64_t live);
   void count_classes_and_threads(Sample& sample, int64_t classes_before_unloading);
@@ -94,6 +96,7 @@ class HotSpot {
   bool owns_class_log_ = false;
   std::optional<LogFollower> class_log_;
   ClassTally tally_;
+  UnlistedLoaders unlisted_;
   int collections_ = 0;
   fs::path scratch_dump_;
   IdleThreads idle_threads_;

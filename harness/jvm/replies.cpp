@@ -1,5 +1,7 @@
 #include "harness/jvm/replies.h"
 
+#include <algorithm>
+#include <charconv>
 #include <string>
 
 #include "analyzers/model/loader_types.h"
@@ -33,6 +35,31 @@ std::optional<LoaderTable> parse_loader_stats(std::string_view text) {
     above->bytes += bytes;
   }
   return std::nullopt;
+}
+
+// A daemon has tens of thousands of rows in each sample, which a regular expression is too slow
+// for.
+std::vector<HistogramRow> parse_histogram(std::string_view text) {
+  std::vector<HistogramRow> rows;
+  for (std::string_view line : lines_of(text)) {
+    const auto next_word = [&line] {
+      line.remove_prefix(std::min(line.size(), line.find_first_not_of(' ')));
+      const std::string_view word = line.substr(0, line.find(' '));
+      line.remove_prefix(word.size());
+      return word;
+    };
+    const auto next_number = [&](int64_t& number) {
+      const std::string_view word = next_word();
+      return std::from_chars(word.begin(), word.end(), number).ec == std::errc() && number >= 0 &&
+             word.size() < 15;
+    };
+    HistogramRow row;
+    if (!next_word().ends_with(':') || !next_number(row.instances) || !next_number(row.bytes))
+      continue;
+    row.name = next_word();
+    rows.push_back(row);
+  }
+  return rows;
 }
 
 std::optional<MetaspaceUse> parse_metaspace(std::string_view text) {

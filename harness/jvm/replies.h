@@ -20,6 +20,15 @@ struct LoaderTable {
 // VM.classloader_stats.
 std::optional<LoaderTable> parse_loader_stats(std::string_view text);
 
+struct HistogramRow {
+  std::string_view name;  // As the JVM spells it: "[B", "java.lang.String".
+  int64_t instances = 0;
+  int64_t bytes = 0;
+};
+
+// GC.class_histogram. The rows point into the text.
+std::vector<HistogramRow> parse_histogram(std::string_view text);
+
 struct MetaspaceUse {
   int64_t used = 0;
   int64_t committed = 0;

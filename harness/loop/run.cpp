@@ -316,6 +316,7 @@ RunResult run_scenario(RunRequest request) {
       folder.release_reserve();
       return result;
     }
+    result.command = request.command;  // It has the settings of this resume too.
   }
   return Run(scenario, folder, std::move(result)).run();
 }

@@ -8,7 +8,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "analyzers/model/finding.h"
-#include "analyzers/pins/v1_fingerprints.h"
+#include "analyzers/verdict/acceptance.h"
 #include "harness/scenario/document.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -91,11 +91,11 @@ struct Change {
     ++added;
   }
 
-  void replace_v1_entries(const RunResult& run, const KnownLeaks& before) {
+  void replace_broad_entries(const RunResult& run, const KnownLeaks& before) {
     for (const Note& note : run.notes) {
       for (const Pin& pin : note.pins) {
         if (pin.known.empty()) continue;
-        for (const std::string& entry : pins::v1_entries_naming(pin, before)) {
+        for (const std::string& entry : verdict::broad_entries_naming(pin, before)) {
           replaced.insert(entry);
           known.erase(entry);
           add(pin, pin.loader_type, before.at(entry));
@@ -116,10 +116,11 @@ AcceptedCounts accept_leaks(const fs::path& file, std::span<const RunResult* con
                             const std::string& reason) {
   const KnownLeaks before = read_known_leaks(file);
   Change change{before};
-  for (const RunResult* run : runs) change.replace_v1_entries(*run, before);
+  for (const RunResult* run : runs) change.replace_broad_entries(*run, before);
   for (const RunResult* run : runs) {
-    for (const Finding& finding : findings_of(run->leaks))
-      change.add(finding.pin(), finding.leak().type, reason);
+    for (const Finding& finding : findings_of(run->leaks)) {
+      for (const auto& [leak, pin] : finding.members) change.add(*pin, leak->type, reason);
+    }
   }
   if (change.known == before) return {};
 

@@ -16,8 +16,8 @@ struct AcceptedCounts {
   int replaced = 0;
 };
 
-// Adds an entry for each finding that the file lacks. Each `v1` entry that accepted pins in these
-// runs makes way for their `v2` entries, which keep its reason. The rest stays as it is, comments
+// Adds an entry for each culprit that the file lacks. Each broad entry that accepted pins in these
+// runs makes way for their own entries, which keep its reason. The rest stays as it is, comments
 // too.
 AcceptedCounts accept_leaks(const fs::path& file, std::span<const RunResult* const> runs,
                             const std::string& reason);

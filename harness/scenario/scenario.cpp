@@ -6,8 +6,8 @@
 
 #include <fmt/format.h>
 
-#include "analyzers/verdict/budgets.h"
-#include "harness/jvm/daemon_kinds.h"
+#include "analyzers/model/resource.h"
+#include "harness/gradle/gradle.h"
 #include "harness/reload/protocol.h"
 #include "harness/scenario/document.h"
 #include "harness/scenario/keys.h"
@@ -72,9 +72,7 @@ double positive_seconds(const Value& value) {
   return value.seconds();
 }
 
-void read_loop(const Value& loop, Scenario& scenario) {
-  loop.expect_keys(scenario_keys().at("loop"));
-  verdict::Policy& policy = scenario.policy;
+void read_length(const Value& loop, verdict::Policy& policy) {
   if (const auto value = loop.find("duration")) {
     policy.duration = positive_seconds(*value);
     policy.iterations = INT_MAX;
@@ -85,8 +83,13 @@ void read_loop(const Value& loop, Scenario& scenario) {
   // A scenario that waits longer for its loaders to go must not be convicted sooner.
   const auto confirm = loop.find("confirm");
   policy.confirm = confirm ? confirm->seconds() : std::max(policy.confirm, policy.settle);
-  if (const auto value = loop.find("timeout")) scenario.timeout = positive_seconds(*value);
   if (const auto value = loop.find("stop_on_leak")) policy.stop_on_leak = value->flag();
+}
+
+void read_loop(const Value& loop, Scenario& scenario) {
+  loop.expect_keys(scenario_keys().at("loop"));
+  read_length(loop, scenario.policy);
+  if (const auto value = loop.find("timeout")) scenario.timeout = positive_seconds(*value);
 
   const auto on_failure = loop.find("on_failure");
   const bool goes_on = on_failure && on_failure->choice(Words<2>{"stop", "continue"}) == 1;
@@ -98,8 +101,7 @@ void read_loop(const Value& loop, Scenario& scenario) {
   read_steps(loop, scenario);
 }
 
-void read_assertions(const Value& assertions, Scenario& scenario) {
-  verdict::Policy& policy = scenario.policy;
+void read_assertions(const Value& assertions, verdict::Policy& policy) {
   if (const auto loaders = section(assertions, "loaders")) {
     if (const auto value = loaders->find("mode")) {
       policy.mode = static_cast<verdict::Mode>(value->choice(Words<2>{"trend", "strict"}));
@@ -118,9 +120,12 @@ void read_assertions(const Value& assertions, Scenario& scenario) {
         resource.in_bytes ? static_cast<double>(rate.bytes()) : rate.parsed(parse_rate);
   }
   if (const auto value = assertions.find("allow_idle")) policy.allow_idle = value->flag();
+}
+
+void read_known(const Value& assertions, Scenario& scenario) {
   if (const auto value = assertions.find("known")) {
     scenario.known_file = (scenario.dir / value->nonempty_text()).lexically_normal();
-    policy.known = read_known_leaks(scenario.known_file);
+    scenario.policy.known = read_known_leaks(scenario.known_file);
   }
 }
 
@@ -207,7 +212,10 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
   const bool reloads = scenario.targets.front().kind == TargetSpec::Kind::kReload;
   if (!reloads || root.find("loop")) read_loop(root.require("loop"), scenario);
   if (reloads) complete_reloading(root, scenario);
-  if (const auto value = section(root, "assert")) read_assertions(*value, scenario);
+  if (const auto value = section(root, "assert")) {
+    read_assertions(*value, scenario.policy);
+    read_known(*value, scenario);
+  }
   if (const auto value = section(root, "dump")) read_dump(*value, scenario);
   if (const auto logs = section(root, "logs")) {
     if (const auto value = logs->find("max_size")) scenario.log_budget = value->bytes();
@@ -227,12 +235,20 @@ Scenario load_scenario(const fs::path& file, const std::vector<std::string>& ove
                        file.stem());
 }
 
+verdict::Policy load_policy(const fs::path& file) {
+  const Document document = Document::read(file);
+  verdict::Policy policy;
+  if (const auto value = section(document.root(), "loop")) read_length(*value, policy);
+  if (const auto value = section(document.root(), "assert")) read_assertions(*value, policy);
+  return policy;
+}
+
 Scenario scenario_for_command(const std::vector<std::string>& command,
                               const std::vector<std::string>& overrides) {
   YAML::Node root;
-  for (const DaemonKind& kind : daemon_kinds()) {
+  for (const std::string_view kind : gradle::daemon_names()) {
     YAML::Node target;
-    target["daemon"] = std::string(kind.name);
+    target["daemon"] = std::string(kind);
     target["optional"] = true;
     root["target"].push_back(target);
   }

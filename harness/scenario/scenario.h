@@ -83,6 +83,10 @@ struct Scenario {
 // `overrides` are "KEY=VALUE", as after --set. Errors name the file, the line and the key.
 Scenario load_scenario(const fs::path& file, const std::vector<std::string>& overrides);
 
+// The policy of a run folder's scenario, without its known leaks. It needs no other file, so a run
+// from another machine has one too.
+verdict::Policy load_policy(const fs::path& file);
+
 // For a command line with no file: loops the command against the daemons that it uses.
 Scenario scenario_for_command(const std::vector<std::string>& command,
                               const std::vector<std::string>& overrides);

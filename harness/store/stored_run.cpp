@@ -99,6 +99,16 @@ verdict::Evidence read_evidence(const fs::path& folder, const TargetResult& targ
   return evidence;
 }
 
+verdict::Evidence read_final_evidence(const fs::path& folder, const TargetResult& target,
+                                      int warmup) {
+  verdict::Evidence evidence = read_evidence(folder, target, warmup);
+  evidence.caps = target.caps;
+  if (target.cut_short) evidence.shortage = target.shortage.value_or(Shortage::kTime);
+  evidence.failure = target.failure;
+  evidence.obstacle = target.obstacle;
+  return evidence;
+}
+
 bool is_in_use(const fs::path& folder) {
   return flock(try_open(folder, O_RDONLY | O_DIRECTORY).get(), LOCK_SH | LOCK_NB) != 0;
 }

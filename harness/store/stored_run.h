@@ -25,6 +25,10 @@ RunResult read_one_run(const fs::path& folder);
 // What the journals say of one target, as the run knew it.
 verdict::Evidence read_evidence(const fs::path& folder, const TargetResult& target, int warmup);
 
+// The same for a run that is over, with its caps and with what ended it.
+verdict::Evidence read_final_evidence(const fs::path& folder, const TargetResult& target,
+                                      int warmup);
+
 struct KeptDump {
   fs::path file;
   std::optional<DumpFindings> findings;  // If the run examined it.

@@ -104,6 +104,8 @@ void JvmTarget::attach(const JvmProcess& jvm) {
     const bool is_ours = is_launched || has_variable(jvm.pid(), context_.commands.marker());
     const bool may_dump = context_.scenario.policy.dump_when != verdict::DumpWhen::kNever;
     if (is_ours && may_dump && jvm_->max_metaspace() > 0) jvm_->dump_on_out_of_memory();
+    if (may_dump && context_.scenario.policy.budgets.contains("threads"))
+      jvm_->allow_dumps_for_threads(context_.folder.dumps() / "threads.part");
   });
   if (context_.spec.kind != Kind::kWorker) context_.commands.depend_on(facts_.process);
   facts_.main_class = main_class_of(jvm);
