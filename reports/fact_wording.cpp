@@ -40,7 +40,7 @@ std::string holder_sentence(const Limit& limit) {
     case Limit::Kind::kUnknown:
       return "No limit was found.";
     case Limit::Kind::kEmptiedElsewhere:
-      return "Its holder has no limit, but some code removes from it.";
+      return "Its holder has no limit, and lets go only when code tells it to.";
     case Limit::Kind::kKeyed:
     case Limit::Kind::kNeverEmptied:
       return "No loaded code removes from its holder.";

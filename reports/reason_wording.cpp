@@ -87,9 +87,9 @@ std::string early_stop_words(const verdict::EarlyStop& stop) {
 // Words the ground of one target's verdict.
 struct GroundWording {
   std::vector<Leak> leaks;
-  std::string failure;
+  std::string trouble;
 
-  std::string afterwards() const { return failure.empty() ? "" : " " + failure; }
+  std::string afterwards() const { return trouble.empty() ? "" : " " + trouble; }
 
   std::string operator()(const ground::PinConvicted& pin) const {
     return fmt::format("{} {}{}", headline_of(leaks, "leaks"), grounds_of(pin), afterwards());
@@ -106,13 +106,13 @@ struct GroundWording {
     return fmt::format("{}{}", fmt::join(sentences, " "), afterwards());
   }
 
-  std::string operator()(ground::Failed /*ground*/) const { return failure; }
+  std::string operator()(ground::Failed /*ground*/) const { return trouble; }
 
   std::string operator()(ground::OutOfMetaspace /*ground*/) const {
-    return failure + " No dump shows a leak. Raise max_metaspace and run again.";
+    return trouble + " No dump shows a leak. Raise max_metaspace and run again.";
   }
 
-  std::string operator()(const ground::Obstructed& target) const { return target.obstacle; }
+  std::string operator()(ground::Obstructed /*ground*/) const { return trouble; }
 
   std::string operator()(const ground::Unconfirmed& pin) const {
     const std::string headline = headline_of(leaks, "may leak");
@@ -122,7 +122,7 @@ struct GroundWording {
           "lower value.",
           headline, limit_phrase(pin.limit));
     }
-    if (pin.ruling == Ruling::kMayBePool)
+    if (pin.ruling == Ruling::kMayBePool && !pin.is_young)
       return headline +
              " The run ended before that could be told from a pool. Give it more iterations.";
     return fmt::format(
@@ -233,7 +233,7 @@ std::string reason_of(const verdict::Judgement& judgement) {
   std::vector<std::string> parts;
   std::set<std::string> said;
   for (const verdict::Reason& reason : judgement.reasons) {
-    GroundWording wording{.failure = reason.failure};
+    GroundWording wording{.trouble = reason.trouble};
     std::ranges::copy_if(judgement.leaks, std::back_inserter(wording.leaks),
                          [&](const Leak& leak) { return leak.target == reason.target; });
     const std::string text = std::visit(wording, reason.ground) +

@@ -1,6 +1,7 @@
 #include "analyzers/verdict/facts.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "analyzers/verdict/room.h"
@@ -112,15 +113,31 @@ std::optional<double> delay_of_release(std::span<const Sighting> sightings, cons
   return std::nullopt;
 }
 
+// Threads and the JDK's registries keep whatever they are given, until some code takes it back.
+bool has_no_limit_by_nature(Cause cause) {
+  using enum Cause;
+  constexpr std::array kCauses{kShutdownHook, kRunningThread,   kTimerTask,       kScheduledTask,
+                               kJmxListener,  kMbean,           kJdbcDriver,      kSecurityProvider,
+                               kRmiExport,    kLoggingHandler,  kImageioRegistry, kCleanerAction,
+                               kThreadLocal,  kPredecessorChain};
+  return std::ranges::count(kCauses, cause) > 0;
+}
+
 // Carried loaders stay as long as those that carry them.
-const Limit& limit_of(const Pin& pin, const DumpFindings& dump) {
-  if (!pin.carried) return pin.limit;
+const Pin& deciding_pin(const Pin& pin, const DumpFindings& dump) {
+  if (!pin.carried) return pin;
   for (const Family& family : dump.families) {
     for (const Holding& holding : family.holdings) {
-      if (holding.pin.fingerprint == pin.finding) return holding.pin.limit;
+      if (holding.pin.fingerprint == pin.finding) return holding.pin;
     }
   }
-  return pin.limit;
+  return pin;
+}
+
+Limit limit_of(const Pin& pin) {
+  const bool is_implied =
+      pin.limit.kind == Limit::Kind::kUnknown && has_no_limit_by_nature(pin.cause);
+  return is_implied ? Limit{Limit::Kind::kEmptiedElsewhere} : pin.limit;
 }
 
 }  // namespace
@@ -140,13 +157,13 @@ PinFacts facts_of(std::span<const Sighting> sightings, const std::string& loader
       .seconds_per_iteration = evidence.seconds_per_iteration(),
       .freed_after = delay_of_release(sightings, loader_type, lives),
       .oldest_went_after = delay_of_oldest(now, loader_type, lives),
- .shortage = evidence.shortage,
+      .shortage = evidence.shortage,
       .ran_out_of_memory = evidence.ran_out_of_memory()};
   for (const Sighting& sighting : std::views::reverse(sightings)) {
     if (sighting.holdings.empty()) continue;
     const auto [family, holding] = std::ranges::max(
         sighting.holdings, {}, [](const auto& each) { return each.second->loaders.size(); });
-    facts.limit = limit_of(holding->pin, *sighting.dump);
+    facts.limit = limit_of(deciding_pin(holding->pin, *sighting.dump));
     facts.room = room_for_loaders(*family, sighting.dump->iteration, evidence);
     break;
   }

@@ -34,21 +34,20 @@ struct BudgetsBroken {
   std::vector<Overrun> overruns;
 };
 
-// This one is for `failed`. The reason's `failure` says the rest.
+// This one is for `failed`. The reason's `trouble` says the rest.
 struct Failed {};
 
 // These are for `inconclusive`.
 
 struct OutOfMetaspace {};
 
-struct Obstructed {
-  std::string obstacle;
-};
+struct Obstructed {};
 
 struct Unconfirmed {
   Ruling ruling = Ruling::kMayBePool;
   Limit limit;
   double confirm = 0;
+  bool is_young = false;
 };
 
 struct NoDump {
@@ -121,7 +120,7 @@ struct EarlyStop {
 struct Reason {
   std::string target;
   Ground ground;
-  std::string failure;  // That ended the run, if one did.
+  std::string trouble;  // The failure or the obstacle that ended the run, if one did.
   std::optional<EarlyStop> early_stop;
 };
 

@@ -169,7 +169,8 @@ class Judge {
   void conclude(Verdict verdict, Ground ground) {
     result_.verdict = verdict;
     result_.reasons = {{evidence_.target, std::move(ground),
-                        evidence_.failure ? evidence_.failure->text : "", early_stop()}};
+                        evidence_.failure ? evidence_.failure->text : evidence_.obstacle,
+                        early_stop()}};
   }
 
   void decide(const std::vector<const PinRecord*>& blamed) {
@@ -186,11 +187,12 @@ class Judge {
     } else if (failure) {
       conclude(Verdict::kFailed, ground::Failed());
     } else if (!evidence_.obstacle.empty()) {
-      conclude(Verdict::kInconclusive, ground::Obstructed{evidence_.obstacle});
+      conclude(Verdict::kInconclusive, ground::Obstructed());
     } else if (!blamed.empty()) {
       const PinRecord& pin = leading_pin(blamed);
       conclude(Verdict::kInconclusive,
-               ground::Unconfirmed{pin.ruling, pin.facts.limit, policy_.confirm});
+               ground::Unconfirmed{pin.ruling, pin.facts.limit, policy_.confirm,
+                                   pin.facts.last().oldest_seconds < policy_.confirm});
     } else if (std::optional<Ground> missing = missing_evidence()) {
       conclude(Verdict::kInconclusive, std::move(*missing));
     } else {

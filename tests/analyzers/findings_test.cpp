@@ -66,6 +66,24 @@ TEST_F(BuiltFindings, TwoCulpritsInOneListAreTwoPinsAndTwoFindings) {
   EXPECT_TRUE(findings[0].shares_loaders);
 }
 
+TEST_F(BuiltFindings, AnEntryForAWholeFieldStillAcceptsEachOfItsCulprits) {
+  std::vector<Id> all;
+  for (char name = 'A'; name < 'M'; ++name)
+    std::ranges::copy(instances_of(fmt::format("com.acme.{}", name)), std::back_inserter(all));
+  heap_.chain({"com.acme.Host.listeners"}, heap_.list(all));
+  const Analysis analysis = analyze(heap_);
+  EXPECT_EQ(findings_of(analysis.leaks).size(), 1U);
+  ASSERT_EQ(analysis.leaks.at(0).pins.size(), 12U);
+  const auto entry_for = [](const char* field) {
+    return KnownLeaks{
+        {fingerprint_v2(Cause::kStaticField, field, "various", "java.net.URLClassLoader"), ""}};
+  };
+  for (const Pin& pin : analysis.leaks[0].pins) {
+    EXPECT_EQ(verdict::entries_naming(pin, entry_for("com.acme.Host.listeners")).size(), 1U);
+    EXPECT_EQ(verdict::entries_naming(pin, entry_for("com.acme.Host.others")).size(), 0U);
+  }
+}
+
 TEST_F(BuiltFindings, TheCulpritOfARegistrationDoesNotDependOnTheOrderOfItsFields) {
   const std::vector<Id> drivers = instances_of("com.acme.Driver");
   const std::vector<Id> actions = instances_of("com.acme.Driver$Action");

@@ -2,6 +2,7 @@
 
 #include "analyzers/verdict/planner.h"
 #include "harness/store/stored_run.h"
+#include "reports/reason_wording.h"
 #include "support/text.h"
 #include "tests/support/recordings.h"
 #include "tests/support/sandbox.h"
@@ -25,7 +26,13 @@ TEST_P(RecordedRuns, AreJudgedAsTheyWere) {
     evidence.failure = {"It ran out of metaspace.", true};
 
   const verdict::Policy policy;
-  expect_as_recorded(GetParam(), verdict::judge(evidence, policy), evidence.dumps.size());
+  const verdict::Judgement judgement = verdict::judge(evidence, policy);
+  expect_as_recorded(GetParam(),
+                     {.verdict = judgement.verdict,
+                      .reason = reports::reason_of(judgement),
+                      .notes = judgement.notes,
+                      .leaks = judgement.leaks},
+                     evidence.dumps.size());
   EXPECT_GE(verdict::next_step(evidence, policy).kind, verdict::Step::Kind::kPause)
       << "It wants more evidence.";
 }

@@ -131,6 +131,22 @@ TEST_P(StrongCause, PassesWhenFixed) {
 INSTANTIATE_TEST_SUITE_P(Usual, StrongCause, testing::ValuesIn(on(kStrong, {17})), name_of_case);
 INSTANTIATE_TEST_SUITE_P(Slow, StrongCause, testing::ValuesIn(on(kStrong, {8, 25})), name_of_case);
 
+// The other cases skip the wait of `confirm`, to be quick.
+class PatientCause : public StrongCause {};
+
+TEST_P(PatientCause, LeaksWithTheDefaultSettings) {
+  const bool pins_once = GetParam().name == "awt-app-context";
+  const Ran ran =
+      run_scenario(box_, launching({GetParam().name, GetParam().jdk}),
+                   "--set loop.confirm=90s --set loop.settle=5s " + (pins_once ? settings(0) : ""));
+  ASSERT_EQ(name_of(ran.result.verdict), "leak") << ran.log();
+  EXPECT_EQ(name_of(ran.result.leaks.at(0).pins.at(0).cause), GetParam().name) << ran.out;
+}
+
+INSTANTIATE_TEST_SUITE_P(Slow, PatientCause, testing::ValuesIn(on(kStrong, {17})), name_of_case);
+INSTANTIATE_TEST_SUITE_P(SlowOn8, PatientCause, testing::ValuesIn(on({"logging-level"}, {8})),
+                         name_of_case);
+
 class SoftCause : public StrongCause {};
 
 TEST_P(SoftCause, Passes) {

@@ -59,9 +59,10 @@ class Published : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(Published, LeaksThroughWhatItsFixChangedAndPassesAfterIt) {
-  const Ran leaking = run_cell("--only 1 --set loop.iterations=12 --set loop.confirm=0", "out");
+  const Ran leaking = run_cell("--only 1", "out");
   fmt::print("{}", leaking.out);
-  ASSERT_EQ(leaking.code, 1) << leaking.log();
+  ASSERT_EQ(name_of(leaking.result.verdict), "leak") << leaking.log();
+  EXPECT_EQ(leaking.code, 1);
   expect_the_right_explanation(leaking);
   const Held held = closed_loaders_around_cutting(last_dump(box_, leaking));
   EXPECT_EQ(held.after, 0);
@@ -69,7 +70,8 @@ TEST_P(Published, LeaksThroughWhatItsFixChangedAndPassesAfterIt) {
   EXPECT_TRUE(held.before > 0 || leaking.result.leaks.at(0).pins.at(0).cause == Cause::kClassValue);
 
   const Ran fixed = run_cell("--only 2", "fixed");
-  EXPECT_EQ(fixed.code, 0) << fixed.log();
+  EXPECT_EQ(name_of(fixed.result.verdict), "pass") << fixed.log();
+  EXPECT_EQ(fixed.code, 0);
   EXPECT_EQ(fixed.has_note("slow-release"), expected_["waits"].IsDefined()) << fixed.out;
   const Finished compared = box_.shell("leakloop compare out fixed");
   EXPECT_EQ(compared.code, 0) << compared.out;
@@ -77,6 +79,32 @@ TEST_P(Published, LeaksThroughWhatItsFixChangedAndPassesAfterIt) {
 
 INSTANTIATE_TEST_SUITE_P(Slow, Published, testing::ValuesIn(scenario_names()),
                          [](const auto& each) { return identifier(each.param); });
+
+// Reported in apache/lucene 12000. The ThreadLocals of closed writers go only now and then.
+TEST(SlowPublished, LucenesPinRisesAndFallsAndGetsANoteUntilItsFix) {
+  REQUIRE_TOOL(has_maven(), "Maven");
+  const Sandbox box;
+  box.write("UseLucene.java", R"(import org.apache.lucene.facet.taxonomy.FacetLabel;
+import org.apache.lucene.facet.taxonomy.directory.DirectoryTaxonomyWriter;
+import org.apache.lucene.store.*;
+public class UseLucene implements java.util.concurrent.Callable<Object> {
+  public Object call() throws Exception {
+    try (Directory folder = new ByteBuffersDirectory();
+        DirectoryTaxonomyWriter writer = new DirectoryTaxonomyWriter(folder)) {
+      return writer.addCategory(new FacetLabel("drink", "tea"));
+    }
+  }
+})");
+  for (const std::string version : {"9.4.2", "9.5.0"}) {
+    const Finished ran = box.shell(
+        "leakloop reload --driver UseLucene.java org.apache.lucene:lucene-facet:" + version);
+    EXPECT_EQ(ran.code, 0) << ran.out << ran.err;
+    EXPECT_EQ(
+        partial_match(ran.out, "(?s)Note .bounded.*(BytesRefBuilder|UTF8TaxonomyWriterCache)"),
+        version == "9.4.2")
+        << ran.out;
+  }
+}
 
 TEST(PublishedLeaks, AreAllInTheManual) {
   const std::string manual = read_input(source_dir() / "docs/libraries.md", 1 << 20);

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/gradle.h"
 
@@ -16,9 +17,7 @@ namespace {
 void check_and_record(const Recording& recording, const Sandbox& box, const Ran& ran) {
   fmt::print("{}", ran.out);
   ASSERT_FALSE(ran.result.targets.empty()) << ran.log();
-  expect_as_recorded(recording,
-                     {ran.result.verdict, ran.result.reason, ran.result.notes, ran.result.leaks},
-                     ran.result.targets.front().dumps.size());
+  expect_as_recorded(recording, ran.result, ran.result.targets.front().dumps.size());
   if (std::getenv("LEAKLOOP_RECORD") == nullptr) return;
   // Gradle names its loaders after their folders, which say nothing outside this test.
   const fs::path archive = source_dir() / "tests/data/recorded" / (recording.name + ".tar.xz");
@@ -42,6 +41,23 @@ TEST_P(RecordedGradle, GetsTheRightVerdict) {
     append("build.gradle.kts", "plugins { java }");
   }
   check_and_record(recording, box_, run(recording.settings));
+}
+
+using SlowSoftGrowth = Gradle;
+
+// The same daemon is then looped until it quits, to check the forecast.
+TEST_F(SlowSoftGrowth, SaysAtWhichBuildTheDaemonWillQuit) {
+  const Recording recording = gradle_recordings().back();
+  add_fixture("gradle/Cases.java", "buildSrc/src/main/java/com/acme");
+  append("build.gradle", recording.script);
+  const Ran early = run(recording.settings + " --set loop.iterations=10");
+  ASSERT_EQ(early.code, 0) << early.log();
+  int build = 0;
+  ASSERT_TRUE(partial_match(early.note("soft-only"), R"(will quit at about build (\d+))", &build))
+      << early.out;
+  const Ran whole = run(recording.settings, "whole");
+  EXPECT_CONTAINS(whole.result.reason, "ran out of metaspace");
+  EXPECT_NEAR(whole.result.iterations, build, 3);
 }
 
 class RecordedTomcat : public testing::TestWithParam<Recording> {};

@@ -1,10 +1,12 @@
 // The texts here are shortened replies of real JVMs.
 
 #include <boost/endian/conversion.hpp>
+#include <fmt/format.h>
 
 #include "harness/jvm/attach.h"
 #include "harness/jvm/class_log.h"
 #include "harness/jvm/replies.h"
+#include "harness/jvm/unlisted_loaders.h"
 #include "tests/support/sandbox.h"
 
 namespace leakloop::test {
@@ -137,6 +139,27 @@ TEST(PerfData, IsReadWholeOrNotAtAll) {
   for (size_t size = 0; size < file.size(); ++size) {
     EXPECT_TRUE(parse_perf_data(file.substr(0, size)).empty()) << size;
   }
+}
+
+TEST(UnlistedLoaders, AreWhatAHistogramCountsBeyondTheTableAndTheOldestGoFirst) {
+  UnlistedLoaders unlisted;
+  unlisted.learn_types(
+      "java.lang.Object/null\n|--java.lang.ClassLoader/null\n|  |--java.net.URLClassLoader/null\n| "
+      " |  |--a.Sandbox/0x7f\n");
+  const auto addresses_with = [&](int instances) {
+    LoaderTable table{.counts = {{"a.Sandbox", {.loaders = 1}}}};
+    unlisted.count(fmt::format(" num #instances #bytes class name\n---\n  1: 9 144 "
+                               "a.ConfigLoader\n  2: {} 96 a.Sandbox (app@1)\nTotal 9 9\n",
+                               instances),
+                   table);
+    unlisted.add_to(table);
+    std::string addresses;
+    for (const ListedLoader& loader : table.loaders) addresses += loader.address + " ";
+    return addresses;
+  };
+  EXPECT_EQ(addresses_with(1), "");
+  EXPECT_EQ(addresses_with(3), "unlisted-0 unlisted-1 ");
+  EXPECT_EQ(addresses_with(2), "unlisted-1 ");
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "reports/reason_wording.h"
 #include "support/regex.h"
 #include "tests/support/fake_jvm.h"
 #include "tests/support/sandbox.h"
@@ -76,17 +75,16 @@ std::vector<Recording> tomcat_recordings() {
   };
 }
 
-void expect_as_recorded(const Recording& recording, const verdict::Judgement& judgement,
-                        size_t dumps) {
-  ASSERT_EQ(name_of(judgement.verdict), name_of(recording.verdict))
-      << reports::reason_of(judgement);
+void expect_as_recorded(const Recording& recording, const RunResult& run, size_t dumps) {
+  ASSERT_EQ(name_of(run.verdict), name_of(recording.verdict)) << run.reason;
+  const std::string kinds = note_kinds({.notes = run.notes});
   if (recording.verdict == kLeak) {
-    EXPECT_EQ(name_of(judgement.leaks.at(0).pins.at(0).cause), recording.sign);
+    EXPECT_EQ(name_of(run.leaks.at(0).pins.at(0).cause), recording.sign);
   } else if (recording.sign.empty()) {
-    EXPECT_EQ(note_kinds(judgement), "");
+    EXPECT_EQ(kinds, "");
     EXPECT_EQ(dumps, 0U);
   } else {
-    EXPECT_TRUE(partial_match(note_kinds(judgement), recording.sign)) << note_kinds(judgement);
+    EXPECT_TRUE(partial_match(kinds, recording.sign)) << kinds;
   }
 }
 

@@ -22,7 +22,6 @@ struct Recording {
 std::vector<Recording> gradle_recordings();
 std::vector<Recording> tomcat_recordings();
 
-void expect_as_recorded(const Recording& recording, const verdict::Judgement& judgement,
-                        size_t dumps);
+void expect_as_recorded(const Recording& recording, const RunResult& run, size_t dumps);
 
 }  // namespace leakloop::test
