@@ -18,12 +18,12 @@ struct Effects {
 };
 
 constexpr std::array kEffects{
-    Effects{0x00, "0", "0"},                                  // Nothing.
-    Effects{0x2e, "22222222", "12121111"},                    // Loads from arrays.
-    Effects{0x4f, "34343333", "00000000"},                    // Stores into arrays.
-    Effects{0x74, "1212232323242424", "1212121212121212"},    // Negations, shifts and masks.
-    Effects{0x85, "111222111222111", "212112122121111"},      // Conversions.
-    Effects{0xbc, "111.1111", "111.1100"},                    // Arrays, casts and monitors.
+    Effects{0x00, "0", "0"},                                // Nothing.
+    Effects{0x2e, "22222222", "12121111"},                  // Loads from arrays.
+    Effects{0x4f, "34343333", "00000000"},                  // Stores into arrays.
+    Effects{0x74, "1212232323242424", "1212121212121212"},  // Negations, shifts and masks.
+    Effects{0x85, "111222111222111", "212112122121111"},    // Conversions.
+    Effects{0xbc, "111.1111", "111.1100"},                  // Arrays, casts and monitors.
 };
 
 }  // namespace

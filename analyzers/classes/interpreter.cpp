@@ -114,7 +114,8 @@ class Interpreter {
         return index < (each.*part).size() ? (each.*part)[index] : nullptr;
       };
       merged[index] = value_in(arrivals.front());
-      if (std::ranges::all_of(arrivals, [&](auto& each) { return value_in(each) == merged[index]; }))
+      if (std::ranges::all_of(arrivals,
+                              [&](auto& each) { return value_in(each) == merged[index]; }))
         continue;
       std::vector<Alternative> alternatives;
       alternatives.reserve(arrivals.size());

@@ -64,14 +64,18 @@ std::vector<Location> LoadedClasses::originals_of(ClassId id) {
 }
 
 const LoadedClasses::ReadClass& LoadedClasses::read(ClassId id) {
-  const auto [entry, is_new] = read_.try_emplace(id);
+  return read_beside(id, graph_.classes()[id].name);
+}
+
+const LoadedClasses::ReadClass& LoadedClasses::read_beside(ClassId neighbour,
+                                                           const std::string& name) {
+  const auto [entry, is_new] = read_.try_emplace({graph_.shape(neighbour).loader, name});
   ReadClass& read = entry->second;
   if (!is_new) return read;
-  const std::string& name = graph_.classes()[id].name;
   std::string why = "the dump does not say where it is, or it is gone";
-  std::optional<std::string> bytes = class_path_.read(name, locations_of(id), why);
-  if (!bytes) bytes = class_path_.read(name, locations_of(newest_generation_of(id)), why);
-  if (!bytes) bytes = class_path_.read(name, originals_of(id), why);
+  std::optional<std::string> bytes = class_path_.read(name, locations_of(neighbour), why);
+  if (!bytes) bytes = class_path_.read(name, locations_of(newest_generation_of(neighbour)), why);
+  if (!bytes) bytes = class_path_.read(name, originals_of(neighbour), why);
   if (bytes) {
     bytes_read_ += bytes->size();
     read.bytes = std::move(*bytes);

@@ -29,6 +29,10 @@ class LoadedClasses {
   std::vector<heap::ClassId> named(heap::LoaderId loader, std::string_view prefix) const;
 
   const ReadClass& read(heap::ClassId id);
+
+  // Reads a class that the JVM may not have loaded, from where it got `neighbour`.
+  const ReadClass& read_beside(heap::ClassId neighbour, const std::string& name);
+
   size_t bytes_read() const { return bytes_read_; }
   Sources& sources() { return sources_; }
 
@@ -41,7 +45,7 @@ class LoadedClasses {
   ClassPath class_path_;
   Sources sources_;
   std::map<std::pair<heap::LoaderId, heap::NodeId>, std::vector<Location>> locations_;
-  std::map<heap::ClassId, ReadClass> read_;
+  std::map<std::pair<heap::LoaderId, std::string>, ReadClass> read_;
   size_t bytes_read_ = 0;
 };
 

@@ -50,6 +50,7 @@ struct Term {
   // For a choice, when each operand is chosen. For a lambda, the one entry says when it returns
   // true.
   std::vector<Guards> guards;
+  std::string_view maker;          // The class whose code made it.
   const Term* callback = nullptr;  // The lambda or Runnable whose code made it.
   size_t index = 0;                // In the walk's terms.
   size_t moment = 0;               // The number of events that came before it.
@@ -79,6 +80,7 @@ struct Event {
   Guards guards;
   const Term* callback = nullptr;  // The innermost lambda or Runnable that it is part of.
   int loop = 0;                    // Numbers the innermost loop or callback; zero outside of all.
+  bool is_in_loop = false;         // There is a loop around it, within that callback.
   MethodRef place;
   size_t moment = 0;  // Its index in the walk's events.
 };

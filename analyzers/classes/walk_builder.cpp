@@ -50,6 +50,7 @@ void WalkBuilder::spend(size_t steps) {
 
 Term* WalkBuilder::make(Term term, const Position& at) {
   spend(1 + term.operands.size());
+  term.maker = at.place.file->name;
   term.callback = at.callback;
   term.index = walk_.terms.size();
   term.moment = walk_.events.size();
@@ -79,8 +80,8 @@ const Term* WalkBuilder::choose(std::span<const Alternative> alternatives, const
 void WalkBuilder::record(Event::Kind kind, const Term* term, const Term* value,
                          const Position& at) {
   spend(at.guards.size());
-  walk_.events.push_back(
-      {kind, term, value, at.guards, at.callback, at.loop, at.place, walk_.events.size()});
+  walk_.events.push_back({kind, term, value, at.guards, at.callback, at.loop,
+                          at.loop != at.loop_of_callback, at.place, walk_.events.size()});
   // A collection goes on by the name of its field, since that is what a walk is asked about.
   if (kind == Event::Kind::kStore && term->kind == Term::Kind::kField && !term->operands.empty() &&
       term->operands[0]->kind == Term::Kind::kNew && at.place.method->name == "<init>" &&
@@ -173,7 +174,7 @@ const Term* WalkBuilder::call(Term call, bool is_exact, Position& at) {
 
 void WalkBuilder::enter_lambda(Term& lambda, Position at) {
   at.callback = &lambda;
-  at.loop = new_loop();
+  at.loop = at.loop_of_callback = new_loop();
   // Of a reference such as `list::remove`, the first captured value is the receiver.
   Term code{.kind = Term::Kind::kCall,
             .member = lambda.member,
@@ -196,7 +197,7 @@ void WalkBuilder::enter_lambda(Term& lambda, Position at) {
 
 void WalkBuilder::enter_task(const Term& object, Position at) {
   at.callback = &object;
-  at.loop = new_loop();
+  at.loop = at.loop_of_callback = new_loop();
   for (const Member& entry : {Member{object.member.owner, "run", "()V"},
                               Member{object.member.owner, "call", "()Ljava/lang/Object;"}}) {
     const Term code{

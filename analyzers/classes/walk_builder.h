@@ -15,6 +15,7 @@ struct Position {
   Guards guards{Way()};
   const Term* callback = nullptr;
   int loop = 0;
+  int loop_of_callback = 0;
 };
 
 // A value, and when it is the one.

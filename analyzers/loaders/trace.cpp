@@ -10,6 +10,7 @@
 #include "analyzers/loaders/in_use.h"
 #include "analyzers/loaders/worlds.h"
 #include "analyzers/model/result.h"
+#include "analyzers/pins/limit_search.h"
 #include "analyzers/pins/tracer.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -33,6 +34,8 @@ struct Traced {
   PinMaker::Made strong;
   PinMaker::Made soft;
   Reach reach;
+  LimitQuestions strong_holders;
+  LimitQuestions soft_holders;
 };
 
 HeldLoader held_loader(LoaderId loader, const Families& families) {
@@ -89,11 +92,15 @@ class WorldSearch {
     std::vector<std::vector<LoaderId>> old_by_family;
     for (const LoaderFamily& family : families_.all())
       old_by_family.push_back(settle_old_loaders(family));
-    PinMaker::Made strong = make_pins();
+    const std::vector<Attribution> attributions = attribute_pins();
+    PinMaker::Made strong = tracer_.make_pins(attributions, request_.with_each_path);
+    LimitQuestions strong_holders = limit_questions(graph_, search_, worlds_, attributions);
     std::vector<Attribution> soft;
     soft.reserve(soft_holders_.size());
     for (const Diagnosis& each : soft_holders_) soft.push_back(attribute_plainly(graph_, each));
     PinMaker::Made soft_pins = tracer_.make_pins(soft);
+    LimitQuestions soft_holders = limit_questions(graph_, search_, worlds_, soft);
+    for (auto& [route, question] : soft_holders) question.wants_only_stated = true;
     reach_.dependents = find_dependents(graph_, search_, {graph_, roots_, search_, reach_.outside},
                                         reach_, std::move(removals_));
     const bool in_gradle =
@@ -121,8 +128,9 @@ class WorldSearch {
           .duplicates = duplicate_classes(graph_, old_loaders, kDuplicatesShown),
       });
     }
-    return {std::move(found), std::move(old_by_family), std::move(strong), std::move(soft_pins),
-            std::move(reach_)};
+    return {std::move(found),       std::move(old_by_family), std::move(strong),
+            std::move(soft_pins),   std::move(reach_),        std::move(strong_holders),
+            std::move(soft_holders)};
   }
 
  private:
@@ -247,7 +255,7 @@ class WorldSearch {
     });
   }
 
-  PinMaker::Made make_pins() {
+  std::vector<Attribution> attribute_pins() {
     const auto is_spared = [&](const Diagnosis& pin) { return !is_old(loader_of(pin)); };
     std::erase_if(pins_, is_spared);
     std::erase_if(pins_in_worlds_, is_spared);
@@ -264,7 +272,7 @@ class WorldSearch {
     std::vector<Attribution> attributions = tracer_.attribute(own);
     for (const Attribution& each : attributions) removals_.push_back(removal_for(worlds_, each));
     carriers_.attribute(carried, attributions);
-    return tracer_.make_pins(attributions, request_.with_each_path);
+    return attributions;
   }
 
   // Without lives, a loader that bears no mark does not count as old after all.
@@ -319,6 +327,9 @@ std::vector<Family> trace(const Graph& graph, Roots& roots, const Families& fami
       [&] {
         classes::LoadedClasses code(graph, request.code);
         add_sites(graph, code, traced.strong);
+        limits::Inquiry inquiry(graph, roots, code);
+        add_limits(inquiry, traced.strong_holders, traced.strong);
+        add_limits(inquiry, traced.soft_holders, traced.soft);
       },
       [&] {
         search.reset();

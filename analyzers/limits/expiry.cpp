@@ -1,0 +1,234 @@
+#include "analyzers/limits/expiry.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "analyzers/heap/names.h"
+#include "analyzers/limits/schedules.h"
+#include "analyzers/limits/size_bound.h"
+
+namespace leakloop::limits {
+namespace {
+
+using namespace heap;
+
+constexpr size_t kMostKindsOfTask = 32;
+
+// The pending tasks that have the same code and the same period.
+struct TaskGroup {
+  const PendingTask* sample = nullptr;
+  size_t count = 0;
+};
+
+// Each generation of some code has classes of its own, so they go by their names.
+std::vector<TaskGroup> groups_of(const Graph& graph, std::span<const PendingTask* const> tasks) {
+  std::map<std::tuple<std::string, size_t, double>, TaskGroup> by_code;
+  std::map<ClassId, std::string> names;
+  for (const PendingTask* task : tasks) {
+    const JavaClass& type = graph.type_of(task->code);
+    const auto [name, is_new] = names.try_emplace(graph.class_of(task->code));
+    if (is_new) name->second = without_generated_numbers(type.name);
+    TaskGroup& group = by_code[{name->second, type.record_bytes, task->period}];
+    group = {task, group.count + 1};
+  }
+  std::vector<TaskGroup> groups;
+  groups.reserve(by_code.size());
+  for (const auto& [code, group] : by_code) groups.push_back(group);
+  return groups;
+}
+
+// One class may serve several holders, of which only some have a sweeper.
+bool serves_other_owner(const Graph& graph, const PendingTask& task, NodeId owner) {
+  if (owner == kNull || graph.class_at(owner) != kNoClass) return false;
+  std::vector<NodeId> near(graph.slots(task.code).begin(), graph.slots(task.code).end());
+  near.push_back(task.code);
+  return std::ranges::count(near, owner) == 0 && std::ranges::any_of(near, [&](NodeId node) {
+           return node != kNull && graph.class_of(node) == graph.class_of(owner);
+         });
+}
+
+// What the code of some pending tasks does to a holder.
+class TaskReview {
+ public:
+  TaskReview(const Values& values, Survey& survey, const Holder& holder, size_t held)
+      : values_(values),
+        survey_(survey),
+        size_(size_of(values.code().graph(), holder.head())),
+        held_(held),
+        readings_(survey.readings()) {}
+
+  void review(const TaskGroup& group) {
+    const PendingTask& task = *group.sample;
+    Code& code = values_.code();
+    std::vector<const Reading*> readings = readings_;
+    for (const classes::MethodRef& maker : makers_of(code, task)) readings.push_back(&read(maker));
+    for (const Reading* reading : readings) {
+      for (const Schedule& schedule : schedules_in(values_, reading->walk())) {
+        if (may_have_made(code.graph(), schedule, task)) review(*reading, &schedule, group);
+      }
+    }
+    // A periodic task of a class of its own needs no call to be found: its period is in the dump.
+    const classes::MethodRef run = code.method_of(code.graph().class_of(task.code), "run", "()V");
+    if (task.period > 0 && run.method != nullptr) review(read(run), nullptr, group);
+  }
+
+  std::optional<Limit> result() const {
+    if (const std::optional<Lifetime> lifetime = lifetime_)
+      return Limit{.kind = Limit::Kind::kTime, .seconds = lifetime->seconds};
+    // Between two runs of a task that trims it, a holder can gain any number of entries.
+    return is_trimmed_ ? std::optional(Limit{.kind = Limit::Kind::kSize}) : std::nullopt;
+  }
+
+ private:
+  const Reading& read(classes::MethodRef method) {
+    const auto found = read_.find(method.method);
+    if (found != read_.end()) return found->second;
+    return read_.emplace(method.method, survey_.read(method)).first->second;
+  }
+
+  void review(const Reading& reading, const Schedule* schedule, const TaskGroup& group) {
+    const double period = group.sample->period;
+    const Lifetime wait{period > 0 || schedule == nullptr ? period : schedule->seconds};
+    const classes::Way given =
+        schedule == nullptr ? classes::Way() : classes::common_conditions(schedule->call->guards);
+    // One task may be running just now, and so be in no queue.
+    const bool has_task_for_each = period == 0 && group.count + 1 >= held_;
+    for (const Use& use : reading.uses()) {
+      if (!use.removes() || (schedule != nullptr && !is_within(*use.event, schedule->task)))
+        continue;
+      if (const auto age = Ageing(values_, reading, readings_).after_sweep(use, given)) {
+        add(sum_of(wait, *age));
+      } else if (has_task_for_each && is_certain(reading, use, schedule)) {
+        add(wait);
+      } else if (period > 0 && use.kind <= Use::Kind::kClear &&
+                 (use.kind == Use::Kind::kClear || use.event->is_in_loop)) {
+        const SizeBounds bounds(values_, reading, size_);
+        is_trimmed_ = is_trimmed_ || bounds.of_removal_after_each(use.event->guards).has_value();
+      }
+    }
+  }
+
+  // Whether the task removes its entry whenever it runs.
+  bool is_certain(const Reading& reading, const Use& removal, const Schedule* schedule) const {
+    const auto follows_from = [&](const classes::Way& given) {
+      return std::ranges::any_of(removal.event->guards, [&](const classes::Way& way) {
+        return deciding_conditions(values_, reading, way, given).empty();
+      });
+    };
+    return removal.kind != Use::Kind::kRemoveIf && schedule != nullptr &&
+           std::ranges::all_of(schedule->call->guards, follows_from);
+  }
+
+  // The same task may be read from several methods, of which only some know its delay.
+  void add(const Lifetime& lifetime) {
+    if (!lifetime_ || lifetime.seconds > lifetime_->seconds) lifetime_ = lifetime;
+  }
+
+  const Values& values_;
+  Survey& survey_;
+  int64_t size_;
+  size_t held_;
+  std::vector<const Reading*> readings_;
+  std::map<const classes::Method*, Reading> read_;
+  std::optional<Lifetime> lifetime_;
+  bool is_trimmed_ = false;
+};
+
+// A task that schedules itself again, or hands over to code that might, holds on for good.
+bool may_go_on(const classes::Walk& walk, const Schedule& schedule) {
+  return !walk.is_complete || std::ranges::any_of(walk.events, [&](const Event& event) {
+    if (event.kind != Event::Kind::kCall || !is_within(event, schedule.task)) return false;
+    const classes::Member& callee = event.term->member;
+    const auto is_callee = [&](const classes::Method* method) {
+      return method->name == callee.name && method->type == callee.type;
+    };
+    constexpr std::array<std::string_view, 5> kHandOvers{"run", "call", "execute", "submit",
+                                                         "delayedExecutor"};
+    return callee.name.starts_with("schedule") || std::ranges::count(kHandOvers, callee.name) > 0 ||
+           (!callee.owner.starts_with("java/") && std::ranges::any_of(walk.entered, is_callee));
+  });
+}
+
+std::optional<Lifetime> delay_of(Code& code, const PendingTask& task) {
+  const Graph& graph = code.graph();
+  std::vector<NodeId> context{task.code};
+  std::ranges::remove_copy(graph.slots(task.code), std::back_inserter(context), kNull);
+  const Values values(code, graph.shape_of(task.code).loader, std::move(context));
+  const auto link = [&](const classes::CallSite& site) {
+    constexpr size_t kDeepestHelper = 4;
+    return site.depth <= kDeepestHelper ? values.callee_of(site) : classes::MethodRef();
+  };
+  std::optional<Lifetime> longest;
+  for (const classes::MethodRef& maker : makers_of(code, task)) {
+    const classes::Walk walk = code.walk(maker, link);
+    for (const Schedule& schedule : schedules_in(values, walk)) {
+      if (!may_have_made(graph, schedule, task)) continue;
+      if (may_go_on(walk, schedule)) return std::nullopt;
+      longest = longer(longest.value_or(Lifetime{0}), {schedule.seconds});
+    }
+  }
+  return longest;
+}
+
+}  // namespace
+
+std::optional<Lifetime> lifetime_on_access(const Values& values, const Survey& survey) {
+  const std::vector<const Reading*> readings = survey.readings();
+  std::optional<Lifetime> longest;
+  for (const Reading* reading : readings) {
+    const auto addition = std::ranges::find_if(reading->uses(), &Use::adds);
+    if (addition == reading->uses().end() || reading->is_initializer()) continue;
+    const classes::Way given = classes::common_conditions(addition->event->guards);
+    std::optional<Lifetime> age;
+    for (const Use& use : reading->uses()) {
+      if (age || !use.removes() || !runs_with(reading->walk(), *use.event, *addition->event))
+        continue;
+      age = Ageing(values, *reading, readings).after_sweep(use, given);
+      if (age && age->seconds == 0) age.reset();  // No clock is involved.
+    }
+    if (!age) return std::nullopt;
+    longest = longer(longest.value_or(*age), *age);
+  }
+  return longest;
+}
+
+std::optional<Limit> limit_by_tasks(const Values& values, Survey& survey, const Holder& holder,
+                                    std::span<const PendingTask> tasks, size_t held) {
+  const Graph& graph = values.code().graph();
+  std::vector<const PendingTask*> candidates;
+  for (const PendingTask& task : tasks) {
+    if (!serves_other_owner(graph, task, holder.owner())) candidates.push_back(&task);
+  }
+  std::vector<TaskGroup> groups = groups_of(graph, candidates);
+  groups.resize(std::min(groups.size(), kMostKindsOfTask));
+  TaskReview review(values, survey, holder, held);
+  for (const TaskGroup& group : groups) review.review(group);
+  return review.result();
+}
+
+std::optional<Lifetime> lifetime_in_tasks(Code& code, const Question& question,
+                                          std::span<const PendingTask> tasks) {
+  std::map<Edge, const PendingTask*> by_place;
+  for (const PendingTask& task : tasks) by_place[{task.queue, task.entry}] = &task;
+  std::vector<const PendingTask*> holding;
+  Sharing sharing;
+  for (const Path& path : question.paths) {
+    const auto step = std::ranges::find_if(
+        path.steps, [&](const Step& each) { return by_place.contains(each.edge); });
+    if (step == path.steps.end() || by_place.at(step->edge)->period > 0) return std::nullopt;
+    holding.push_back(by_place.at(step->edge));
+    sharing.add(step->edge.to, path);
+  }
+  const std::vector<TaskGroup> groups = groups_of(code.graph(), holding);
+  if (sharing.is_shared() || groups.size() > kMostKindsOfTask) return std::nullopt;
+  std::optional<Lifetime> longest;
+  for (const TaskGroup& group : groups) {
+    const std::optional<Lifetime> delay = delay_of(code, *group.sample);
+    if (!delay) return std::nullopt;
+    longest = longer(longest.value_or(*delay), *delay);
+  }
+  return longest;
+}
+
+}  // namespace leakloop::limits

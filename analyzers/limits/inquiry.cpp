@@ -1,0 +1,180 @@
+#include "analyzers/limits/inquiry.h"
+
+#include <algorithm>
+
+#include "analyzers/limits/expiry.h"
+#include "analyzers/limits/known_holders.h"
+#include "analyzers/limits/removers.h"
+#include "analyzers/limits/size_bound.h"
+
+namespace leakloop::limits {
+namespace {
+
+using namespace heap;
+
+Limit limit_of(const Bound& bound) {
+  Limit limit{.kind = Limit::Kind::kSize};
+  if (bound.entries) limit.entries = static_cast<int64_t>(*bound.entries);
+  return limit;
+}
+
+Limit limit_of(const Lifetime& lifetime) {
+  return {.kind = Limit::Kind::kTime, .seconds = lifetime.seconds};
+}
+
+bool any_reading_has(const Survey& survey, Use::Kind kind) {
+  return std::ranges::any_of(survey.readings(), [&](auto* reading) { return reading->has(kind); });
+}
+
+// Each method that adds must keep a bound, or else all its callers.
+std::optional<Bound> bound_of_all_additions(const Values& values, Survey& survey, int64_t size) {
+  const auto bound_in = [&](const Reading* reading) {
+    return SizeBounds(values, *reading, size).of_additions();
+  };
+  const auto adders = [&] {
+    std::vector<const Reading*> readings = survey.readings();
+    std::erase_if(readings, [](auto* each) { return !each->adds() || each->is_initializer(); });
+    return readings;
+  };
+  if (any_reading_has(survey, Use::Kind::kEvict) || any_reading_has(survey, Use::Kind::kClear)) {
+    for (const Reading* reading : adders()) {
+      if (!bound_in(reading).value_or(Bound{}).entries) survey.widen(*reading);
+    }
+  }
+  std::optional<Bound> all;
+  for (const Reading* reading : adders()) {
+    const std::optional<Bound> bound = bound_in(reading);
+    if (!bound) return std::nullopt;
+    all = larger(all.value_or(*bound), *bound);
+  }
+  return all;
+}
+
+// The objects on the way to the holder, the nearest first. Code that uses it runs in one of them.
+std::vector<NodeId> context_of(const Holder& holder) {
+  constexpr size_t kMostObjects = 8;
+  std::vector<NodeId> context;
+  for (auto step = holder.approach.rbegin();
+       step != holder.approach.rend() && context.size() < kMostObjects; ++step) {
+    context.push_back(step->edge.from);
+  }
+  context.insert(context.end(), holder.objects.begin(), holder.objects.end());
+  return context;
+}
+
+}  // namespace
+
+const std::vector<PendingTask>& Inquiry::tasks() {
+  if (!tasks_) tasks_ = pending_tasks(graph_, roots_);
+  return *tasks_;
+}
+
+// A slot whose object can refer to another of its class may be the head of a list of any length.
+bool Inquiry::may_form_chains(const std::set<ClassId>& entry_classes) {
+  return std::ranges::any_of(entry_classes, [&](ClassId id) {
+    const classes::ClassFile* file = code_.file_of(id);
+    return file != nullptr && std::ranges::any_of(file->fields, [&](const auto& field) {
+             return !field.modifiers.is_static() &&
+                    field.type == std::string("L").append(file->name).append(";");
+           });
+  });
+}
+
+// Code that outgrows an array replaces it, or replaces an object on the way to it.
+std::optional<Limit> Inquiry::limit_of_array(const Values& values, const Holder& holder) {
+  const auto is_fixed = [&](const Step& step) {
+    const bool is_from_thread =
+        roots_.thread_at(step.edge.from) != nullptr ||
+        (step.declarer != kNoClass &&
+         graph_.classes()[step.declarer].name == "java.lang.Thread$FieldHolder");
+    return (is_from_thread && &step != &holder.approach.back()) || is_never_rewritten(values, step);
+  };
+  if (holder.approach.empty() || holder.has_inner_collections ||
+      code_.file_of(holder.approach.back().declarer) == nullptr ||
+      may_form_chains(holder.entry_classes) || !std::ranges::all_of(holder.approach, is_fixed)) {
+    return std::nullopt;
+  }
+  return Limit{.kind = Limit::Kind::kSize, .entries = std::ssize(graph_.slots(holder.head()))};
+}
+
+std::optional<Limit> Inquiry::limit_of_eldest(const Holder& holder, const Survey& survey) {
+  const auto map = std::ranges::find_if(holder.objects, [&](NodeId node) {
+    return graph_.classes().extends(graph_.class_of(node), "java.util.LinkedHashMap");
+  });
+  if (map == holder.objects.end()) return std::nullopt;
+  const classes::MethodRef method =
+      code_.method_of(graph_.class_of(*map), "removeEldestEntry", "(Ljava/util/Map$Entry;)Z");
+  if (method.method == nullptr) return std::nullopt;
+  std::vector<NodeId> context = context_of(holder);
+  context.insert(context.begin(), *map);
+  const Values values(code_, graph_.shape_of(*map).loader, std::move(context));
+  const Reading reading(
+      code_.walk(method, [&](const classes::CallSite& site) { return values.callee_of(site); }),
+      [&](const Term& term) {
+        return std::ranges::count(holder.objects, values.node_of(&term)) > 0;
+      });
+  if (!reading.walk().is_complete) return std::nullopt;
+
+  // The method may say that the eldest is to go, or remove it by itself.
+  classes::Guards removal = reading.walk().events.back().guards;
+  for (const Use& use : reading.uses()) {
+    if (use.removes()) removal = classes::either(std::move(removal), use.event->guards);
+  }
+  const SizeBounds bounds(values, reading, size_of(graph_, *map));
+  if (const auto bound = bounds.of_removal_after_each(removal)) return limit_of(*bound);
+  const std::vector<const Reading*> others = survey.readings();
+  const std::optional<Lifetime> lifetime = Ageing(values, reading, others).of_oldest(removal);
+  return lifetime ? std::optional(limit_of(*lifetime)) : std::nullopt;
+}
+
+std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& holder,
+                                           Survey& survey, const Question& question) {
+  if (is_array(graph_, holder.head())) return limit_of_array(values, holder);
+  if (auto limit = limit_in_fields(graph_, holder)) return limit;
+  if (auto limit = limit_of_eldest(holder, survey)) return limit;
+  const auto bound = bound_of_all_additions(values, survey, size_of(graph_, holder.head()));
+  if (bound && bound->entries) return limit_of(*bound);
+  if (!likeliest_remover(holder, survey).empty()) {
+    if (const auto lifetime = lifetime_on_access(values, survey)) return limit_of(*lifetime);
+    if (auto limit = limit_by_tasks(values, survey, holder, tasks(), question.most_of_a_family))
+      return limit;
+  }
+  return bound ? std::optional(limit_of(*bound)) : std::nullopt;
+}
+
+Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
+  const Step field = holder.approach.empty() ? Step() : holder.approach.back();
+  const LoaderId home =
+      field.declarer == kNoClass ? kBootLoader : graph_.shape(field.declarer).loader;
+  const Values values(code_, home, context_of(holder));
+  Survey survey(values, field);
+
+  // The number of entries says nothing where one entry can take in more and more. Nor does their
+  // age, since an entry that is in use stays young.
+  if (!holder.has_shared_entries) {
+    const std::optional<Limit> limit = stated_limit(values, holder, survey, question);
+    if (limit && !(holder.has_inner_collections && any_reading_has(survey, Use::Kind::kFillEntry)))
+      return *limit;
+  }
+  if (question.wants_only_stated) return {};
+  if (std::string method = likeliest_remover(holder, survey); !method.empty())
+    return {.kind = Limit::Kind::kEmptiedElsewhere, .method = std::move(method)};
+  if (!is_never_emptied(values, holder, survey)) return {};
+  const bool is_keyed = has_keys(graph_, holder) && !holder.is_keyed_by_held;
+  return {.kind = is_keyed ? Limit::Kind::kKeyed : Limit::Kind::kNeverEmptied};
+}
+
+Limit Inquiry::answer(const Question& question) {
+  if (question.paths.empty()) return {};
+  std::set<ClassId> value_classes;
+  if (auto limit = limit_of_thread_local(graph_, collections_, question, value_classes))
+    return may_form_chains(value_classes) ? Limit() : *limit;
+  if (const auto lifetime = lifetime_in_tasks(code_, question, tasks())) return limit_of(*lifetime);
+  const std::optional<Holder> holder = find_holder(graph_, collections_, question);
+  if (!holder) return {};
+  Limit limit = answer_for(*holder, question);
+  if (limit.size == 0) limit.size = size_of(graph_, holder->head());
+  return limit;
+}
+
+}  // namespace leakloop::limits
