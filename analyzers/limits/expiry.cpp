@@ -209,16 +209,27 @@ std::optional<Limit> limit_by_tasks(const Values& values, Survey& survey, const 
 
 std::optional<Lifetime> lifetime_in_tasks(Code& code, const Question& question,
                                           std::span<const PendingTask> tasks) {
-  std::map<Edge, const PendingTask*> by_place;
-  for (const PendingTask& task : tasks) by_place[{task.queue, task.entry}] = &task;
+  std::map<NodeId, const PendingTask*> by_entry;
+  for (const PendingTask& task : tasks) by_entry[task.entry] = &task;
+  // A Timer's thread also has its next task in a local, at which a path may start.
+  const auto task_on = [&](const Path& path) -> const PendingTask* {
+    NodeId before = kNull;
+    for (const Step& step : path.steps) {
+      const auto task = by_entry.find(step.edge.from);
+      if (task != by_entry.end() && (before == kNull || before == task->second->queue))
+        return task->second;
+      before = step.edge.from;
+    }
+    const auto last = by_entry.find(path.steps.back().edge.to);
+    return last != by_entry.end() && before == last->second->queue ? last->second : nullptr;
+  };
   std::vector<const PendingTask*> holding;
   Sharing sharing;
   for (const Path& path : question.paths) {
-    const auto step = std::ranges::find_if(
-        path.steps, [&](const Step& each) { return by_place.contains(each.edge); });
-    if (step == path.steps.end() || by_place.at(step->edge)->period > 0) return std::nullopt;
-    holding.push_back(by_place.at(step->edge));
-    sharing.add(step->edge.to, path);
+    const PendingTask* task = task_on(path);
+    if (task == nullptr || task->period > 0) return std::nullopt;
+    holding.push_back(task);
+    sharing.add(task->entry, path);
   }
   const std::vector<TaskGroup> groups = groups_of(code.graph(), holding);
   if (sharing.is_shared() || groups.size() > kMostKindsOfTask) return std::nullopt;
