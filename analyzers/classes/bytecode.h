@@ -34,6 +34,7 @@ enum : uint8_t {
   kLastArithmetic = 0x73,
   kIntegerAnd = 0x7e,
   kLongAnd,
+  kIntegerXor = 0x82,
   kIncrement = 0x84,
   kFirstConversion,
   kLastConversion = 0x93,

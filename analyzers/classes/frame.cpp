@@ -142,6 +142,8 @@ bool Frame::execute_arithmetic(const Operation& operation) {
             words_of_form(number % 4));
   } else if (opcode == op::kIntegerAnd || opcode == op::kLongAnd) {
     combine("&", opcode - op::kIntegerAnd, words_of_form(opcode - op::kIntegerAnd));
+  } else if (opcode == op::kIntegerXor) {
+    combine("^", 0, 1);
   } else if (opcode >= op::kFirstCompare && opcode <= op::kLastCompare) {
     combine("<=>", (opcode - op::kFirstCompare + 3) / 2, 1);
   } else if (opcode == op::kIncrement) {

@@ -52,6 +52,8 @@ class Interpreter {
     blocks_[0];
     for (const Operation& operation : operations_) {
       builder_.spend(operation.targets.size());
+      if (operation.opcode >= op::kFirstReturn && operation.opcode <= op::kReturnNothing)
+        returning_.insert(operation.offset);
       for (const uint32_t target : operation.targets) {
         blocks_[target];
         if (target <= operation.offset) loops_[target] = {operation.offset, builder_.new_loop()};
@@ -74,9 +76,13 @@ class Interpreter {
     return innermost;
   }
 
-  bool leaves_loop(uint32_t from, uint32_t to) const {
+  // A loop with a `return` in it may never come to its end.
+  bool ends_loop(uint32_t from, uint32_t to) const {
     return std::ranges::any_of(loops_, [&](const auto& each) {
-      return each.first <= from && from <= each.second.last && to > each.second.last;
+      const auto& [first, loop] = each;
+      const auto exit = returning_.lower_bound(first);
+      return first <= from && from <= loop.last && to > loop.last &&
+             (exit == returning_.end() || *exit > loop.last);
     });
   }
 
@@ -212,7 +218,7 @@ class Interpreter {
   }
 
   void jump(const Operation& from, uint32_t target, Frame frame, const Guards& when) {
-    if (leaves_loop(from.offset, target) && when.size() == 1 && when.front().size() == 1)
+    if (ends_loop(from.offset, target) && when.size() == 1 && when.front().size() == 1)
       builder_.mark_as_ending_loop(when.front().front());
     frame.at.guards = narrowed(frame, when);
     if (!frame.at.guards.empty()) arrive(target, frame);
@@ -279,6 +285,7 @@ class Interpreter {
   std::map<uint32_t, Block> blocks_;
   std::map<uint32_t, Loop> loops_;  // By the offset of their start.
   std::set<uint32_t> opened_loops_;
+  std::set<uint32_t> returning_;  // The offsets of the instructions that return.
   std::map<uint32_t, Frame> catches_;
   std::set<uint32_t> waiting_;
   std::vector<Alternative> returns_;

@@ -37,7 +37,7 @@ struct Term {
     kCall,        // The result of a call that was not entered. A receiver is the first operand.
     kNew,         // An object of `member.owner`. The operands are those of its constructor.
     kLambda,      // Whose code is `member`. The operands are what it captures.
-    kArithmetic,  // `member.name` is one of + - * / % &, or <=> for a comparison.
+    kArithmetic,  // `member.name` is one of + - * / % & ^, or <=> for a comparison.
     kChoice,      // One of the operands, each with its `guards`.
     kLoop,        // The first operand at first, and in later turns of a loop any of the others.
   };

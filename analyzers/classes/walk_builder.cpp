@@ -103,7 +103,7 @@ ConditionId WalkBuilder::add_test(Condition condition) {
 }
 
 Guards WalkBuilder::bounded(Guards guards) {
-  spend(guards.size() * guards.size());
+  for (const Way& way : guards) spend(guards.size() * (1 + way.size() / 4));
   const auto is_long = [](const Way& way) { return way.size() > kMostConditions; };
   if (guards.size() <= kMostWays && std::ranges::none_of(guards, is_long)) return guards;
   Way sure = common_conditions(guards);
@@ -119,6 +119,12 @@ std::pair<Guards, Guards> WalkBuilder::outcomes_of(const Term* value, const Posi
   if (value->kind == Term::Kind::kNumber)
     return value->number == 0 ? std::pair(Guards(), Guards{Way()})
                               : std::pair(Guards{Way()}, Guards());
+  // Kotlin negates a boolean by an exclusive or with one.
+  if (value->kind == Term::Kind::kArithmetic && value->member.name == "^" &&
+      value->operands[1]->number == 1 && depth < kDeepestChoice) {
+    const auto [yes, no] = outcomes_of(value->operands[0], at, depth + 1);
+    return {no, yes};
+  }
   if (value->kind != Term::Kind::kChoice || depth == kDeepestChoice) {
     const ConditionId test = add_test({value, number(0, at), Relation::kUnequal});
     return {Guards{Way{test}}, Guards{Way{opposite_of(test)}}};

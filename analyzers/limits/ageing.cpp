@@ -28,6 +28,10 @@ bool has_clock(const Term* term) { return classes::mentions(term, reads_clock); 
 
 }  // namespace
 
+Limit limit_of(const Lifetime& lifetime) {
+  return {.kind = Limit::Kind::kTime, .seconds = lifetime.seconds};
+}
+
 Lifetime longer(const Lifetime& one, const Lifetime& other) {
   return one.seconds && other.seconds ? Lifetime{std::max(*one.seconds, *other.seconds)}
                                       : Lifetime{};
@@ -90,7 +94,7 @@ std::optional<double> Ageing::span_in(const Term* left, const Term* right) const
 std::optional<double> Ageing::span_of_deadlines() const {
   std::optional<double> longest;
   for (const Reading* other : others_) {
-    if (!other->adds()) continue;
+    if (!other->adds() || !values_.code().spend(other->walk().terms.size())) continue;
     const Ageing there(values_, *other, {});
     for (const Term& term : other->walk().terms) {
       const bool is_sum = term.member.name == "+" || term.member.name.starts_with("plus");

@@ -7,6 +7,7 @@
 
 #include "analyzers/limits/reading.h"
 #include "analyzers/limits/values.h"
+#include "analyzers/model/limit.h"
 
 namespace leakloop::limits {
 
@@ -14,6 +15,7 @@ struct Lifetime {
   std::optional<double> seconds;  // Missing if the number cannot be read.
 };
 
+Limit limit_of(const Lifetime& lifetime);
 Lifetime longer(const Lifetime& one, const Lifetime& other);
 Lifetime sum_of(const Lifetime& one, const Lifetime& other);
 

@@ -34,7 +34,6 @@ void Code::index_classes() {
   if (!superclasses_.empty()) return;
   superclasses_.insert(kNoClass);
   for (const Loader& loader : graph_.loaders()) {
-    if (loader.node == kNull) continue;
     for (const ClassId id : loader.classes) {
       const JavaClass& type = graph_.classes()[id];
       superclasses_.insert(type.superclass);
@@ -164,11 +163,16 @@ const Scope& Code::scope_of(ClassId declarer, std::string_view name, classes::Mo
   return modifiers.is_visible_everywhere() ? widest_scope_of(declarer) : package_scope_of(declarer);
 }
 
+bool Code::spend(size_t steps) {
+  steps_ += steps;
+  return steps_ <= kMostStepsOfADump;
+}
+
 classes::Walk Code::walk(classes::MethodRef start, const classes::Linker& linker) {
   classes::Walk walk;
   walk.start = start;
   walk.is_complete = false;
-  if (steps_ < kMostStepsOfADump) walk = classes::walk_method(start, linker);
+  if (spend(1)) walk = classes::walk_method(start, linker);
   steps_ += walk.steps;
   return walk;
 }

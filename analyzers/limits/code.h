@@ -1,7 +1,7 @@
 #pragma once
 
 // The code of a dump's classes outside the JDK, by name and by who can see a member. It also keeps
-// the budget for all walks of one dump.
+// the budget for all the work on the code of one dump.
 
 #include <map>
 #include <optional>
@@ -43,6 +43,9 @@ class Code {
   const Scope& nest_of(heap::ClassId id);
   const Scope& scope_of(heap::ClassId declarer, std::string_view name,
                         classes::Modifiers modifiers);
+
+  // Returns whether the budget still lasts. Whatever is read after that is not to be trusted.
+  bool spend(size_t steps);
 
   // Once the budget is spent, a walk is empty and not complete.
   classes::Walk walk(classes::MethodRef start, const classes::Linker& linker);

@@ -48,6 +48,21 @@ bool serves_other_owner(const Graph& graph, const PendingTask& task, NodeId owne
          });
 }
 
+// A task that schedules itself again, or hands over to code that might, holds on for good.
+bool may_go_on(const classes::Walk& walk, const Schedule& schedule) {
+  return !walk.is_complete || std::ranges::any_of(walk.events, [&](const Event& event) {
+    if (event.kind != Event::Kind::kCall || !is_within(event, schedule.task)) return false;
+    const classes::Member& callee = event.term->member;
+    const auto is_callee = [&](const classes::Method* method) {
+      return method->name == callee.name && method->type == callee.type;
+    };
+    constexpr std::array<std::string_view, 5> kHandOvers{"run", "call", "execute", "submit",
+                                                         "delayedExecutor"};
+    return callee.name.starts_with("schedule") || std::ranges::count(kHandOvers, callee.name) > 0 ||
+           (!callee.owner.starts_with("java/") && std::ranges::any_of(walk.entered, is_callee));
+  });
+}
+
 // What the code of some pending tasks does to a holder.
 class TaskReview {
  public:
@@ -74,8 +89,7 @@ class TaskReview {
   }
 
   std::optional<Limit> result() const {
-    if (const std::optional<Lifetime> lifetime = lifetime_)
-      return Limit{.kind = Limit::Kind::kTime, .seconds = lifetime->seconds};
+    if (const std::optional<Lifetime> lifetime = lifetime_) return limit_of(*lifetime);
     // Between two runs of a task that trims it, a holder can gain any number of entries.
     return is_trimmed_ ? std::optional(Limit{.kind = Limit::Kind::kSize}) : std::nullopt;
   }
@@ -92,12 +106,16 @@ class TaskReview {
     const Lifetime wait{period > 0 || schedule == nullptr ? period : schedule->seconds};
     const classes::Way given =
         schedule == nullptr ? classes::Way() : classes::common_conditions(schedule->call->guards);
-    // One task may be running just now, and so be in no queue.
-    const bool has_task_for_each = period == 0 && group.count + 1 >= held_;
+    // Of many tasks, one may be running just now, and so be in no queue.
+    const bool has_task_for_each = period == 0 && group.count + (group.count > 2 ? 1 : 0) >= held_;
+    // A sweep that runs once is no limit, unless an addition or the sweep itself plans the next.
+    const bool recurs = period > 0 || has_task_for_each || reading.adds() ||
+                        (schedule != nullptr && may_go_on(reading.walk(), *schedule));
     for (const Use& use : reading.uses()) {
       if (!use.removes() || (schedule != nullptr && !is_within(*use.event, schedule->task)))
         continue;
-      if (const auto age = Ageing(values_, reading, readings_).after_sweep(use, given)) {
+      const auto age = Ageing(values_, reading, readings_).after_sweep(use, given);
+      if (age && recurs) {
         add(sum_of(wait, *age));
       } else if (has_task_for_each && is_certain(reading, use, schedule)) {
         add(wait);
@@ -135,21 +153,6 @@ class TaskReview {
   bool is_trimmed_ = false;
 };
 
-// A task that schedules itself again, or hands over to code that might, holds on for good.
-bool may_go_on(const classes::Walk& walk, const Schedule& schedule) {
-  return !walk.is_complete || std::ranges::any_of(walk.events, [&](const Event& event) {
-    if (event.kind != Event::Kind::kCall || !is_within(event, schedule.task)) return false;
-    const classes::Member& callee = event.term->member;
-    const auto is_callee = [&](const classes::Method* method) {
-      return method->name == callee.name && method->type == callee.type;
-    };
-    constexpr std::array<std::string_view, 5> kHandOvers{"run", "call", "execute", "submit",
-                                                         "delayedExecutor"};
-    return callee.name.starts_with("schedule") || std::ranges::count(kHandOvers, callee.name) > 0 ||
-           (!callee.owner.starts_with("java/") && std::ranges::any_of(walk.entered, is_callee));
-  });
-}
-
 std::optional<Lifetime> delay_of(Code& code, const PendingTask& task) {
   const Graph& graph = code.graph();
   std::vector<NodeId> context{task.code};
@@ -178,7 +181,7 @@ std::optional<Lifetime> lifetime_on_access(const Values& values, const Survey& s
   std::optional<Lifetime> longest;
   for (const Reading* reading : readings) {
     const auto addition = std::ranges::find_if(reading->uses(), &Use::adds);
-    if (addition == reading->uses().end() || reading->is_initializer()) continue;
+    if (addition == reading->uses().end()) continue;
     const classes::Way given = classes::common_conditions(addition->event->guards);
     std::optional<Lifetime> age;
     for (const Use& use : reading->uses()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzers/limits/eldest.h"
 #include "analyzers/limits/expiry.h"
 #include "analyzers/limits/known_holders.h"
 #include "analyzers/limits/removers.h"
@@ -11,16 +12,6 @@ namespace leakloop::limits {
 namespace {
 
 using namespace heap;
-
-Limit limit_of(const Bound& bound) {
-  Limit limit{.kind = Limit::Kind::kSize};
-  if (bound.entries) limit.entries = static_cast<int64_t>(*bound.entries);
-  return limit;
-}
-
-Limit limit_of(const Lifetime& lifetime) {
-  return {.kind = Limit::Kind::kTime, .seconds = lifetime.seconds};
-}
 
 bool any_reading_has(const Survey& survey, Use::Kind kind) {
   return std::ranges::any_of(survey.readings(), [&](auto* reading) { return reading->has(kind); });
@@ -33,7 +24,7 @@ std::optional<Bound> bound_of_all_additions(const Values& values, Survey& survey
   };
   const auto adders = [&] {
     std::vector<const Reading*> readings = survey.readings();
-    std::erase_if(readings, [](auto* each) { return !each->adds() || each->is_initializer(); });
+    std::erase_if(readings, [](auto* each) { return !each->adds() && each->is_complete(); });
     return readings;
   };
   if (any_reading_has(survey, Use::Kind::kEvict) || any_reading_has(survey, Use::Kind::kClear)) {
@@ -97,41 +88,11 @@ std::optional<Limit> Inquiry::limit_of_array(const Values& values, const Holder&
   return Limit{.kind = Limit::Kind::kSize, .entries = std::ssize(graph_.slots(holder.head()))};
 }
 
-std::optional<Limit> Inquiry::limit_of_eldest(const Holder& holder, const Survey& survey) {
-  const auto map = std::ranges::find_if(holder.objects, [&](NodeId node) {
-    return graph_.classes().extends(graph_.class_of(node), "java.util.LinkedHashMap");
-  });
-  if (map == holder.objects.end()) return std::nullopt;
-  const classes::MethodRef method =
-      code_.method_of(graph_.class_of(*map), "removeEldestEntry", "(Ljava/util/Map$Entry;)Z");
-  if (method.method == nullptr) return std::nullopt;
-  std::vector<NodeId> context = context_of(holder);
-  context.insert(context.begin(), *map);
-  const Values values(code_, graph_.shape_of(*map).loader, std::move(context));
-  const Reading reading(
-      code_.walk(method, [&](const classes::CallSite& site) { return values.callee_of(site); }),
-      [&](const Term& term) {
-        return std::ranges::count(holder.objects, values.node_of(&term)) > 0;
-      });
-  if (!reading.walk().is_complete) return std::nullopt;
-
-  // The method may say that the eldest is to go, or remove it by itself.
-  classes::Guards removal = reading.walk().events.back().guards;
-  for (const Use& use : reading.uses()) {
-    if (use.removes()) removal = classes::either(std::move(removal), use.event->guards);
-  }
-  const SizeBounds bounds(values, reading, size_of(graph_, *map));
-  if (const auto bound = bounds.of_removal_after_each(removal)) return limit_of(*bound);
-  const std::vector<const Reading*> others = survey.readings();
-  const std::optional<Lifetime> lifetime = Ageing(values, reading, others).of_oldest(removal);
-  return lifetime ? std::optional(limit_of(*lifetime)) : std::nullopt;
-}
-
 std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& holder,
                                            Survey& survey, const Question& question) {
   if (is_array(graph_, holder.head())) return limit_of_array(values, holder);
   if (auto limit = limit_in_fields(graph_, holder)) return limit;
-  if (auto limit = limit_of_eldest(holder, survey)) return limit;
+  if (auto limit = limit_by_eldest(values, holder, survey)) return limit;
   const auto bound = bound_of_all_additions(values, survey, size_of(graph_, holder.head()));
   if (bound && bound->entries) return limit_of(*bound);
   if (!likeliest_remover(holder, survey).empty()) {
@@ -169,10 +130,16 @@ Limit Inquiry::answer(const Question& question) {
   std::set<ClassId> value_classes;
   if (auto limit = limit_of_thread_local(graph_, collections_, question, value_classes))
     return may_form_chains(value_classes) ? Limit() : *limit;
-  if (const auto lifetime = lifetime_in_tasks(code_, question, tasks())) return limit_of(*lifetime);
+  if (const auto lifetime = lifetime_in_tasks(code_, question, tasks()))
+    return code_.spend(0) ? limit_of(*lifetime) : Limit();
   const std::optional<Holder> holder = find_holder(graph_, collections_, question);
   if (!holder) return {};
+  // A limit in a holder's own fields needs no code, unless its entries may grow.
+  if (!holder->has_shared_entries && !holder->has_inner_collections) {
+    if (const auto limit = limit_in_fields(graph_, *holder)) return *limit;
+  }
   Limit limit = answer_for(*holder, question);
+  if (!code_.spend(0)) limit = {};
   if (limit.size == 0) limit.size = size_of(graph_, holder->head());
   return limit;
 }

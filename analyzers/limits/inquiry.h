@@ -30,7 +30,7 @@ class Inquiry {
   const std::vector<PendingTask>& tasks();
   bool may_form_chains(const std::set<heap::ClassId>& entry_classes);
   std::optional<Limit> limit_of_array(const Values& values, const Holder& holder);
-  std::optional<Limit> limit_of_eldest(const Holder& holder, const Survey& survey);
+
   std::optional<Limit> stated_limit(const Values& values, const Holder& holder, Survey& survey,
                                     const Question& question);
   Limit answer_for(const Holder& holder, const Question& question);

@@ -79,7 +79,7 @@ std::optional<Use::Kind> effect_of(const Term& call) {
 }
 
 Reading::Reading(classes::Walk walk, const std::function<bool(const Term&)>& names_holder)
-    : walk_(std::move(walk)), roles_(walk_.terms.size()), replaces_(!walk_.is_complete) {
+    : walk_(std::move(walk)), roles_(walk_.terms.size()) {
   for (const Term& term : walk_.terms) {
     const bool may_name = term.kind == Term::Kind::kField || term.kind == Term::Kind::kThis;
     if (may_name && names_holder(term)) roles_[term.index] = Role::kHolder;
@@ -106,7 +106,19 @@ Reading::Reading(classes::Walk walk, const std::function<bool(const Term&)>& nam
     if (event.kind == Event::Kind::kReturn && is_holder(event.term))
       uses_.push_back({event.callback == nullptr ? Use::Kind::kReturn : Use::Kind::kDoubt, &event});
   }
-  if (!walk_.is_complete) uses_.push_back({Use::Kind::kDoubt});
+  // What a collection is given as it is made, it is given only once.
+  std::erase_if(uses_, [&](const Use& use) {
+    const bool runs_once =
+        walk_.start.method->name == "<clinit>" || (initializes_ && is_initializer());
+    return use.adds() && runs_once && use.event->callback == nullptr;
+  });
+  // Each addition is held against each removal, so their number must stay small.
+  constexpr size_t kMostUses = 64;
+  is_complete_ = walk_.is_complete && uses_.size() <= kMostUses;
+  if (is_complete_) return;
+  uses_.resize(std::min(uses_.size(), kMostUses));
+  uses_.push_back({Use::Kind::kDoubt});
+  replaces_ = true;
 }
 
 bool Reading::has(Use::Kind kind) const { return std::ranges::count(uses_, kind, &Use::kind) > 0; }
@@ -144,6 +156,14 @@ bool Reading::is_new_collection(const Term* term, int depth) const {
   const std::string_view owner = term->member.owner;
   return (owner.starts_with("java/") || owner.starts_with("kotlin/")) &&
          full_match(term->member.name, kFactories);
+}
+
+// A constructor that writes a static field, or a field of another object, does so again and again.
+bool Reading::is_initialization(const Event& store) const {
+  const std::string_view start = store.callback == nullptr ? walk_.start.method->name : "";
+  if (store.term->operands.empty()) return start == "<clinit>";
+  const Term::Kind object = plain(store.term->operands.front())->kind;
+  return object == Term::Kind::kNew || (object == Term::Kind::kThis && start == "<init>");
 }
 
 bool Reading::is_guarded_by_null(const Event& event) const {
@@ -186,7 +206,9 @@ void Reading::read_store(const Event& event) {
   const bool is_copy = mentions(
       value, [&](const Term& part) { return part.kind == Term::Kind::kField && is_holder(&part); });
   const bool is_empty = value->kind == Term::Kind::kNull || (is_new_collection(value) && !is_copy);
-  const bool is_first = event.place.method->name.starts_with('<') || is_guarded_by_null(event);
+  initializes_ = initializes_ || is_initialization(event);
+  const bool is_first = is_initialization(event) || is_guarded_by_null(event);
+  creates_ = creates_ || (is_first && is_new_collection(value));
   replaces_ = replaces_ || !is_first;
   if (!is_empty) uses_.push_back({Use::Kind::kDoubt, &event});
   if (is_empty && !is_first) uses_.push_back({Use::Kind::kClear, &event});

@@ -43,6 +43,10 @@ class Reading {
   const std::vector<Use>& uses() const { return uses_; }
   bool has(Use::Kind kind) const;
   bool adds() const { return has(Use::Kind::kAdd) || has(Use::Kind::kAddMany); }
+  bool is_complete() const { return is_complete_; }
+  bool creates() const {
+    return creates_;
+  }  // It gives the field a new collection as its first value.
   bool replaces() const { return replaces_; }  // It gives the field another value.
   bool is_initializer() const { return walk_.start.method->name.starts_with('<'); }
 
@@ -58,6 +62,7 @@ class Reading {
 
   Role role_of(const Term& term) const;
   bool is_new_collection(const Term* term, int depth = 0) const;
+  bool is_initialization(const Event& store) const;
   bool is_guarded_by_null(const Event& event) const;
   void read_call(const Event& event);
   void read_store(const Event& event);
@@ -65,6 +70,9 @@ class Reading {
   classes::Walk walk_;
   std::vector<Role> roles_;  // Of each term.
   std::vector<Use> uses_;
+  bool is_complete_ = true;
+  bool initializes_ = false;
+  bool creates_ = false;
   bool replaces_ = false;
 };
 

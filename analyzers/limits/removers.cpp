@@ -35,9 +35,13 @@ bool is_never_emptied(const Values& values, const Holder& holder, const Survey& 
   };
   const auto lasts = [&](const Step& step) { return is_never_rewritten(values, step); };
   const heap::Graph& graph = values.code().graph();
+  // If no code was seen to make the collection or to add to it, some code was not seen.
+  const std::vector<const Reading*> readings = survey.readings();
   return holder.starts_firmly && !holder.approach.empty() && !holder.is_in_collection &&
          !holder.has_inner_collections && keeps_all(graph, holder) && survey.is_complete() &&
-         std::ranges::none_of(survey.readings(), may_empty) &&
+         std::ranges::none_of(readings, may_empty) &&
+         std::ranges::any_of(readings, &Reading::creates) &&
+         std::ranges::any_of(readings, &Reading::adds) &&
          std::all_of(holder.approach.begin(), holder.approach.end() - 1, lasts) &&
          std::ranges::all_of(holder.beyond, lasts);
 }

@@ -63,9 +63,10 @@ std::string_view lambda_host_of(std::string_view class_name) {
 }  // namespace
 
 std::vector<Schedule> schedules_in(const Values& values, const classes::Walk& walk) {
+  constexpr size_t kMostSchedules = 64;
   std::vector<Schedule> schedules;
   for (const Event& event : walk.events) {
-    if (event.kind != Event::Kind::kCall) continue;
+    if (event.kind != Event::Kind::kCall || schedules.size() == kMostSchedules) continue;
     std::optional<Schedule> schedule = as_scheduling(values, event);
     if (!schedule) schedule = as_delayed_execution(values, event);
     if (schedule) schedules.push_back(*schedule);

@@ -57,11 +57,22 @@ std::optional<const Term*> rise_by(const Event& event) {
   return std::nullopt;
 }
 
+// To judge a condition may take a look at each event.
+bool can_afford(const Values& values, const Reading& reading) {
+  return values.code().spend(1 + reading.walk().events.size() / 8);
+}
+
 bool may_both_run(const Event& one, const Event& other) {
   return !classes::both(one.guards, other.guards).empty();
 }
 
 }  // namespace
+
+Limit limit_of(const Bound& bound) {
+  Limit limit{.kind = Limit::Kind::kSize};
+  if (bound.entries) limit.entries = static_cast<int64_t>(*bound.entries);
+  return limit;
+}
 
 Bound larger(const Bound& one, const Bound& other) {
   return one.entries && other.entries ? Bound{std::max(*one.entries, *other.entries)} : Bound{};
@@ -69,6 +80,7 @@ Bound larger(const Bound& one, const Bound& other) {
 
 bool is_formality(const Values& values, const Reading& reading, ConditionId id) {
   const Condition& condition = reading.walk().conditions[id];
+  if (!can_afford(values, reading)) return false;
   if (condition.left == nullptr || condition.ends_loop) return condition.ends_loop;
   const Term& left = *plain(condition.left);
   const bool is_yes_or_no = condition.relation <= Relation::kUnequal;
@@ -82,6 +94,10 @@ bool is_formality(const Values& values, const Reading& reading, ConditionId id) 
   if (left.kind == Term::Kind::kLoop && is_yes_or_no &&
       std::ranges::all_of(left.operands, asks_holder))
     return true;
+  if (asks_holder(&left) && left.member.name == "isEmpty")
+    return condition.relation == Relation::kEqual;
+  if (asks_holder(&left) && left.member.name == "hasNext")
+    return condition.relation == Relation::kUnequal;
   if (asks_holder(&left) && !asks_size(left)) return is_yes_or_no;
   if (asks_holder(&left) && values.number_of(condition.right) == 0)
     return condition.relation == Relation::kGreater || condition.relation == Relation::kUnequal;
@@ -130,7 +146,9 @@ std::optional<SizeBounds::Gauge> SizeBounds::gauge_of(const Term& term,
 std::optional<SizeBounds::Trigger> SizeBounds::trigger_of(ConditionId id,
                                                           const Event* addition) const {
   const Condition& condition = reading_.walk().conditions[id];
-  if (condition.left == nullptr || condition.relation == Relation::kUnequal) return std::nullopt;
+  if (condition.left == nullptr || condition.relation == Relation::kUnequal ||
+      !can_afford(values_, reading_))
+    return std::nullopt;
   // A threshold that the same code moves, or that depends on the holder, is no bound.
   const auto moves = [&](const Term& term) {
     return reading_.writes(term) || (asks_size(term) && reading_.is_holder(term.operands[0]));
@@ -271,8 +289,7 @@ std::optional<Bound> SizeBounds::by_key(const Term* key, int depth) const {
 }
 
 std::optional<Bound> SizeBounds::of_additions() const {
-  constexpr size_t kMostUses = 64;  // Each addition is held against each removal.
-  if (!reading_.walk().is_complete || reading_.uses().size() > kMostUses) return std::nullopt;
+  if (!reading_.is_complete()) return std::nullopt;
   std::optional<Bound> all;
   for (const Use& addition : reading_.uses()) {
     if (!addition.adds()) continue;

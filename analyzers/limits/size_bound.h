@@ -6,12 +6,15 @@
 
 #include "analyzers/limits/reading.h"
 #include "analyzers/limits/values.h"
+#include "analyzers/model/limit.h"
 
 namespace leakloop::limits {
 
 struct Bound {
   std::optional<double> entries;  // Missing if the number cannot be read.
 };
+
+Limit limit_of(const Bound& bound);
 
 // The bound that holds where either of two may apply.
 Bound larger(const Bound& one, const Bound& other);

@@ -62,6 +62,12 @@ std::optional<double> unit_named(std::string_view name) {
   return std::nullopt;
 }
 
+Values Values::within(NodeId object) const {
+  std::vector<NodeId> context = context_;
+  context.insert(context.begin(), object);
+  return {code_, graph_.shape_of(object).loader, std::move(context)};
+}
+
 NodeId Values::in_context(std::string_view class_name) const {
   const auto found = std::ranges::find_if(
       context_, [&](NodeId node) { return code_.extends(graph_.class_of(node), class_name); });
@@ -110,7 +116,7 @@ std::optional<double> Values::result_of(const Term& call, int depth) const {
 std::optional<double> Values::number_of(const Term* term, int depth) const {
   term = plain(term);
   if (term->kind == Term::Kind::kNumber) return term->number;
-  if (depth > kDeepestTerm) return std::nullopt;
+  if (depth > kDeepestTerm || !code_.spend(1)) return std::nullopt;
   if (term->kind == Term::Kind::kField) {
     std::optional<Field> field = field_of(*term, depth);
     if (!field || field->type != hprof::Type::kObject)
@@ -167,7 +173,7 @@ void Values::add_summands(const Term* term, double factor, int depth,
                           std::vector<Summand>& sum) const {
   while (term->kind == Term::Kind::kLoop) term = term->operands.front();
   const std::string_view name = term->member.name;
-  const bool is_binary = depth < kDeepestTerm && term->operands.size() == 2;
+  const bool is_binary = depth < kDeepestTerm && code_.spend(1) && term->operands.size() == 2;
   const bool is_arithmetic = is_binary && term->kind == Term::Kind::kArithmetic;
   if (is_arithmetic && (name == "+" || name == "-")) {
     add_summands(term->operands[0], factor, depth + 1, sum);

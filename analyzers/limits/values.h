@@ -27,6 +27,9 @@ class Values {
   Code& code() const { return code_; }
   heap::LoaderId home() const { return home_; }
 
+  // The same, for the code of one more object.
+  Values within(heap::NodeId object) const;
+
   heap::NodeId node_of(const Term* term, int depth = 0) const;
   std::optional<double> number_of(const Term* term, int depth = 0) const;
   std::optional<bool> holds(const classes::Condition& condition) const;

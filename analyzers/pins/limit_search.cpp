@@ -86,6 +86,11 @@ limits::Question question_about(const Graph& graph, const Search& search,
          .starts_firmly = graph.class_at(start) != kNoClass && leftovers.is_settled(start),
          .steps = std::move(steps)});
   }
+  // Paths to just one of several things do not show where they part.
+  const auto differ = [](const auto& one, const auto& next) { return one.held != next.held; };
+  if (question.most_of_a_family > 1 &&
+      std::ranges::adjacent_find(question.paths, differ) == question.paths.end())
+    return {};
   return question;
 }
 

@@ -6,6 +6,9 @@
 #include "analyzers/classes/sites.h"
 #include "analyzers/classes/source_map.h"
 #include "analyzers/heap/objects.h"
+#include "analyzers/limits/ageing.h"
+#include "analyzers/limits/schedules.h"
+#include "analyzers/limits/size_bound.h"
 #include "analyzers/loaders/examine.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
@@ -71,6 +74,36 @@ void hprof(std::string_view bytes) {
   });
 }
 
+// Follows each method as the search for limits does, with any field of an object as the holder.
+// The dump is empty, so only constants have values.
+void read_limits(const classes::ClassFile& file) {
+  using namespace std::string_view_literals;
+  static const heap::Dump kDump(
+      "empty", "JAVA PROFILE 1.0.2\0\0\0\0\10\0\0\0\0\0\0\0\0\14\0\0\0\0\0\0\0\0"sv,
+      /*partial=*/true);
+  static const heap::Graph kGraph(kDump);
+  classes::LoadedClasses files(kGraph, {});
+  limits::Code code(kGraph, files);
+  const limits::Values values(code, heap::kBootLoader, {});
+  const auto link = [&](const classes::CallSite& site) -> classes::MethodRef {
+    const auto callee =
+        std::ranges::find(file.methods, site.call.member.name, &classes::Method::name);
+    return {&file, callee == file.methods.end() ? nullptr : &*callee};
+  };
+  for (const classes::Method& method : file.methods) {
+    const limits::Reading reading(code.walk({&file, &method}, link), [](const classes::Term& term) {
+      return term.member.type.starts_with('L');
+    });
+    classes::refers_to(file, method, "listeners", "Ljava/util/List;");
+    limits::SizeBounds(values, reading, 0).of_additions();
+    limits::schedules_in(values, reading.walk());
+    const std::array readings{&reading};
+    for (const limits::Use& use : reading.uses()) {
+      if (use.removes()) limits::Ageing(values, reading, readings).after_sweep(use, {});
+    }
+  }
+}
+
 void class_file(std::string_view bytes) {
   unless_refused<leakloop::hprof::Damage>([&] {
     const classes::ClassFile file = classes::parse_class_file(bytes);
@@ -82,6 +115,7 @@ void class_file(std::string_view bytes) {
                                   .calls = kCalls});
     ranking.add(file);
     ranking.best();
+    read_limits(file);
   });
   classes::source_line_of({.source_map = bytes}, 25);
   classes::location_of(bytes);
