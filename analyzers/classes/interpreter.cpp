@@ -56,11 +56,12 @@ class Interpreter {
         returning_.insert(operation.offset);
       for (const uint32_t target : operation.targets) {
         blocks_[target];
-        if (target <= operation.offset) loops_[target] = {operation.offset, builder_.new_loop()};
+        if (target <= operation.offset) loops_[target].last = operation.offset;
       }
       if (!operation.targets.empty() && &operation != &operations_.back())
         blocks_[std::next(&operation)->offset];
     }
+    for (auto& [first, loop] : loops_) loop.number = builder_.new_loop(loop_at(first));
     for (const Handler& handler : start_.place.method->handlers) {
       for (const uint32_t offset : {handler.begin, handler.end, handler.target}) blocks_[offset];
     }
@@ -71,7 +72,7 @@ class Interpreter {
     builder_.spend(loops_.size());
     int innermost = start_.loop;
     for (const auto& [first, loop] : loops_) {
-      if (first <= offset && offset <= loop.last) innermost = loop.number;
+      if (first <= offset && offset <= loop.last && loop.number != 0) innermost = loop.number;
     }
     return innermost;
   }

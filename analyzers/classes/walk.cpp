@@ -6,6 +6,11 @@
 
 namespace leakloop::classes {
 
+bool Walk::is_inside(int loop, int outer) const {
+  while (loop > outer) loop = outer_loops[static_cast<size_t>(loop)];
+  return loop == outer;
+}
+
 Walk walk_method(MethodRef start, const Linker& linker) {
   Walk walk;
   walk.start = start;

@@ -92,10 +92,14 @@ struct Walk {
   Walk& operator=(Walk&&) = default;
   ~Walk() = default;
 
+  // Whether a loop is `outer`, or lies within it.
+  bool is_inside(int loop, int outer) const;
+
   MethodRef start;
   std::deque<Term> terms;
   std::vector<Condition> conditions;  // By their ids.
   std::vector<Event> events;          // In the order of the code.
+  std::vector<int> outer_loops{0};    // For each loop, the one around it, which has a lower number.
   std::set<const Method*> entered;
   bool is_complete = true;  // If not, the code was damaged or too long, and events are missing.
   size_t steps = 0;         // A measure of the work that it took.

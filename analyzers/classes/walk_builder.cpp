@@ -90,6 +90,11 @@ void WalkBuilder::record(Event::Kind kind, const Term* term, const Term* value,
   }
 }
 
+int WalkBuilder::new_loop(int outer) {
+  walk_.outer_loops.push_back(outer);
+  return static_cast<int>(walk_.outer_loops.size() - 1);
+}
+
 const Term* WalkBuilder::stored_in(const Term* object, std::string_view field) const {
   const auto stored = stored_.find({plain(object), field});
   return stored == stored_.end() ? nullptr : stored->second;
@@ -180,7 +185,7 @@ const Term* WalkBuilder::call(Term call, bool is_exact, Position& at) {
 
 void WalkBuilder::enter_lambda(Term& lambda, Position at) {
   at.callback = &lambda;
-  at.loop = at.loop_of_callback = new_loop();
+  at.loop = at.loop_of_callback = new_loop(at.loop);
   // Of a reference such as `list::remove`, the first captured value is the receiver.
   Term code{.kind = Term::Kind::kCall,
             .member = lambda.member,
@@ -203,7 +208,7 @@ void WalkBuilder::enter_lambda(Term& lambda, Position at) {
 
 void WalkBuilder::enter_task(const Term& object, Position at) {
   at.callback = &object;
-  at.loop = at.loop_of_callback = new_loop();
+  at.loop = at.loop_of_callback = new_loop(at.loop);
   for (const Member& entry : {Member{object.member.owner, "run", "()V"},
                               Member{object.member.owner, "call", "()Ljava/lang/Object;"}}) {
     const Term code{

@@ -35,7 +35,7 @@ class WalkBuilder {
   const Term* number(double value, const Position& at);
   const Term* choose(std::span<const Alternative> alternatives, const Position& at);
   void record(Event::Kind kind, const Term* term, const Term* value, const Position& at);
-  int new_loop() { return ++loops_; }
+  int new_loop(int outer);
 
   // Returns the id of the outcome that is given.
   ConditionId add_test(Condition condition);
@@ -70,7 +70,6 @@ class WalkBuilder {
   const Linker& linker_;
   std::vector<const Method*> stack_;
   std::map<std::pair<const Term*, std::string_view>, const Term*> stored_;
-  int loops_ = 0;
 };
 
 // The words of the stack that each parameter in a method's descriptor takes, and its result.

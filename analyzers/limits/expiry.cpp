@@ -39,13 +39,18 @@ std::vector<TaskGroup> groups_of(const Graph& graph, std::span<const PendingTask
 }
 
 // One class may serve several holders, of which only some have a sweeper.
-bool serves_other_owner(const Graph& graph, const PendingTask& task, NodeId owner) {
+bool serves_other_owner(const Graph& graph, std::span<const NodeId> near, NodeId owner) {
   if (owner == kNull || graph.class_at(owner) != kNoClass) return false;
-  std::vector<NodeId> near(graph.slots(task.code).begin(), graph.slots(task.code).end());
-  near.push_back(task.code);
   return std::ranges::count(near, owner) == 0 && std::ranges::any_of(near, [&](NodeId node) {
            return node != kNull && graph.class_of(node) == graph.class_of(owner);
          });
+}
+
+// A task's code, and what it has captured.
+std::vector<NodeId> objects_of(const Graph& graph, const PendingTask& task) {
+  std::vector<NodeId> objects{task.code};
+  std::ranges::remove_copy(graph.slots(task.code), std::back_inserter(objects), kNull);
+  return objects;
 }
 
 // A task that schedules itself again, or hands over to code that might, holds on for good.
@@ -88,6 +93,20 @@ class TaskReview {
     if (task.period > 0 && run.method != nullptr) review(read(run), nullptr, group);
   }
 
+  // The loop is in one of the innermost methods that a person wrote.
+  void review(const Thread& sleeper) {
+    constexpr size_t kMostFrames = 6;
+    for (const StackFrame& frame :
+         std::span(sleeper.frames).first(std::min(sleeper.frames.size(), kMostFrames))) {
+      const classes::ClassFile* file = values_.code().file_of(frame.declarer);
+      if (file == nullptr) continue;
+      const std::string_view name =
+          std::string_view(frame.method).substr(frame.method.rfind('.') + 1);
+      const auto method = std::ranges::find(file->methods, name, &classes::Method::name);
+      if (method != file->methods.end()) review_loops(read({file, &*method}));
+    }
+  }
+
   std::optional<Limit> result() const {
     if (const std::optional<Lifetime> lifetime = lifetime_) return limit_of(*lifetime);
     // Between two runs of a task that trims it, a holder can gain any number of entries.
@@ -127,6 +146,23 @@ class TaskReview {
     }
   }
 
+  void review_loops(const Reading& reading) {
+    for (const Event& event : reading.walk().events) {
+      const std::optional<Schedule> pause = as_pause(values_, event);
+      if (!pause) continue;
+      const classes::Way given = classes::common_conditions(event.guards);
+      for (const Use& use : reading.uses()) {
+        // One removal for each pause drains nothing.
+        if (!use.removes() || !reading.walk().is_inside(use.event->loop, event.loop) ||
+            (use.kind == Use::Kind::kEvict && use.event->loop == event.loop))
+          continue;
+        if (const auto age = Ageing(values_, reading, readings_).after_sweep(use, given))
+          add(sum_of({pause->seconds}, *age));
+      }
+      return;
+    }
+  }
+
   // Whether the task removes its entry whenever it runs.
   bool is_certain(const Reading& reading, const Use& removal, const Schedule* schedule) const {
     const auto follows_from = [&](const classes::Way& given) {
@@ -155,9 +191,7 @@ class TaskReview {
 
 std::optional<Lifetime> delay_of(Code& code, const PendingTask& task) {
   const Graph& graph = code.graph();
-  std::vector<NodeId> context{task.code};
-  std::ranges::remove_copy(graph.slots(task.code), std::back_inserter(context), kNull);
-  const Values values(code, graph.shape_of(task.code).loader, std::move(context));
+  const Values values(code, graph.shape_of(task.code).loader, objects_of(graph, task));
   const auto link = [&](const classes::CallSite& site) {
     constexpr size_t kDeepestHelper = 4;
     return site.depth <= kDeepestHelper ? values.callee_of(site) : classes::MethodRef();
@@ -197,16 +231,21 @@ std::optional<Lifetime> lifetime_on_access(const Values& values, const Survey& s
 }
 
 std::optional<Limit> limit_by_tasks(const Values& values, Survey& survey, const Holder& holder,
-                                    std::span<const PendingTask> tasks, size_t held) {
+                                    std::span<const PendingTask> tasks,
+                                    std::span<const Thread* const> sleepers, size_t held) {
   const Graph& graph = values.code().graph();
   std::vector<const PendingTask*> candidates;
   for (const PendingTask& task : tasks) {
-    if (!serves_other_owner(graph, task, holder.owner())) candidates.push_back(&task);
+    if (!serves_other_owner(graph, objects_of(graph, task), holder.owner()))
+      candidates.push_back(&task);
   }
   std::vector<TaskGroup> groups = groups_of(graph, candidates);
   groups.resize(std::min(groups.size(), kMostKindsOfTask));
   TaskReview review(values, survey, holder, held);
   for (const TaskGroup& group : groups) review.review(group);
+  for (const Thread* sleeper : sleepers.first(std::min(sleepers.size(), kMostKindsOfTask))) {
+    if (!serves_other_owner(graph, sleeper->locals, holder.owner())) review.review(*sleeper);
+  }
   return review.result();
 }
 

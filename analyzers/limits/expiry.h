@@ -16,10 +16,11 @@ namespace leakloop::limits {
 // For a holder from which each method that adds also sweeps the old entries.
 std::optional<Lifetime> lifetime_on_access(const Values& values, const Survey& survey);
 
-// For a holder that pending tasks sweep, trim or remove each entry from. `held` is the number of
-// entries that are known to need a removal.
+// For a holder that pending tasks or sleeping threads sweep, trim or remove each entry from. `held`
+// is the number of entries that are known to need a removal.
 std::optional<Limit> limit_by_tasks(const Values& values, Survey& survey, const Holder& holder,
-                                    std::span<const PendingTask> tasks, size_t held);
+                                    std::span<const PendingTask> tasks,
+                                    std::span<const heap::Thread* const> sleepers, size_t held);
 
 // For things that are each held by a task that will run once, and is then dropped.
 std::optional<Lifetime> lifetime_in_tasks(Code& code, const Question& question,

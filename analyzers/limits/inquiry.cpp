@@ -97,7 +97,8 @@ std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& h
   if (bound && bound->entries) return limit_of(*bound);
   if (!likeliest_remover(holder, survey).empty()) {
     if (const auto lifetime = lifetime_on_access(values, survey)) return limit_of(*lifetime);
-    if (auto limit = limit_by_tasks(values, survey, holder, tasks(), question.most_of_a_family))
+    if (auto limit = limit_by_tasks(values, survey, holder, tasks(), sleeping_threads(roots_),
+                                    question.most_of_a_family))
       return limit;
   }
   return bound ? std::optional(limit_of(*bound)) : std::nullopt;

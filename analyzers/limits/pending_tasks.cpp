@@ -84,4 +84,16 @@ std::vector<PendingTask> pending_tasks(const Graph& graph, const Roots& roots) {
   return tasks;
 }
 
+std::vector<const Thread*> sleeping_threads(const Roots& roots) {
+  std::vector<const Thread*> sleeping;
+  for (const Origin& origin : roots.all()) {
+    const Thread* thread = origin.kind == Origin::Kind::kThread ? origin.thread : nullptr;
+    if (thread != nullptr && !thread->frames.empty() &&
+        thread->frames.front().method.starts_with("java.lang.Thread.sleep")) {
+      sleeping.push_back(thread);
+    }
+  }
+  return sleeping;
+}
+
 }  // namespace leakloop::limits

@@ -19,4 +19,7 @@ struct PendingTask {
 // Only a scheduler with a live thread counts, since no other will run its tasks.
 std::vector<PendingTask> pending_tasks(const heap::Graph& graph, const heap::Roots& roots);
 
+// The threads that are in `Thread.sleep`, as one is that sweeps a cache in a loop of its own.
+std::vector<const heap::Thread*> sleeping_threads(const heap::Roots& roots);
+
 }  // namespace leakloop::limits

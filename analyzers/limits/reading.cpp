@@ -56,7 +56,8 @@ std::optional<Use::Kind> effect_of(const Term& call) {
       R"(<init>|size|mappingCount|estimatedSize|isEmpty|contains\w*|get\w*|peek\w*|element\w*|keys|)"
       R"((?:first|last|floor|ceiling|lower|higher)\w*|indexOf|has\w+|next\w*|previous\w*|forEach\w*|)"
       R"(stream|parallelStream|spliterator|to[A-Z]\w*|equals|hashCode|clone|unmodifiable\w+|sort\w*|)"
-      R"(remainingCapacity|ensureCapacity|trimToSize|wait|notify\w*|min|max|any|none|count|copyOf)");
+      R"(remainingCapacity|ensureCapacity|trimToSize|wait|notify\w*|min|max|any|none|count|copyOf|)"
+      R"(joinTo\S*|collectionSizeOrDefault|asSequence|asIterable|filter\w*|sum\w*|plus|minus)");
   static const RE2 kAdds(
       R"((?:add|offer|put)(?:First|Last|Element|IfAbsent)?|push|computeIfAbsent|insertElementAt)");
   static const RE2 kTakes(

@@ -74,6 +74,23 @@ std::vector<Schedule> schedules_in(const Values& values, const classes::Walk& wa
   return schedules;
 }
 
+std::optional<Schedule> as_pause(const Values& values, const Event& event) {
+  const Term& call = *event.term;
+  if (event.kind != Event::Kind::kCall || call.member.name != "sleep" || call.operands.empty() ||
+      !event.is_in_loop || event.callback != nullptr) {
+    return std::nullopt;
+  }
+  Schedule pause{.call = &event, .is_periodic = true};
+  const Term* first = call.operands.front();
+  if (call.has_receiver) {
+    pause.seconds = product(values.number_of(call.operands.back()), values.seconds_in(first));
+  } else {
+    pause.seconds = call.member.type.starts_with("(J") ? product(values.number_of(first), 1e-3)
+                                                       : values.seconds_in(first);
+  }
+  return pause;
+}
+
 bool may_have_made(const Graph& graph, const Schedule& schedule, const PendingTask& task) {
   constexpr double kRounding = 1e-3;
   if (schedule.is_periodic != (task.period > 0)) return false;

@@ -21,6 +21,9 @@ struct Schedule {
 
 std::vector<Schedule> schedules_in(const Values& values, const classes::Walk& walk);
 
+// For a call of `sleep` in a loop: the rest of that loop runs with this period. It has no task.
+std::optional<Schedule> as_pause(const Values& values, const Event& event);
+
 // Whether the pending task may be one that this call has scheduled. A dump does not say which of a
 // class's lambdas an object is, so they are told by what they capture and by their period.
 bool may_have_made(const heap::Graph& graph, const Schedule& schedule, const PendingTask& task);

@@ -212,7 +212,7 @@ bool SizeBounds::resets(const Term* gauge) const {
 bool SizeBounds::keeps_up(const Use& removal, const Use& addition) const {
   const int loop = addition.event->loop;
   if (removal.kind == Use::Kind::kClear ||
-      (removal.event->loop != 0 && removal.event->loop != loop))
+      (removal.event->is_in_loop && !reading_.walk().is_inside(loop, removal.event->loop)))
     return true;
   const auto count = [&](Use::Kind kind) {
     return std::ranges::count_if(reading_.uses(), [&](const Use& use) {
