@@ -219,7 +219,8 @@ std::optional<Lifetime> lifetime_on_access(const Values& values, const Survey& s
     const classes::Way given = classes::common_conditions(addition->event->guards);
     std::optional<Lifetime> age;
     for (const Use& use : reading->uses()) {
-      if (age || !use.removes() || !runs_with(reading->walk(), *use.event, *addition->event))
+      if (age || !use.removes() ||
+          !runs_with(reading->walk(), *use.event, addition->event->callback))
         continue;
       age = Ageing(values, *reading, readings).after_sweep(use, given);
       if (age && age->seconds == 0) age.reset();  // No clock is involved.

@@ -95,7 +95,7 @@ std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& h
   if (auto limit = limit_by_eldest(values, holder, survey)) return limit;
   const auto bound = bound_of_all_additions(values, survey, size_of(graph_, holder.head()));
   if (bound && bound->entries) return limit_of(*bound);
-  if (!likeliest_remover(holder, survey).empty()) {
+  if (likeliest_remover(holder, survey)) {
     if (const auto lifetime = lifetime_on_access(values, survey)) return limit_of(*lifetime);
     if (auto limit = limit_by_tasks(values, survey, holder, tasks(), sleeping_threads(roots_),
                                     question.most_of_a_family))
@@ -119,8 +119,8 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
       return *limit;
   }
   if (question.wants_only_stated) return {};
-  if (std::string method = likeliest_remover(holder, survey); !method.empty())
-    return {.kind = Limit::Kind::kEmptiedElsewhere, .method = std::move(method)};
+  if (std::optional<std::string> method = likeliest_remover(holder, survey))
+    return {.kind = Limit::Kind::kEmptiedElsewhere, .method = std::move(*method)};
   if (!is_never_emptied(values, holder, survey)) return {};
   const bool is_keyed = has_keys(graph_, holder) && !holder.is_keyed_by_held;
   return {.kind = is_keyed ? Limit::Kind::kKeyed : Limit::Kind::kNeverEmptied};

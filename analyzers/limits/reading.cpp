@@ -39,10 +39,10 @@ bool only_reads_arguments(const Term& call) {
 
 }  // namespace
 
-bool runs_with(const classes::Walk& walk, const Event& removal, const Event& addition) {
+bool runs_with(const classes::Walk& walk, const Event& removal, const Term* callback) {
   static const RE2 kRunners(
       R"(forEach\w*|compute\w*|ifPresent|execute|submit|runAsync|run|accept)");
-  if (removal.callback == nullptr || removal.callback == addition.callback) return true;
+  if (removal.callback == nullptr || removal.callback == callback) return true;
   return std::ranges::any_of(walk.events, [&](const Event& event) {
     return event.kind == Event::Kind::kCall &&
            std::ranges::count(event.term->operands, removal.callback) > 0 &&

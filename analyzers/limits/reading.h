@@ -76,9 +76,10 @@ class Reading {
   bool replaces_ = false;
 };
 
-// Whether a removal runs in the course of an addition. One in a lambda does so only if that lambda
-// goes to a collection or an executor, or is called: it may also be kept for a later `close`.
-bool runs_with(const classes::Walk& walk, const Event& removal, const Event& addition);
+// Whether a removal runs in the course of a callback, or of the walk's own method if that is null.
+// One in another lambda does so only if that lambda goes to a collection or an executor, or is
+// called: it may also be kept for a later `close`.
+bool runs_with(const classes::Walk& walk, const Event& removal, const Term* callback);
 
 // What a call of a collection's method does to it. Nothing for one that only reads.
 std::optional<Use::Kind> effect_of(const Term& call);

@@ -5,26 +5,43 @@
 
 #include "analyzers/limits/known_holders.h"
 #include "support/regex.h"
+#include "support/text.h"
 
 namespace leakloop::limits {
 
-std::string likeliest_remover(const Holder& holder, const Survey& survey) {
+namespace {
+
+// The method whose call brings a removal about. A lambda that is kept for later has no such name.
+classes::Member remover_of(const Reading& reading, const Event& removal) {
+  const auto [file, method] = reading.walk().start;
+  if (runs_with(reading.walk(), removal, nullptr)) return {file->name, method->name};
+  const classes::Member& code = removal.callback->member;
+  const bool is_named = removal.callback->kind == Term::Kind::kLambda &&
+                        !code.owner.starts_with("java/") && !contains(code.name, "$");
+  return is_named ? code : classes::Member();
+}
+
+}  // namespace
+
+std::optional<std::string> likeliest_remover(const Holder& holder, const Survey& survey) {
   static const RE2 kUndoes(
       "^(?:un|de(?:reg|tach|lete|stroy)|remove|close|dispose|release|evict|invalidate|cancel)");
-  const auto empties = [&](const Use& use) {
-    return use.removes() || (use.kind == Use::Kind::kEmptyEntry && holder.has_inner_collections);
-  };
-  std::vector<std::tuple<bool, bool, bool, bool, std::string>> candidates;
+  std::vector<std::tuple<bool, bool, bool, bool, bool, std::string>> candidates;
   for (const Reading* reading : survey.readings()) {
-    if (std::ranges::none_of(reading->uses(), empties)) continue;
-    const auto [file, method] = reading->walk().start;
-    const bool is_hidden = method->modifiers.is_private() || method->modifiers.is_synthetic() ||
-                           reading->is_initializer();
-    candidates.emplace_back(is_hidden, reading->adds(), !partial_match(method->name, kUndoes),
-                            !reading->has(Use::Kind::kRemove),
-                            with_dots(file->name).append(".").append(method->name));
+    const classes::Modifiers modifiers = reading->walk().start.method->modifiers;
+    const bool is_hidden =
+        modifiers.is_private() || modifiers.is_synthetic() || reading->is_initializer();
+    for (const Use& use : reading->uses()) {
+      if (!use.removes() && !(use.kind == Use::Kind::kEmptyEntry && holder.has_inner_collections))
+        continue;
+      const auto [owner, name, type] = remover_of(*reading, *use.event);
+      candidates.emplace_back(name.empty(), is_hidden, reading->adds(),
+                              !partial_match(name, kUndoes), use.kind != Use::Kind::kRemove,
+                              name.empty() ? "" : with_dots(owner).append(".").append(name));
+    }
   }
-  return candidates.empty() ? "" : std::get<std::string>(std::ranges::min(candidates));
+  if (candidates.empty()) return std::nullopt;
+  return std::get<std::string>(*std::ranges::min_element(candidates));
 }
 
 bool is_never_emptied(const Values& values, const Holder& holder, const Survey& survey) {

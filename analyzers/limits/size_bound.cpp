@@ -230,7 +230,7 @@ std::optional<Bound> SizeBounds::by_removal(const Use& addition, const Way& way)
     if (removal.kind != Use::Kind::kEvict && removal.kind != Use::Kind::kClear) continue;
     const auto trigger = trigger_in(removal.event->guards, way, addition.event);
     if (!trigger || !keeps_up(removal, addition) ||
-        !runs_with(reading_.walk(), *removal.event, *addition.event) ||
+        !runs_with(reading_.walk(), *removal.event, addition.event->callback) ||
         (removal.kind == Use::Kind::kEvict && resets(trigger->gauge.field))) {
       continue;
     }

@@ -21,7 +21,7 @@ std::string notation_of(const Limit& limit) {
     case Limit::Kind::kTime:
       return "time" + number(" ", limit.seconds) + number(" of ", limit.entries);
     case Limit::Kind::kEmptiedElsewhere:
-      return "emptied " + limit.method;
+      return limit.method.empty() ? "emptied" : "emptied " + limit.method;
     case Limit::Kind::kKeyed:
       return "keyed";
     case Limit::Kind::kNeverEmptied:
