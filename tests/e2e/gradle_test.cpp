@@ -44,7 +44,7 @@ TEST_F(SlowPlugin, APlainBuildPassesWithItsOwnFlagsAndOurs) {
           "target.jvm_args=-XX:+UseSerialGC "
           "--set 'teardown=cat $LEAKLOOP_OUT/daemons/gradle/*/*.log'");
   ASSERT_EQ(ran.code, 0) << ran.log();
-  EXPECT_EQ(ran.result.targets.at(0).max_metaspace, 300 << 20);
+  EXPECT_EQ(ran.result.targets.at(0).caps.metaspace, 300 << 20);
   EXPECT_EQ(ran.result.targets.at(0).collector, "Serial");
   EXPECT_TRUE(contains(box_.read("out/logs/teardown.log"), "-Xmx400m"));
   EXPECT_CONTAINS(box_.read("out/logs/0009-run.log"), "2 executed");

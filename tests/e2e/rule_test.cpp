@@ -148,7 +148,7 @@ TEST_F(RealRule, AListThatNothingEmptiesIsConvictedWithoutWaiting) {
 
 TEST_F(RealRule, APassSaysWhatItLetThrough) {
   for (const std::string setting :
-       {"ignore=*URLClassLoader", "ignore=*(plugin)", "tolerance=100"}) {
+       {"ignore=URLClassLoader", "ignore=java*(plugin)", "tolerance=100"}) {
     const Ran ran =
         loop({kList, "kept.add(load());"}, "--set " + shell_quoted("assert.loaders." + setting));
     EXPECT_EQ(ran.code, 0) << ran.log();
@@ -160,9 +160,9 @@ TEST_F(RealRule, APassSaysWhatItLetThrough) {
 
 TEST_F(RealRule, IgnoringOrToleratingALeakIsNoFix) {
   const Program leak{kList, "kept.add(load());"};
-  EXPECT_EQ(compare(leak, "", leak, "--set 'assert.loaders.ignore=*URLClassLoader'"),
+  EXPECT_EQ(compare(leak, "", leak, "--set 'assert.loaders.ignore=URLClassLoader'"),
             "inconclusive");
-  EXPECT_EQ(compare(leak, "", leak, "--set 'assert.loaders.ignore=*(plugin)'"), "inconclusive");
+  EXPECT_EQ(compare(leak, "", leak, "--set 'assert.loaders.ignore=java*(plugin)'"), "inconclusive");
   EXPECT_EQ(compare(leak, "", leak, "--set assert.loaders.tolerance=100"), "still-leaks");
   EXPECT_EQ(compare(leak, "", {kList, "load();"}, "--set assert.loaders.tolerance=100"), "fixed");
 }

@@ -117,7 +117,7 @@ TEST_F(Targets, Jdk8LogsItsUnloadsWhenItIsLaunched) {
 TEST_F(Targets, FlagsBeatTheCommandLineOrTheRunIsRefused) {
   const std::string cap = "--set target.max_metaspace=64m --set target.jvm_args=-Dx=1";
   const Ran ran = run_scenario(box_, launching({.flags = "-XX:MaxMetaspaceSize=1g"}), cap);
-  EXPECT_EQ(ran.result.targets.at(0).max_metaspace, 64 << 20);
+  EXPECT_EQ(ran.result.targets.at(0).caps.metaspace, 64 << 20);
   const Ran refused = run_scenario(box_, launching({.env = "_JAVA_OPTIONS="}), cap);
   EXPECT_EQ(refused.code, 2);
   EXPECT_CONTAINS(refused.err, "did not reach the JVM");

@@ -155,7 +155,7 @@ TEST(Markdown, FitsAPullRequestComment) {
   RunResult run = sample_run();
   run.leaks.resize(1000, run.leaks[0]);
   for (size_t index = 0; index < run.leaks.size(); ++index) {
-    run.leaks[index].pins[0].fingerprint = std::to_string(index);
+    run.leaks[index].pins[0].fingerprint = run.leaks[index].pins[0].suspect = std::to_string(index);
     run.leaks[index].pins[0].advice = std::string(20'000, 'a');
   }
   EXPECT_LT(reports::markdown(run).size(), 65536U);

@@ -41,17 +41,16 @@ std::string scenario_for(const Sandbox& box, const Program& program) {
   box.write("src/Host.java", kImports + fmt::format(kHost, program.members, program.step));
   box.write("src/Plugin.java",
             fmt::format("{}public class Plugin {{\n{}\n}}\n", kImports, program.plugin));
-  const std::string class_path = shell_quoted("host:" + program.class_path);
-  const Finished compiled =
-      box.shell(fmt::format("rm -rf host plugin && mkdir plugin && javac -J-XX:TieredStopAtLevel=1 "
-                            "--release 8 -nowarn -proc:none -cp {} "
-                            "-d host src/Host.java src/Plugin.java && mv host/Plugin* plugin",
-                            class_path));
+
+  const Finished compiled = box.shell(
+      "rm -rf host plugin && mkdir plugin && javac -J-XX:TieredStopAtLevel=1 --release 8 -nowarn "
+      "-d host src/Host.java src/Plugin.java && mv host/Plugin* plugin");
   EXPECT_EQ(compiled.code, 0) << compiled.err;
   return fmt::format(
-      "target:\n  launch: exec {} -XX:TieredStopAtLevel=1 {} -cp {} Host\n  ready: {{log: ready}}\n"
+      "target:\n  launch: exec {} -XX:TieredStopAtLevel=1 {} -cp host Host\n  ready: {{log: "
+      "ready}}\n"
       "loop:\n  run: {{send: next}}\n  until: {{log: done, fail_on: Error}}\n",
-      shell_quoted((jdk_home(program.jdk) / "bin/java").string()), program.flags, class_path);
+      shell_quoted((jdk_home(program.jdk) / "bin/java").string()), program.flags);
 }
 
 Ran run_program(const Sandbox& box, const Program& program, const std::string& arguments) {

@@ -16,7 +16,6 @@ struct Program {
   std::string plugin;  // The members of Plugin.
   std::string flags = "-Xmx256m";
   int jdk = kSystemJdk;
-  std::string class_path;  // Jars beside the host.
 };
 
 // Compiles the program, and returns a scenario that ends in its `loop` section.
