@@ -88,8 +88,8 @@ struct Event {
 // Its terms point to each other, so it can be moved but not copied.
 struct Walk {
   Walk() = default;
-  Walk(Walk&&) = default;
-  Walk& operator=(Walk&&) = default;
+  Walk(Walk&&) noexcept = default;
+  Walk& operator=(Walk&&) noexcept = default;
   ~Walk() = default;
 
   // Whether a loop is `outer`, or lies within it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzers/classes/sites.h"
 #include "analyzers/heap/objects.h"
 #include "analyzers/heap/provenance.h"
 #include "support/regex.h"
@@ -11,6 +12,16 @@ namespace leakloop::limits {
 namespace {
 
 using namespace heap;
+
+// Guava's cache may be moved to any package, and others have a LocalCache too. Its fields tell.
+bool is_collection_class(const Graph& graph, ClassId id) {
+  const std::string& name = graph.classes()[id].name;
+  const std::string_view outermost = classes::outermost_class(name);
+  if (!outermost.ends_with(".LocalCache")) return is_collection_code(name);
+  const ClassId cache = graph.classes().first_named(outermost);
+  return cache != kNoClass && std::ranges::count(graph.classes().declared_fields(cache),
+                                                 "segmentMask", &Field::name) > 0;
+}
 
 bool leads_to_element(const Graph& graph, const Step& step) {
   constexpr std::array<std::string_view, 6> kFields{"key",  "value",   "val",
@@ -59,9 +70,10 @@ bool is_collection_code(std::string_view name) {
   static const RE2 kCollection(
       R"(^java\.util\.(?:concurrent\.)?[\w$]*(?:Map|List|Set|Queue|Deque|Vector|Hashtable|)"
       R"(Collection|Properties|Stack)|^java\.util\.concurrent\.atomic\.AtomicReferenceArray|)"
-      R"(^kotlin\.collections\.|\.(?:common|guava)\.(?:collect|cache)\.|\.caffeine\.cache\.|)"
-      R"(\.commons\.collections|\.fastutil\.|^scala\.collection\.|\.LocalCache(?:$|\$)|)"
-      R"([.$](?:ConcurrentLruCache|PrivateMaxEntriesMap|ConcurrentLinkedHashMap|LinkedDeque)\b)");
+      R"(^kotlin\.collections\.|(?:google\.common|guava)\.(?:collect|cache)\.|\.EvictingQueue$|)"
+      R"(\.caffeine\.cache\.|\.commons\.collections|\.fastutil\.|^scala\.collection\.|)"
+      R"((?:\.util\.|MimeTypeUtils\$)ConcurrentLruCache\b|\.concurrentlinkedhashmap\.|)"
+      R"(\.util\.internal\.(?:PrivateMaxEntriesMap|LinkedDeque))");
   return partial_match(name, kCollection);
 }
 
@@ -96,7 +108,7 @@ Collections::Sort Collections::sort_of(ClassId id) {
   constexpr int kMostAncestors = 20;
   for (int left = kMostAncestors; is_new && id != kNoClass && left > 0; --left) {
     const JavaClass& type = graph_.classes()[id];
-    if (type.kind == Kind::kInstance && is_collection_code(type.name) &&
+    if (type.kind == Kind::kInstance && is_collection_class(graph_, id) &&
         entry->second != Sort::kPart) {
       entry->second = partial_match(type.name, kPart) ? Sort::kPart : Sort::kWhole;
     }
@@ -110,8 +122,7 @@ bool Collections::is_inside(const Step& step) {
   if (step.declarer == kNoClass)
     return is_array(graph_, from) && graph_.shape_of(from).class_object != step.edge.to;
   return sort_of(graph_.class_of(from)) != Sort::kOther &&
-         (is_jdk_class(graph_, step.declarer) ||
-          is_collection_code(graph_.classes()[step.declarer].name));
+         (is_jdk_class(graph_, step.declarer) || is_collection_class(graph_, step.declarer));
 }
 
 std::vector<Passage> Collections::passages_of(const Path& path) {

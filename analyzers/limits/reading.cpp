@@ -81,6 +81,29 @@ std::optional<Use::Kind> effect_of(const Term& call) {
 
 Reading::Reading(classes::Walk walk, const std::function<bool(const Term&)>& names_holder)
     : walk_(std::move(walk)), roles_(walk_.terms.size()) {
+  give_roles(names_holder);
+  for (const Event& event : walk_.events) {
+    if (event.kind == Event::Kind::kCall) read_call(event);
+    if (event.kind == Event::Kind::kStore) read_store(event);
+    if (event.kind == Event::Kind::kReturn && is_holder(event.term))
+      uses_.push_back({event.callback == nullptr ? Use::Kind::kReturn : Use::Kind::kDoubt, &event});
+  }
+  // What a collection is given as it is made, it is given only once.
+  std::erase_if(uses_, [&](const Use& use) {
+    const bool runs_once =
+        walk_.start.method->name == "<clinit>" || (initializes_ && is_initializer());
+    return use.adds() && runs_once && use.event->callback == nullptr;
+  });
+  // Each addition is held against each removal, so their number must stay small.
+  constexpr size_t kMostUses = 64;
+  is_complete_ = walk_.is_complete && uses_.size() <= kMostUses;
+  if (is_complete_) return;
+  uses_.resize(std::min(uses_.size(), kMostUses));
+  uses_.push_back({Use::Kind::kDoubt});
+  replaces_ = true;
+}
+
+void Reading::give_roles(const std::function<bool(const Term&)>& names_holder) {
   for (const Term& term : walk_.terms) {
     const bool may_name = term.kind == Term::Kind::kField || term.kind == Term::Kind::kThis;
     if (may_name && names_holder(term)) roles_[term.index] = Role::kHolder;
@@ -101,25 +124,6 @@ Reading::Reading(classes::Walk walk, const std::function<bool(const Term&)>& nam
     for (const Term& term : walk_.terms)
       roles_[term.index] = std::max(roles_[term.index], role_of(term));
   }
-  for (const Event& event : walk_.events) {
-    if (event.kind == Event::Kind::kCall) read_call(event);
-    if (event.kind == Event::Kind::kStore) read_store(event);
-    if (event.kind == Event::Kind::kReturn && is_holder(event.term))
-      uses_.push_back({event.callback == nullptr ? Use::Kind::kReturn : Use::Kind::kDoubt, &event});
-  }
-  // What a collection is given as it is made, it is given only once.
-  std::erase_if(uses_, [&](const Use& use) {
-    const bool runs_once =
-        walk_.start.method->name == "<clinit>" || (initializes_ && is_initializer());
-    return use.adds() && runs_once && use.event->callback == nullptr;
-  });
-  // Each addition is held against each removal, so their number must stay small.
-  constexpr size_t kMostUses = 64;
-  is_complete_ = walk_.is_complete && uses_.size() <= kMostUses;
-  if (is_complete_) return;
-  uses_.resize(std::min(uses_.size(), kMostUses));
-  uses_.push_back({Use::Kind::kDoubt});
-  replaces_ = true;
 }
 
 bool Reading::has(Use::Kind kind) const { return std::ranges::count(uses_, kind, &Use::kind) > 0; }

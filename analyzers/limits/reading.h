@@ -60,6 +60,7 @@ class Reading {
  private:
   enum class Role : uint8_t { kNone, kEntry, kHolder };
 
+  void give_roles(const std::function<bool(const Term&)>& names_holder);
   Role role_of(const Term& term) const;
   bool is_new_collection(const Term* term, int depth = 0) const;
   bool is_initialization(const Event& store) const;

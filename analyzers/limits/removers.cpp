@@ -32,8 +32,8 @@ std::optional<std::string> likeliest_remover(const Holder& holder, const Survey&
     const bool is_hidden =
         modifiers.is_private() || modifiers.is_synthetic() || reading->is_initializer();
     for (const Use& use : reading->uses()) {
-      if (!use.removes() && !(use.kind == Use::Kind::kEmptyEntry && holder.has_inner_collections))
-        continue;
+      const bool empties_entry = use.kind == Use::Kind::kEmptyEntry && holder.has_inner_collections;
+      if (!use.removes() && !empties_entry) continue;
       const auto [owner, name, type] = remover_of(*reading, *use.event);
       candidates.emplace_back(name.empty(), is_hidden, reading->adds(),
                               !partial_match(name, kUndoes), use.kind != Use::Kind::kRemove,

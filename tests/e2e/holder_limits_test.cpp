@@ -143,6 +143,23 @@ TEST(SlowHolderLimits, AreReadFromOldLibraries) {
                               "org.springframework:spring-core:5.3.39"});
 }
 
+// A new package of the same length keeps the class files valid.
+TEST(SlowHolderLimits, AreReadFromShadedGuava) {
+  REQUIRE_TOOL(has_maven(), "Maven");
+  const Sandbox box;
+  const std::string jar = shell_quoted(fetch_jar(box, "com.google.guava:guava:25.1-jre"));
+  const std::string expectations = dump_holders(box, kSystemJdk, "Guavas", ":" + jar);
+  const Finished ran = box.shell(fmt::format(
+      "rm holders.hprof && (cd host && {0}/jar xf {1} && mv com/google/common com/google/shaded && "
+      "find . -name '*.class' -exec env LC_ALL=C sed -i 's,google/common,google/shaded,g' {{}} +) "
+      "&& "
+      "{0}/java -cp host limits.Main plugin holders.hprof Guavas",
+      shell_quoted((jdk_home(kSystemJdk) / "bin").string()), jar));
+  ASSERT_EQ(ran.code, 0) << ran.err;
+  const std::vector<Pin> pins = pins_of_holders(box);
+  for (const std::string_view line : lines_of(expectations)) expect_limit(line, pins);
+}
+
 TEST(SlowHolderLimits, AreReadFromNewLibraries) {
   REQUIRE_TOOL(has_maven(), "Maven");
   expect_limits_of_libraries(
