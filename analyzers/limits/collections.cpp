@@ -13,14 +13,16 @@ namespace {
 
 using namespace heap;
 
-// Guava's cache may be moved to any package, and others have a LocalCache too. Its fields tell.
-bool is_collection_class(const Graph& graph, ClassId id) {
-  const std::string& name = graph.classes()[id].name;
-  const std::string_view outermost = classes::outermost_class(name);
-  if (!outermost.ends_with(".LocalCache")) return is_collection_code(name);
-  const ClassId cache = graph.classes().first_named(outermost);
-  return cache != kNoClass && std::ranges::count(graph.classes().declared_fields(cache),
-                                                 "segmentMask", &Field::name) > 0;
+// A library's package may have been moved below another one.
+bool is_collection_code(std::string_view name) {
+  static const RE2 kCollection(
+      R"(^java\.util\.(?:concurrent\.)?[\w$]*(?:Map|List|Set|Queue|Deque|Vector|Hashtable|)"
+      R"(Collection|Properties|Stack)|^java\.util\.concurrent\.atomic\.AtomicReferenceArray|)"
+      R"(^kotlin\.collections\.|(?:google\.common|guava)\.(?:collect|cache)\.|\.EvictingQueue$|)"
+      R"(\.caffeine\.cache\.|\.commons\.collections|\.fastutil\.|^scala\.collection\.|)"
+      R"((?:\.util\.|MimeTypeUtils\$)ConcurrentLruCache\b|\.concurrentlinkedhashmap\.|)"
+      R"(\.util\.internal\.(?:PrivateMaxEntriesMap|LinkedDeque))");
+  return partial_match(name, kCollection);
 }
 
 bool leads_to_element(const Graph& graph, const Step& step) {
@@ -65,16 +67,14 @@ std::optional<int64_t> own_size_of(const Graph& graph, NodeId node) {
 
 }  // namespace
 
-// A library's package may have been moved below another one.
-bool is_collection_code(std::string_view name) {
-  static const RE2 kCollection(
-      R"(^java\.util\.(?:concurrent\.)?[\w$]*(?:Map|List|Set|Queue|Deque|Vector|Hashtable|)"
-      R"(Collection|Properties|Stack)|^java\.util\.concurrent\.atomic\.AtomicReferenceArray|)"
-      R"(^kotlin\.collections\.|(?:google\.common|guava)\.(?:collect|cache)\.|\.EvictingQueue$|)"
-      R"(\.caffeine\.cache\.|\.commons\.collections|\.fastutil\.|^scala\.collection\.|)"
-      R"((?:\.util\.|MimeTypeUtils\$)ConcurrentLruCache\b|\.concurrentlinkedhashmap\.|)"
-      R"(\.util\.internal\.(?:PrivateMaxEntriesMap|LinkedDeque))");
-  return partial_match(name, kCollection);
+// Guava's cache may be moved to any package, and others have a LocalCache too. Its fields tell.
+bool is_collection_class(const Graph& graph, ClassId id) {
+  const std::string& name = graph.classes()[id].name;
+  const std::string_view outermost = classes::outermost_class(name);
+  if (!outermost.ends_with(".LocalCache")) return is_collection_code(name);
+  const ClassId cache = graph.classes().first_named(outermost);
+  return cache != kNoClass && std::ranges::count(graph.classes().declared_fields(cache),
+                                                 "segmentMask", &Field::name) > 0;
 }
 
 bool is_array(const Graph& graph, NodeId node) {

@@ -35,7 +35,9 @@ class Collections {
   std::map<heap::ClassId, Sort> sorts_;
 };
 
-bool is_collection_code(std::string_view name);
+// Whether the class itself, and not only an ancestor, is part of such a collection.
+bool is_collection_class(const heap::Graph& graph, heap::ClassId id);
+
 bool is_array(const heap::Graph& graph, heap::NodeId node);
 
 // An integer field, or the value of the AtomicInteger or AtomicLong in a field.

@@ -115,8 +115,9 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
   // age, since an entry that is in use stays young.
   if (!holder.has_shared_entries) {
     const std::optional<Limit> limit = stated_limit(values, holder, survey, question);
-    if (limit && !(holder.has_inner_collections && any_reading_has(survey, Use::Kind::kFillEntry)))
-      return *limit;
+    const bool may_fill_entries = any_reading_has(survey, Use::Kind::kFillEntry) ||
+                                  (!survey.is_complete() && has_keys(graph_, holder));
+    if (limit && (!holder.has_inner_collections || !may_fill_entries)) return *limit;
   }
   if (question.wants_only_stated) return {};
   if (std::optional<std::string> method = likeliest_remover(holder, survey))

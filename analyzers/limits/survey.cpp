@@ -32,9 +32,9 @@ std::vector<MethodRef> users_in(const Scope& scope, std::string_view name, std::
 
 // The methods of these collections do what their names say, which is easier to read than their
 // code. Classes of helpers, such as `Lists`, are entered all the same.
-bool is_known_by_its_methods(std::string_view name) {
-  const std::string dotted = with_dots(name);
-  return name.starts_with("kotlin/") || (is_collection_code(dotted) && !dotted.ends_with("s"));
+bool is_known_by_its_methods(const Graph& graph, ClassId id, std::string_view name) {
+  return name.starts_with("kotlin/") ||
+         (id != kNoClass && is_collection_class(graph, id) && !name.ends_with('s'));
 }
 
 // Reflection, a VarHandle and a field updater all need the field's name as a string.
@@ -102,7 +102,10 @@ MethodRef Survey::link(const classes::CallSite& site) const {
                            std::ranges::any_of(call.operands, is_of_interest);
   if (!may_concern && site.depth > kDeepestShortCall) return {};
   const MethodRef callee = values_.callee_of(site);
-  if (callee.method == nullptr || is_known_by_its_methods(callee.file->name)) return {};
+  if (callee.method == nullptr) return {};
+  const std::string_view declarer = callee.file->name;
+  if (is_known_by_its_methods(code_.graph(), code_.find(declarer, values_.home()), declarer))
+    return {};
   return may_concern || callee.method->code.left() <= kShortCode ? callee : MethodRef();
 }
 
