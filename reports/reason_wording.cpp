@@ -52,10 +52,11 @@ std::string grounds_of(const ground::PinConvicted& pin) {
     return "The strict mode allows no old loader to stay.";
   const PinFacts::AtDump& dump = pin.facts.dumps.at(pin.dump);
   const Limit& limit = pin.facts.limit;
-  const bool is_never_emptied = limit.kind >= Limit::Kind::kKeyed && !pin.facts.has_let_go();
+
   const std::string lasting =
-      is_never_emptied ? "nothing ever removes them"
-                       : fmt::format("the oldest is {} old", format_duration(dump.oldest_seconds));
+      pin.facts.has_no_remover()
+          ? "nothing ever removes them"
+          : fmt::format("the oldest is {} old", format_duration(dump.oldest_seconds));
   if (pin.ruling == Ruling::kPilesUp)
     return fmt::format("They are closed, {}, and assert.loaders.max_held allows {}.", lasting,
                        pin.max_held);

@@ -24,6 +24,11 @@ bool PinFacts::has_let_go() const {
   return std::ranges::any_of(dumps, [](const AtDump& dump) { return dump.released > 0; });
 }
 
+bool PinFacts::has_no_remover() const {
+  return (limit.kind == Limit::Kind::kNeverEmptied || limit.kind == Limit::Kind::kKeyed) &&
+         !has_let_go();
+}
+
 int PinFacts::most_held() const {
   int most = 0;
   for (const AtDump& dump : dumps) most = std::max(most, dump.loaders);

@@ -51,7 +51,7 @@ struct PinFacts {
   std::optional<double> freed_after;  // The age at which its loaders went while the run waited.
   std::optional<double> oldest_went_after;  // The same for only the oldest, since the last dump.
 
- Limit limit;
+  Limit limit;
   std::optional<int64_t> room;       // For so many more of its loaders, if the JVM has a cap.
   std::optional<Shortage> shortage;  // That cut the run short.
   bool ran_out_of_memory = false;
@@ -61,6 +61,10 @@ struct PinFacts {
   int quiet_iterations() const { return last().iteration - generations.newest; }
   bool has_let_go() const;
   int most_held() const;
+
+  // No code removes from its holder, and no dump has shown otherwise. So time cannot free its
+  // loaders.
+  bool has_no_remover() const;
 };
 
 // The rows of the rule, in the order in which they are tried. docs/verdict.md has the table.

@@ -96,8 +96,8 @@ class Planner {
     if (pin.standing() != Standing::kNeedsLooping && pin.standing() != Standing::kNeedsIterations)
       return false;
     const double room_at_dump = room_.iterations + count_ - dump_count_;
-    return pin.facts.generations.oldest_seconds < policy_.confirm && !is_cut_short() &&
-           room_at_dump < 1 + room_for_waiting();
+    return pin.facts.generations.oldest_seconds < policy_.confirm && !pin.facts.has_no_remover() &&
+           !is_cut_short() && room_at_dump < 1 + room_for_waiting();
   }
 
   // The oldest loader of the pin's last sighting that may still be there; null if all have gone.

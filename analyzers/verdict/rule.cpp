@@ -134,8 +134,8 @@ class Questions {
 
   // Time cannot free what no code removes, and it comes too late for a JVM that has died.
   bool is_old_enough(double seconds) const {
-    return seconds >= policy_.confirm || is_seen_to_be(Limit::Kind::kNeverEmptied) ||
-           is_seen_to_be(Limit::Kind::kKeyed) || (has_filled_the_jvm() && pin_.ran_out_of_memory);
+    return seconds >= policy_.confirm || pin_.has_no_remover() ||
+           (has_filled_the_jvm() && pin_.ran_out_of_memory);
   }
 
   // A limit is no excuse if the full holder would not fit, or would have too many closed loaders.

@@ -103,6 +103,7 @@ TEST_P(Pages, HostileAndLongNamesStayTextInEveryReport) {
   for (int index = 0; index < 1000; ++index) {
     run.leaks[0].pins.push_back(run.leaks[0].pins[0]);
     run.leaks[0].pins.back().fingerprint = std::to_string(index);
+    run.leaks[0].pins.back().suspect += std::to_string(index);
   }
   open(reports::html(run));
   EXPECT_EQ(browser_->evaluate(count(".finding")), "1001");

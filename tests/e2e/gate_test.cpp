@@ -30,7 +30,8 @@ TEST_F(Gate, AHealthyRunCostsOneCollectionAnIterationAndNoDump) {
   EXPECT_GT(sample.unloaded, 0);
   EXPECT_GT(sample.heap_used, 100'000);
   EXPECT_GE(sample.metaspace_committed, sample.metaspace_used);
-  EXPECT_CONTAINS(ran.err, "iteration 20/30 host: 1 loader");
+  // The host has one loader of its own beside the plugin's.
+  EXPECT_CONTAINS(ran.err, "iteration 20/30 host: 2 loaders");
   EXPECT_LACKS(ran.log(), "\x1B");
 }
 
@@ -44,7 +45,7 @@ TEST_F(Gate, ATerminalGetsOneLiveLine) {
   box_.write("s.yaml", launching({}));
   const Finished ran = box_.shell("TERM=xterm script -qec 'leakloop run s.yaml' /dev/null");
   EXPECT_CONTAINS(ran.out, "\r\x1B[K20/30");
-  EXPECT_CONTAINS(ran.out, " left  1 loader  ▁");
+  EXPECT_CONTAINS(ran.out, " left  2 loaders  ▁");
   EXPECT_CONTAINS(ran.out, "PASS\x1B[0m");
 }
 

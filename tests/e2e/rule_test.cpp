@@ -67,6 +67,7 @@ TEST_F(RealRule, ARunThatStopsEarlySaysSoEverywhere) {
                         .flags = kSmallHeap});
   EXPECT_EQ(ran.code, 1) << ran.log();
   EXPECT_LT(ran.result.iterations, 30);
+  EXPECT_LACKS(ran.err, "slowing down");
   const std::string words = "since the JVM was about to run out of heap";
   EXPECT_CONTAINS(ran.out, words);
   for (const char* file :

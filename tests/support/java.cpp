@@ -26,13 +26,15 @@ std::string Host::command() const {
   }
   // In so small a heap, soft references would expire within seconds.
   const bool is_soft = contains(name + env, "soft") || name == "resource-bundle";
+  // Jackson's cache has a limit, so it leaks only what is closed.
+  const std::string all_env = env + (name == "library-cache" ? " CLOSE=1" : "");
   const std::string all_flags = flags + (is_soft ? " -XX:SoftRefLRUPolicyMSPerMB=1000000" : "");
   return fmt::format(
       "env CASE={0} {1} JNI_LIBRARY={2} "
       "JDK_JAVA_OPTIONS=--add-opens=java.desktop/sun.awt=ALL-UNNAMED "
       "{3} -Xmx256m -XX:TieredStopAtLevel=1 -Djava.awt.headless=true {4} -cp {5} fixture.Host {6} "
       "port",
-      name, env, shell_quoted(fixtures + "/libglobal_refs.so"),
+      name, all_env, shell_quoted(fixtures + "/libglobal_refs.so"),
       shell_quoted((jdk_home(jdk) / "bin/java").string()), all_flags, shell_quoted(class_path),
       shell_quoted(fixtures + "/plugin.jar"));
 }
