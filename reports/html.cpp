@@ -139,7 +139,7 @@ std::string html(const TrendResult& trend) {
   for (const Table& table : trend.tables) {
     if (!table.rows.empty()) tables.push_back(view_of(table));
   }
-  Fields fields = verdict_fields(word_for(trend), tone_of(trend), "", trend.headline);
+  Fields fields = verdict_fields(word_for(trend), tone_of(trend), "", headline(trend));
   fields.insert({{"overview", views_of(charts)}, {"tables", tables}});
   return render_page("trend", "trend", std::move(fields));
 }

@@ -208,7 +208,7 @@ std::string json(std::span<const Table> tables) { return serialized(encode_table
 std::string json(const TrendResult& trend) {
   Json json = encode_tables(trend.tables);
   json["outcome"] = word_for(trend);
-  json["reason"] = trend.headline;
+  json["reason"] = headline(trend);
   return serialized(json);
 }
 

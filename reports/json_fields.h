@@ -77,6 +77,7 @@ void fields(Is<PinFacts::Generations> auto& generations, auto&& field) {
   field("oldest", generations.oldest);
   field("newest", generations.newest);
   field("longest_gap", generations.longest_gap);
+  field("lag", generations.lag);
   field("in_newer_half", generations.in_newer_half);
   field("oldest_seconds", generations.oldest_seconds);
   field("looped_seconds", generations.looped_seconds);

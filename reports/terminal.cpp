@@ -276,7 +276,7 @@ std::string terminal(const Comparison& comparison, Colour colour) {
 
 std::string terminal(const TrendResult& trend, Colour colour) {
   Screen screen(colour);
-  screen.verdict(word_for(trend), tone_of(trend), trend.headline);
+  screen.verdict(word_for(trend), tone_of(trend), headline(trend));
   for (const Table& table : trend.tables) {
     if (table.rows.empty()) continue;
     screen.line();

@@ -193,6 +193,22 @@ std::string_view word_for(const TrendResult& trend) {
   return trend.outcome == kGrowth ? "growth" : "no growth";
 }
 
+std::string headline(const TrendResult& trend) {
+  using enum TrendResult::Lead::Unit;
+  const TrendResult::Lead& lead = trend.lead;
+  const std::string samples = count_of(lead.samples, "sample");
+  if (trend.outcome == TrendResult::Outcome::kTooFewSamples)
+    return fmt::format("Only {}: a trend needs three or more.", samples);
+  const std::string held =
+      lead.holder.empty() ? "" : fmt::format(" The most growth is held by {}.", lead.holder);
+  if (lead.name.empty())
+    return fmt::format("No count grows beyond chance over {}.{}", samples, held);
+  const std::string gain = lead.unit == kBytes ? format_bytes(lead.gain)
+                                               : fmt::format("{:.1f}{}", lead.gain,
+                                                             lead.unit == kKibibytes ? " KiB" : "");
+  return fmt::format("{} gains {} a sample over {}.{}", lead.name, gain, samples, held);
+}
+
 Verdict tone_of(const TrendResult& trend) {
   using enum TrendResult::Outcome;
   if (trend.outcome == kTooFewSamples) return Verdict::kInconclusive;

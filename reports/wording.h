@@ -55,6 +55,7 @@ std::string slope_line(const TargetResult& target);
 std::string forecast_line(const TargetResult& target);
 
 std::string_view word_for(const TrendResult& trend);
+std::string headline(const TrendResult& trend);
 Verdict tone_of(const TrendResult& trend);  // The verdict whose colour it takes.
 
 std::string_view word_for(const Analysis& analysis);

@@ -97,6 +97,7 @@ void Lives::remember(const Turnover& turnover) {
     if (life.generation > warmup_end_) {
       const int outlived = turnover.iteration - life.generation - 1;
       type.longest_life = std::max(type.longest_life, outlived);
+      if (outlived > type.shortest_life) ++type.longer_lives;
       type.shortest_life = std::min(type.shortest_life, outlived);
     }
     if (life.generation == first_iteration()) type.lost_first_generation = true;

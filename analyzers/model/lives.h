@@ -64,6 +64,7 @@ struct TypeHistory {
   int64_t judged_classes = 0;  // That its loaders defined after the warm-up.
   int longest_life = 0;        // The most iterations that a judged loader, now gone, outlived.
   int shortest_life = INT_MAX;
+  int longer_lives = 0;  // The loaders that outlived more iterations than the shortest before them.
   bool lost_first_generation = false;  // A loader of the first census has gone.
   std::deque<Life> recently_gone;
 };

@@ -38,7 +38,9 @@ struct PinFacts {
     int oldest = 0;
     int newest = 0;
     int longest_gap = 0;
-    int in_newer_half = 0;      // Of the time from the oldest to the dump.
+    int lag = 0;  // The fewest iterations by which the newest was behind any dump, as when a cache
+                  // hands them on.
+    int in_newer_half = 0;      // Of the time from the oldest to the newest that it could have.
     double oldest_seconds = 0;  // The age of the oldest.
     double looped_seconds = 0;  // The same, without the run's pauses.
   };

@@ -18,7 +18,18 @@ struct TrendResult {
 
   enum class Outcome : uint8_t { kGrowth, kNoGrowth, kTooFewSamples };
 
-  std::string headline;
+  // What its first sentence says.
+  struct Lead {
+    enum class Unit : uint8_t { kCount, kBytes, kKibibytes };
+
+    int64_t samples = 0;
+    std::string name;  // Of what grows most; empty if nothing does.
+    double gain = 0;   // For each sample.
+    Unit unit = Unit::kCount;
+    std::string holder;  // Of the most growth; empty if none is known.
+  };
+
+  Lead lead;
   Outcome outcome = Outcome::kTooFewSamples;
   std::vector<Table> tables;  // The first is "growing".
   std::vector<Curve> curves;  // Of the first few that grow.

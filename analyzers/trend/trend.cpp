@@ -175,20 +175,18 @@ void add_curves(TrendResult& result, const std::vector<Growth>& found, bool in_k
   }
 }
 
-std::string headline(const Series& series, const std::vector<Growth>& growing,
-                     const std::vector<Growth>& holders) {
-  const std::string samples = count_of(std::ssize(series.amounts.snapshots), "sample");
-  if (series.amounts.snapshots.size() < kLeastSamples)
-    return fmt::format("Only {}: a trend needs three or more.", samples);
-  const std::string held =
-      holders.empty() ? "" : fmt::format(" The most growth is held by {}.", holders.front().name);
-  if (growing.empty()) return fmt::format("No count grows beyond chance over {}.{}", samples, held);
+TrendResult::Lead lead_of(const Series& series, const std::vector<Growth>& growing,
+                          const std::vector<Growth>& holders) {
+  using enum TrendResult::Lead::Unit;
+  TrendResult::Lead lead{.samples = std::ssize(series.amounts.snapshots),
+                         .holder = holders.empty() ? "" : holders.front().name};
+  if (growing.empty()) return lead;
   const Growth& first = growing.front();
-  const std::string gain =
-      first.gains_bytes
-          ? format_bytes(first.bytes_slope)
-          : fmt::format("{:.1f}{}", first.slope, series.kind == SeriesKind::kJstat ? " KiB" : "");
-  return fmt::format("{} gains {} a sample over {}.{}", first.name, gain, samples, held);
+  lead.name = first.name;
+  lead.gain = first.gains_bytes ? first.bytes_slope : first.slope;
+  if (series.kind == SeriesKind::kJstat) lead.unit = kKibibytes;
+  if (first.gains_bytes) lead.unit = kBytes;
+  return lead;
 }
 
 }  // namespace
@@ -204,7 +202,7 @@ TrendResult examine(const Request& request) {
   }
   const std::vector<Growth> holders = find_growing_holders(series.holders);
 
-  TrendResult result{headline(series, growing, holders)};
+  TrendResult result{lead_of(series, growing, holders)};
   if (series.amounts.snapshots.size() >= kLeastSamples) {
     using enum TrendResult::Outcome;
     result.outcome = growing.empty() && holders.empty() ? kNoGrowth : kGrowth;

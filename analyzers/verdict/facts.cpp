@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <ranges>
 
 #include "analyzers/verdict/room.h"
@@ -70,17 +71,31 @@ std::vector<PinFacts::AtDump> count_each_dump(std::span<const Sighting> sighting
   return dumps;
 }
 
-PinFacts::Generations describe_generations(Loaders judged, const DumpFindings& dump) {
+int least_lag(std::span<const Sighting> sightings) {
+  int lag = INT_MAX;
+  for (const Sighting& sighting : sightings.first(sightings.size() - 1)) {
+    if (!sighting.loaders.empty())
+      lag = std::min(lag, sighting.dump->iteration - sighting.loaders.back().generation);
+  }
+  // The loader of the last iteration may be in use.
+  return lag == INT_MAX ? 1 : std::max(lag, 1);
+}
+
+PinFacts::Generations describe_generations(std::span<const Sighting> sightings, int warmup_end) {
+  const DumpFindings& dump = *sightings.back().dump;
+  const Loaders judged = made_after(warmup_end, sightings.back().loaders);
   const std::vector<int> all = generations_of(judged);
   if (all.empty()) return {};
   int longest_gap = 0;
   for (size_t index = 1; index < all.size(); ++index)
     longest_gap = std::max(longest_gap, all[index] - all[index - 1]);
-  const int middle = all.front() + (dump.iteration - all.front()) / 2;
+  const int lag = std::min(least_lag(sightings), std::max(1, dump.iteration - all.back()));
+  const int middle = all.front() + (dump.iteration - lag - all.front()) / 2;
   return {.count = static_cast<int>(all.size()),
           .oldest = all.front(),
           .newest = all.back(),
           .longest_gap = longest_gap,
+          .lag = lag,
           .in_newer_half = static_cast<int>(all.end() - std::ranges::upper_bound(all, middle)),
           .oldest_seconds = age_of_oldest(judged, dump),
           .looped_seconds = age_of_oldest(judged, dump) - dump.paused_seconds};
@@ -149,16 +164,15 @@ PinFacts facts_of(std::span<const Sighting> sightings, const std::string& loader
   // A JVM that died young has no generations to spare for a warm-up.
   const int warmup_end =
       evidence.ran_out_of_memory() ? lives.first_iteration() : lives.warmup_end();
-  PinFacts facts{
-      .dumps = count_each_dump(sightings, loader_type, lives.first_iteration()),
-      .generations = describe_generations(made_after(warmup_end, now.loaders), *now.dump),
-      .first_iteration = evidence.origin,
-      .warmup_end = warmup_end,
-      .seconds_per_iteration = evidence.seconds_per_iteration(),
-      .freed_after = delay_of_release(sightings, loader_type, lives),
-      .oldest_went_after = delay_of_oldest(now, loader_type, lives),
-      .shortage = evidence.shortage,
-      .ran_out_of_memory = evidence.ran_out_of_memory()};
+  PinFacts facts{.dumps = count_each_dump(sightings, loader_type, lives.first_iteration()),
+                 .generations = describe_generations(sightings, warmup_end),
+                 .first_iteration = evidence.origin,
+                 .warmup_end = warmup_end,
+                 .seconds_per_iteration = evidence.seconds_per_iteration(),
+                 .freed_after = delay_of_release(sightings, loader_type, lives),
+                 .oldest_went_after = delay_of_oldest(now, loader_type, lives),
+                 .shortage = evidence.shortage,
+                 .ran_out_of_memory = evidence.ran_out_of_memory()};
   for (const Sighting& sighting : std::views::reverse(sightings)) {
     if (sighting.holdings.empty()) continue;
     const auto [family, holding] = std::ranges::max(

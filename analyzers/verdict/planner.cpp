@@ -75,8 +75,7 @@ class Planner {
   bool time_is_up() const { return seconds_left() <= pace_; }
 
   // Only a pin that will not stop by itself is a reason to stop the run. A healthy load, a cache
-  // that
-  // fits and soft references are left to the cap.
+  // that fits and soft references are left to the cap.
   bool memory_is_up() const { return room_.iterations < 1 && any_pin(&Planner::takes_memory); }
 
   bool takes_memory(const PinRecord& pin) const {
@@ -90,9 +89,34 @@ class Planner {
            last_dump_->paused_seconds == evidence_.paused_seconds;
   }
 
+  // An eviction can be written down and still not work. So a limit that no dump has seen at work is
+  // checked, where that takes no longer than `confirm`.
+  bool is_unchecked(const PinRecord& pin, Ruling by_limit) const {
+    return pin.ruling == by_limit && pin.known.empty() && !pin.facts.has_let_go() &&
+           is_growing(pin.facts) && !has_leak() && !is_cut_short();
+  }
+
+  bool can_check_time(const PinRecord& pin) const {
+    const double time_to_live = pin.facts.limit.seconds.value_or(HUGE_VAL);
+    return is_unchecked(pin, Ruling::kExpires) && count_ >= policy_.iterations &&
+           time_to_live < policy_.confirm &&
+           pin.facts.generations.oldest_seconds < kLatestExpiry * time_to_live;
+  }
+
+  bool can_check_size(const PinRecord& pin) const {
+    const Limit& limit = pin.facts.limit;
+    const double until_full =
+        dump_count_ * static_cast<double>(limit.entries.value_or(0)) /
+        static_cast<double>(std::max<int64_t>(limit.size, pin.facts.generations.count));
+    return is_unchecked(pin, Ruling::kWithinLimit) && until_full * pace_ < policy_.confirm &&
+           room_.iterations >= 1 &&
+           std::max<double>(until_full, dump_count_) <
+               static_cast<double>(most_iterations_of(policy_));
+  }
+
   // Whether the pin's loaders must age at a slow pace, rather than while the loop runs.
   bool waits(const PinRecord& pin) const {
-    if (pin.standing() == Standing::kNeedsTime) return true;
+    if (pin.standing() == Standing::kNeedsTime || can_check_time(pin)) return true;
     if (pin.standing() != Standing::kNeedsLooping && pin.standing() != Standing::kNeedsIterations)
       return false;
     const double room_at_dump = room_.iterations + count_ - dump_count_;
@@ -106,9 +130,8 @@ class Planner {
     for (const auto& [address, life] : evidence_.lives.alive()) {
       if (life.type == pin.type) alive.insert(life.generation);
     }
-    const auto& held = pin.state == PinState::kGrowing
-                           ? made_after(pin.facts.warmup_end, pin.last().loaders)
-                           : std::span(pin.last().loaders);
+    const auto held = is_growing(pin.facts) ? made_after(pin.facts.warmup_end, pin.last().loaders)
+                                            : std::span(pin.last().loaders);
     const auto found = std::ranges::find_if(
         held, [&](const HeldLoader& loader) { return alive.contains(loader.generation); });
     return found == held.end() ? nullptr : &*found;
@@ -120,8 +143,9 @@ class Planner {
     for (const PinRecord& pin : records_) {
       if (!waits(pin)) continue;
       const HeldLoader* oldest = oldest_alive(pin);
-      until =
-          std::max(until, oldest == nullptr ? evidence_.seconds : oldest->born + policy_.confirm);
+      const double age = can_check_time(pin) ? kLatestExpiry * pin.facts.limit.seconds.value_or(0)
+                                             : policy_.confirm;
+      until = std::max(until, oldest == nullptr ? evidence_.seconds : oldest->born + age);
     }
     return until;
   }
@@ -144,7 +168,7 @@ class Planner {
   // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
   // are.
   bool earns_iterations(const PinRecord& pin) const {
-    if (pin.standing() == Standing::kNeedsLooping) return true;
+    if (pin.standing() == Standing::kNeedsLooping || can_check_size(pin)) return true;
     if (pin.standing() == Standing::kNeedsIterations)
       return !has_leak() || pace_ <= kCheapIterationSeconds;
     if (pin.standing() != Standing::kInDoubt || has_leak()) return false;

@@ -31,7 +31,7 @@ class Questions {
       : pin_(pin), limit_(pin.limit), now_(pin.last()), policy_(policy) {}
 
   bool expires() const {
-    if (!limit_.seconds || pin_.generations.oldest_seconds > kLatestExpiry * *limit_.seconds)
+    if (!limit_.seconds || pin_.generations.oldest_seconds >= kLatestExpiry * *limit_.seconds)
       return false;
     return *limit_.seconds <= kLongestTimeToLive ||
            is_excused_up_to(pin_.generations.count * *limit_.seconds /
@@ -51,8 +51,7 @@ class Questions {
 
   // A pin that replaces its loaders while the run waits would never have an old one.
   bool breaks_strict_mode() const {
-    return is_strict() &&
-           (dump_of_excess() || (is_in_excess(now_) && was_waited_for() && !has_unread_time()));
+    return is_strict() && (dump_of_excess() || (is_in_excess(now_) && was_waited_for()));
   }
 
   bool may_expire() const { return is_in_excess(now_) && !was_waited_for(); }
@@ -72,7 +71,7 @@ class Questions {
   // A leak that loses loaders may be starting over after its first release, or have had bad luck
   // while it still holds clearly more than ever.
   bool may_gain_again() const {
-    if (!has_levelled_off() || is_strict() || pin_.generations.count == 0 ||
+    if (is_strict() || is_growing(pin_) || pin_.generations.count == 0 ||
         now_.loaders <= policy_.tolerance)
       return false;
     if (!pin_.has_let_go()) return pin_.quiet_iterations() < patience();
@@ -83,13 +82,11 @@ class Questions {
            });
   }
 
-  bool has_levelled_off() const {
-    return (is_strict() || !is_growing(pin_)) && !(is_in_excess(now_) && has_unread_time());
-  }
+  // The strict mode has had its say by now, and does not ask about growth.
+  bool has_levelled_off() const { return is_strict() || !is_growing(pin_); }
 
   // Whether a pool or a set of tenants could have grown like this by chance.
   bool may_be_pool() const {
-    if (is_strict()) return false;
     const bool is_large = pin_.generations.count > pool_size_of(policy_);
     if (pin_.has_let_go())
       return !is_large || reference_dump(pin_) == nullptr || first_release() > reference_dump(pin_);
@@ -106,21 +103,19 @@ class Questions {
     const bool has_looped = policy_.confirm == 0 ||
                             pin_.generations.looped_seconds >= policy_.confirm ||
                             pin_.iterations() >= most_iterations_of(policy_);
-    return !is_strict() && !has_looped && !is_seen_to_be(Limit::Kind::kNeverEmptied) &&
-           !has_filled_the_jvm();
+    return !has_looped && !is_seen_to_be(Limit::Kind::kNeverEmptied) && !has_filled_the_jvm();
   }
 
-  bool is_too_young() const {
-    return !is_strict() && !is_old_enough(pin_.generations.oldest_seconds);
-  }
+  bool is_too_young() const { return !is_old_enough(pin_.generations.oldest_seconds); }
   bool has_unread_limit() const {
     return (limit_.kind == Limit::Kind::kSize && !limit_.entries) || has_unread_time();
   }
+
   bool otherwise() const { return true; }
 
   // It counts even if the pin has let go since, as a cache does that is flushed now and then.
   std::optional<size_t> dump_of_excess() const {
-    for (size_t index = pin_.dumps.size(); index-- > 0 && !has_unread_time();) {
+    for (size_t index = pin_.dumps.size(); index-- > 0;) {
       const AtDump& dump = pin_.dumps[index];
       if (is_in_excess(dump) && is_old_enough(dump.oldest_seconds)) return index;
     }
@@ -144,9 +139,11 @@ class Questions {
            (now_.closed == 0 || loaders <= policy_.max_held);
   }
 
+  // Closed loaders may be many if time frees them.
   bool is_in_excess(const AtDump& dump) const {
     return dump.old_of_type > policy_.tolerance &&
-           (dump.closed > policy_.max_held || (is_strict() && dump.outdated > 0));
+           ((dump.closed > policy_.max_held && !has_unread_time()) ||
+            (is_strict() && dump.outdated > 0));
   }
 
   bool was_waited_for() const {
@@ -161,13 +158,16 @@ class Questions {
     return &*std::ranges::find_if(pin_.dumps, [](const AtDump& dump) { return dump.released > 0; });
   }
 
-  // The iterations for which a pin must gain nothing to be no rare leak.
+  // The iterations for which a pin must gain nothing to be no rare leak. A few early gains may be
+  // such a leak's luck, so their span is taken to be half a stretch longer. One loader in a holder
+  // of which nothing is known is most often a field that was set once.
   int patience() const {
     const int stretch = stretch_of(policy_);
     const int most = kStretchesToBeSure * stretch;
     if (pin_.seconds_per_iteration <= kCheapIterationSeconds) return most;
-    if (pin_.generations.count == 1) return stretch;
-    const int usual_gap = (pin_.generations.newest - pin_.warmup_end) / pin_.generations.count;
+    if (pin_.generations.count == 1 && limit_.kind == Limit::Kind::kUnknown) return stretch;
+    const int usual_gap =
+        (pin_.generations.newest - pin_.warmup_end + stretch / 2) / pin_.generations.count;
     return std::clamp(kLongestUsualGaps * std::min(usual_gap, most), stretch, most);
   }
 
@@ -235,7 +235,7 @@ constexpr std::array kRule{
 bool is_growing(const PinFacts& pin) {
   const PinFacts::Generations& generations = pin.generations;
   if (generations.count < kLeastGenerations ||
-      pin.quiet_iterations() > kLongestPause * generations.longest_gap + 1 ||
+      pin.quiet_iterations() > int64_t{kLongestPause} * generations.longest_gap + generations.lag ||
       generations.in_newer_half < kLeastNewerShare * generations.count) {
     return false;
   }

@@ -9,8 +9,9 @@ namespace leakloop::verdict {
 
 namespace {
 
+// One late loader proves nothing: the JVM holds a loader while it compiles its code.
 bool is_erratic(const TypeHistory& history) {
-  return history.longest_life >= kSoonIterations && history.shortest_life < history.longest_life;
+  return history.longest_life >= kSoonIterations && history.longer_lives >= kLeastJudged;
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ constexpr double kLeastGrowthFactor = 1.25;
 
 // A leak gains half of its generations in the newer half of its life. A cache that is filling up
 // gains ever fewer, and falls below this share.
-constexpr double kLeastNewerShare = 0.25;
+constexpr double kLeastNewerShare = 1.0 / 3;
 
 // A pause of up to this many times a pin's longest gap is in keeping with its rhythm.
 constexpr int kLongestPause = 2;

@@ -111,13 +111,16 @@ class Judge {
     return "";
   }
 
-  // The generations just before a run's end are no sign of anything: hosts often keep them.
+  // The generations just before a run's end are no sign of anything: hosts often keep them. A pin
+  // that lets loaders go is in doubt only if the run was cut short while it held more than ever.
   bool is_in_doubt(const PinRecord& pin) const {
     const PinFacts& facts = pin.facts;
-    return pin.standing() == Standing::kInDoubt &&
-           facts.last().iteration - facts.generations.oldest > kSoonIterations &&
-           (!facts.has_let_go() ||
-            (evidence_.shortage && facts.last().loaders == facts.most_held()));
+    if (pin.standing() != Standing::kInDoubt ||
+        facts.last().iteration - facts.generations.oldest <= kSoonIterations)
+      return false;
+    const bool holds_more_than_ever =
+        &*std::ranges::max_element(facts.dumps, {}, &PinFacts::AtDump::loaders) == &facts.last();
+    return !facts.has_let_go() || (evidence_.shortage && holds_more_than_ever);
   }
 
   // Why the old loaders leave a doubt, if they do.

@@ -8,6 +8,7 @@
 #include "harness/os/waiting.h"
 #include "harness/scenario/units.h"
 #include "harness/store/run_folder.h"
+#include "reports/wording.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -24,7 +25,7 @@ int trend(const TrendOptions& options) {
   }
   const TrendResult result = trend::examine(request);
   if (options.csv) {
-    if (result.outcome == TrendResult::Outcome::kTooFewSamples) tell(result.headline);
+    if (result.outcome == TrendResult::Outcome::kTooFewSamples) tell(reports::headline(result));
     print(reports::csv(options.diff.empty() ? result.tables.front() : result.tables.back()));
   } else {
     print_result(result, options.json);

@@ -10,6 +10,7 @@
 #include "analyzers/trend/holders.h"
 #include "analyzers/trend/rows.h"
 #include "reports/reports.h"
+#include "reports/wording.h"
 #include "tests/support/heap_builder.h"
 #include "tests/support/sandbox.h"
 
@@ -80,7 +81,7 @@ TEST_F(Trends, ArraysGrowInBytesWhileTheirCountFallsOrStands) {
       box_.write(fmt::format("in/h{}", index),
                  fmt::format("1: {} {} [B\nTotal 1 1\n", count, 40 * count + (2 << 20) * index));
     }
-    EXPECT_CONTAINS(examine().headline, "byte[] gains 2.0 MiB a sample") << at_the_start;
+    EXPECT_CONTAINS(reports::headline(examine()), "byte[] gains 2.0 MiB a sample") << at_the_start;
   }
 }
 
@@ -129,7 +130,8 @@ TEST_F(Trends, TwoSamplesAreInconclusiveInEveryFormat) {
 TEST_F(Trends, OneFileMayHoldManyHistograms) {
   box_.write("in/all",
              histogram(100) + histogram(200) + "4242:\n" + histogram(300) + histogram(400));
-  EXPECT_CONTAINS(examine().headline, "com.acme.Session gains 100.0 a sample over 4 samples");
+  EXPECT_CONTAINS(reports::headline(examine()),
+                  "com.acme.Session gains 100.0 a sample over 4 samples");
 }
 
 TEST_F(Trends, ACutOrForeignFileIsNamedWithItsLine) {

@@ -119,8 +119,10 @@ TEST_P(Pages, HostileAndLongNamesStayTextInEveryReport) {
        {reports::html(Batch{name, {{"a", run}}}),
         reports::html(compare(run, run), {name, name}, {name, name}),
         reports::html(Analysis{.file = name, .leaks = run.leaks}),
-        reports::html(
-            TrendResult{.headline = name, .tables = {table}, .curves = {{name, {1, 2, 3}}}})}) {
+        reports::html(TrendResult{.lead = {.name = name},
+                                  .outcome = TrendResult::Outcome::kGrowth,
+                                  .tables = {table},
+                                  .curves = {{name, {1, 2, 3}}}})}) {
     open(page);
     EXPECT_CONTAINS(text(".verdict"), "<script>alert(1)");
   }

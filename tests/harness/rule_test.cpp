@@ -33,7 +33,7 @@ class TheRule : public Looping {
 };
 
 TEST_F(TheRule, AWrittenLimitPassesWithinThePlanHoweverFarItIs) {
-  for (const int size : {30, 50, 500, 10'000}) {
+  for (const int size : {31, 50, 500, 10'000}) {
     start_over(3);
     EXPECT_EQ(verdict_on({last_few(size).stating(at_most(size))}), "pass") << size;
     EXPECT_EQ(jvm_.iteration, 30);
@@ -75,6 +75,31 @@ TEST_F(TheRule, WhatIsObservedBeatsWhatIsRead) {
   EXPECT_EQ(
       verdict_on({time_to_live(30).stating(kUnreadTime), last_few(10).stating(kNeverEmptied)}),
       "pass");
+}
+
+TEST_F(TheRule, ALimitIsCheckedWhereThatIsCheap) {
+  for (const bool works : {false, true}) {
+    start_over(0.05);
+    EXPECT_EQ(verdict_on({(works ? last_few(50) : leak_of_one_in(1)).stating(at_most(50))}),
+              works ? "pass" : "leak");
+    EXPECT_TRUE(!works || jvm_.iteration == 60) << jvm_.iteration;
+    start_over(0.05);
+    EXPECT_EQ(verdict_on({(works ? time_to_live(30) : leak_of_one_in(1)).stating(for_seconds(30))}),
+              works ? "pass" : "leak");
+    EXPECT_TRUE(!works || jvm_.clock < 40) << jvm_.clock;
+  }
+}
+
+TEST_F(TheRule, ALeakOfWhatACacheEvictsIsConvicted) {
+  for (const int size : {10, 40}) {
+    start_over(0.05);
+    const Holder evicted{"leak", [=](FakeJvm& jvm, std::deque<LoaderRef>& loaders) {
+                           const std::deque<LoaderRef>& cache = jvm.holders.back().loaders;
+                           if (std::ssize(cache) == size) loaders.push_back(cache.front());
+                         }};
+    EXPECT_EQ(verdict_on({evicted, last_few(size).stating(at_most(size))}), "leak") << size;
+    EXPECT_EQ(blamed_fields(result_), "leak");
+  }
 }
 
 TEST_F(TheRule, ALimitIsNoExcuseIfTheFullHolderDoesNotFit) {

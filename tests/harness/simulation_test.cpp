@@ -27,7 +27,7 @@ void expect_right_verdicts(unsigned first_seed, int runs, size_t most_leaks_pass
 
 TEST(Simulation, ThreeHundredSituationsGetTheRightVerdict) { expect_right_verdicts(1, 300, 0, 12); }
 
-// The rule's numbers were chosen with the seeds below 100,000.
+// The rule's numbers were chosen with the seeds below 1,000,000.
 TEST(SlowSimulation, TenThousandSituationsGetTheRightVerdict) {
   expect_right_verdicts(7'000'000, 10'000, 5, 200);
 }

@@ -91,6 +91,22 @@ Holder slots(int count, bool in_turn) {
           }};
 }
 
+Holder first_of_each_tenant(int count) {
+  return {"tenants", [=](FakeJvm& jvm, Loaders& loaders) {
+            if (jvm.draw(count) >= size_of(loaders)) keep_plugin(jvm, loaders);
+          }};
+}
+
+Holder slowly_renewed(int size) {
+  return {"renewed", [=](FakeJvm& jvm, Loaders& loaders) {
+            if (size_of(loaders) < size) {
+              keep_plugin(jvm, loaders);
+            } else if (jvm.draw(10) == 0) {
+              loaders[static_cast<size_t>(jvm.draw(size))] = jvm.plugin;
+            }
+          }};
+}
+
 Holder wandering_pool(int most, Eviction eviction) {
   return {"pool", [=](FakeJvm& jvm, Loaders& loaders) {
             for (int steps = 1 + jvm.draw(2); steps > 0; --steps) {

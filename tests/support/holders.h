@@ -39,6 +39,12 @@ Holder soft_cache();
 // The last plugin of each tenant, or on each thread of a pool.
 Holder slots(int count, bool in_turn);
 
+// The first plugin of each tenant, where tenants come at random.
+Holder first_of_each_tenant(int count);
+
+// Takes the first few, and then replaces a random one in one iteration of ten.
+Holder slowly_renewed(int size);
+
 // These make loaders of their own.
 enum class Eviction : uint8_t { kOldest, kNewest, kAny };
 Holder wandering_pool(int most, Eviction eviction);

@@ -161,7 +161,7 @@ class Situation {
     const int seconds = between(2, 60);
     const int variant = jvm_.draw(6);
     const std::string sized = std::to_string(size);
-    switch (jvm_.draw(12)) {
+    switch (jvm_.draw(14)) {
       case 0:
         return add(last_few(size), sized, size);
       case 1:
@@ -186,6 +186,11 @@ class Situation {
                    3 * (1 + variant));
       case 9:
         return add(expiring_start_up_loaders(jvm_, 100), "100", 100);
+      case 10:
+        return add(first_of_each_tenant(small).stating(variant < 3 ? kKeyed : Limit()),
+                   std::to_string(small), small);
+      case 11:
+        return add(slowly_renewed(size), sized, size);
       default:
         return add(wandering_pool(small, static_cast<Eviction>(variant % 3)),
                    fmt::format("{}, eviction {}", small, variant % 3), small);
