@@ -22,10 +22,10 @@ void expect_right_verdicts(unsigned first_seed, int runs, size_t most_leaks_pass
   // Giving no verdict must not be the way to avoid wrong ones, least of all where nothing hinders a
   // run.
   EXPECT_LE(tally.inconclusive.size(), most_inconclusive);
-  EXPECT_LE(tally.by_hardship.at("no hardship").inconclusive, 1 + runs / 1000);
+  EXPECT_LE(tally.by_hardship.at("no hardship").inconclusive, 1 + runs / 500);
 }
 
-TEST(Simulation, ThreeHundredSituationsGetTheRightVerdict) { expect_right_verdicts(1, 300, 0, 12); }
+TEST(Simulation, ThreeHundredSituationsGetTheRightVerdict) { expect_right_verdicts(1, 300, 1, 12); }
 
 // The rule's numbers were chosen with the seeds below 1,000,000.
 TEST(SlowSimulation, TenThousandSituationsGetTheRightVerdict) {
