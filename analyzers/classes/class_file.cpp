@@ -36,8 +36,9 @@ class Parser {
     pool_ = ConstantPool(rest_);
     rest_.skip(2);  // The flags.
     ClassFile file{.name = pool_.class_name(rest_.u16())};
-    rest_.skip(2);                        // The superclass.
-    rest_.skip(size_t{rest_.u16()} * 2);  // The interfaces.
+    rest_.skip(2);  // The superclass.
+    for (size_t left = rest_.u16(); left > 0; --left)
+      file.interfaces.push_back(pool_.class_name(rest_.u16()));
     for (const Declaration& field : read_declarations())
       file.fields.push_back({field.name, field.type, field.modifiers});
     const std::vector<Declaration> methods = read_declarations();

@@ -73,6 +73,7 @@ struct ClassFile {
   std::string_view source_map;   // The SourceDebugExtension attribute, if any.
   std::vector<Method> methods;   // Those that have code.
   std::vector<DeclaredField> fields;
+  std::vector<std::string_view> interfaces;
   ConstantPool constants;
 };
 

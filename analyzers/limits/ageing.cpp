@@ -8,15 +8,6 @@
 namespace leakloop::limits {
 namespace {
 
-// The seconds in one tick, if the term reads a clock that counts.
-std::optional<double> tick_of(const Term& term) {
-  const auto& [owner, name, type] = term.member;
-  if (term.kind != Term::Kind::kCall) return std::nullopt;
-  if (owner == "java/lang/System" && name == "nanoTime") return 1e-9;
-  if (owner == "java/lang/System" && name == "currentTimeMillis") return 1e-3;
-  return owner == "java/time/Clock" && name == "millis" ? std::optional(1e-3) : std::nullopt;
-}
-
 bool reads_clock(const Term& term) {
   const auto& [owner, name, type] = term.member;
   return tick_of(term) ||
@@ -27,6 +18,14 @@ bool reads_clock(const Term& term) {
 bool has_clock(const Term* term) { return classes::mentions(term, reads_clock); }
 
 }  // namespace
+
+std::optional<double> tick_of(const Term& term) {
+  const auto& [owner, name, type] = term.member;
+  if (term.kind != Term::Kind::kCall) return std::nullopt;
+  if (owner == "java/lang/System" && name == "nanoTime") return 1e-9;
+  if (owner == "java/lang/System" && name == "currentTimeMillis") return 1e-3;
+  return owner == "java/time/Clock" && name == "millis" ? std::optional(1e-3) : std::nullopt;
+}
 
 Limit limit_of(const Lifetime& lifetime) {
   return {.kind = Limit::Kind::kTime, .seconds = lifetime.seconds};

@@ -15,6 +15,9 @@ struct Lifetime {
   std::optional<double> seconds;  // Missing if the number cannot be read.
 };
 
+// The seconds in one tick, if the term reads a clock that counts.
+std::optional<double> tick_of(const Term& term);
+
 Limit limit_of(const Lifetime& lifetime);
 Lifetime longer(const Lifetime& one, const Lifetime& other);
 Lifetime sum_of(const Lifetime& one, const Lifetime& other);

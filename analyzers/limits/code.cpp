@@ -6,6 +6,7 @@
 #include "analyzers/heap/names.h"
 #include "analyzers/heap/provenance.h"
 #include "analyzers/heap/roots.h"
+#include "support/regex.h"
 
 namespace leakloop::limits {
 namespace {
@@ -15,11 +16,25 @@ using classes::ClassFile;
 
 constexpr size_t kMostClassesOfAScope = 1500;
 constexpr size_t kMostClassesOfADump = 4000;
+constexpr size_t kMostUnloadedClassesOfADump = 2000;
 constexpr size_t kMostStepsOfADump = 4'000'000;
 constexpr int kDeepestHierarchy = 20;
 
 bool is_in_nest(std::string_view name, std::string_view outermost) {
   return classes::outermost_class(name) == outermost;
+}
+
+bool names_array_or_jdk_class(std::string_view name) {
+  static const RE2 kPrefix(R"(^(?:\[|(?:javax?|jdk|sun|com/sun|org/w3c|org/xml|org/ietf)/))");
+  return partial_match(name, kPrefix);
+}
+
+classes::MethodRef declared_in(const ClassFile& file, std::string_view name,
+                               std::string_view type) {
+  for (const classes::Method& method : file.methods) {
+    if (method.name == name && method.type == type) return {&file, &method};
+  }
+  return {};
 }
 
 }  // namespace
@@ -79,13 +94,32 @@ const classes::DeclaredField* Code::field_of(ClassId id, std::string_view name) 
 }
 
 classes::MethodRef Code::method_of(ClassId id, std::string_view name, std::string_view type) {
+  ClassId ancestor = id;
   for (int left = kDeepestHierarchy; left > 0; --left) {
-    const ClassFile* file = file_of(id);
+    const ClassFile* file = file_of(ancestor);
     if (file == nullptr) break;
-    for (const classes::Method& method : file->methods) {
-      if (method.name == name && method.type == type) return {file, &method};
-    }
-    id = graph_.classes()[id].superclass;
+    if (const auto found = declared_in(*file, name, type); found.method != nullptr) return found;
+    ancestor = graph_.classes()[ancestor].superclass;
+  }
+  // A superclass that cannot be read may have the method, and would win over an interface.
+  const bool has_read_all =
+      ancestor != kNoClass && graph_.classes()[ancestor].name == "java.lang.Object";
+  return has_read_all ? default_method_of(id, name, type) : classes::MethodRef();
+}
+
+// The nearest interface is taken, since it overrides those that it extends.
+classes::MethodRef Code::default_method_of(ClassId id, std::string_view name,
+                                           std::string_view type) {
+  constexpr size_t kMostAncestors = 32;
+  std::vector<ClassId> ancestors{id};
+  for (size_t next = 0; next < std::min(ancestors.size(), kMostAncestors); ++next) {
+    const ClassId each = ancestors[next];
+    const ClassFile* file = file_of(each);
+    if (file == nullptr || !spend(1 + file->interfaces.size())) continue;
+    if (const auto found = declared_in(*file, name, type); found.method != nullptr) return found;
+    for (const std::string_view named : file->interfaces)
+      ancestors.push_back(find(named, graph_.shape(each).loader));
+    ancestors.push_back(graph_.classes()[each].superclass);
   }
   return {};
 }
@@ -161,6 +195,53 @@ const Scope& Code::widest_scope_of(ClassId id) {
 const Scope& Code::scope_of(ClassId declarer, std::string_view name, classes::Modifiers modifiers) {
   if (modifiers.is_private() || name.starts_with("access$")) return nest_of(declarer);
   return modifiers.is_visible_everywhere() ? widest_scope_of(declarer) : package_scope_of(declarer);
+}
+
+const ClassFile* Code::unloaded_file(ClassId neighbour, const std::string& name) {
+  if (unloaded_.size() == kMostUnloadedClassesOfADump && !unloaded_.contains(name)) return nullptr;
+  unloaded_.insert(name);
+  const ClassFile& file = files_.read_beside(neighbour, name).file;
+  return file.name.empty() ? nullptr : &file;
+}
+
+// Each class is sought where the one that refers to it came from. Returns whether all were found.
+bool Code::add_unloaded(Scope& scope, ClassId declarer, bool is_of_package) {
+  const std::string_view package = package_of(graph_.classes()[declarer].name);
+  std::set<std::string_view> seen;
+  std::vector<ClassId> neighbours;
+  for (const ClassFile* file : scope.files) {
+    seen.insert(file->name);
+    const ClassId loaded = find(file->name, graph_.shape(declarer).loader);
+    neighbours.push_back(loaded == kNoClass ? declarer : loaded);
+  }
+  bool has_all = true;
+  for (size_t next = 0; next < scope.files.size(); ++next) {
+    const ClassId neighbour = neighbours[next];
+    for (const std::string_view named : scope.files[next]->constants.class_names()) {
+      if (!seen.insert(named).second || names_array_or_jdk_class(named)) continue;
+      const std::string name = with_dots(named);
+      if (is_of_package && package_of(name) != package) continue;
+      if (scope.files.size() >= kMostClassesOfAScope || !spend(1)) return false;
+      const ClassFile* file = unloaded_file(neighbour, name);
+      has_all = has_all && file != nullptr && !file->constants.has_text("groovy/lang/MetaClass");
+      if (file == nullptr) continue;
+      scope.files.push_back(file);
+      neighbours.push_back(neighbour);
+    }
+  }
+  return has_all;
+}
+
+const Scope& Code::full_scope_of(ClassId declarer, std::string_view name,
+                                 classes::Modifiers modifiers) {
+  const Scope& loaded = scope_of(declarer, name, modifiers);
+  const auto [entry, is_new] = full_scopes_.try_emplace(&loaded, loaded);
+  Scope& scope = entry->second;
+  if (is_new && scope.is_complete) {
+    scope.has_unloaded_code = &loaded == &nest_of(declarer) ||
+                              add_unloaded(scope, declarer, !modifiers.is_visible_everywhere());
+  }
+  return scope;
 }
 
 bool Code::spend(size_t steps) {

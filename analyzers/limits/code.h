@@ -19,7 +19,8 @@ namespace leakloop::limits {
 // The classes that may use a member.
 struct Scope {
   std::vector<const classes::ClassFile*> files;
-  bool is_complete = true;  // If not, some could not be read, or there are too many.
+  bool is_complete = true;         // If not, some could not be read, or there are too many.
+  bool has_unloaded_code = false;  // It has all classes that its classes refer to, loaded or not.
 };
 
 class Code {
@@ -37,12 +38,16 @@ class Code {
   const classes::ClassFile* file_of(heap::ClassId id);
   const classes::DeclaredField* field_of(heap::ClassId id, std::string_view name);
 
-  // The method may be inherited.
+  // The method may be inherited, also from an interface.
   classes::MethodRef method_of(heap::ClassId id, std::string_view name, std::string_view type);
 
   const Scope& nest_of(heap::ClassId id);
   const Scope& scope_of(heap::ClassId declarer, std::string_view name,
                         classes::Modifiers modifiers);
+
+  // The same, with the classes that are not loaded yet but that those in it refer to.
+  const Scope& full_scope_of(heap::ClassId declarer, std::string_view name,
+                             classes::Modifiers modifiers);
 
   // Returns whether the budget still lasts. Whatever is read after that is not to be trusted.
   bool spend(size_t steps);
@@ -52,6 +57,10 @@ class Code {
 
  private:
   void index_classes();
+  classes::MethodRef default_method_of(heap::ClassId id, std::string_view name,
+                                       std::string_view type);
+  const classes::ClassFile* unloaded_file(heap::ClassId neighbour, const std::string& name);
+  bool add_unloaded(Scope& scope, heap::ClassId declarer, bool is_of_package);
   void add_to(Scope& scope, heap::ClassId id);
   const Scope& package_scope_of(heap::ClassId id);
   const Scope& widest_scope_of(heap::ClassId id);
@@ -63,7 +72,9 @@ class Code {
   std::map<heap::ClassId, Scope> nests_;
   std::map<heap::ClassId, Scope> packages_;
   std::map<heap::ClassId, Scope> widest_;
+  std::map<const Scope*, Scope> full_scopes_;
   std::set<heap::ClassId> read_;
+  std::set<std::string> unloaded_;
   size_t steps_ = 0;
 };
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "analyzers/limits/ageing.h"
+#include "analyzers/limits/moves.h"
 #include "analyzers/limits/size_bound.h"
+#include "analyzers/limits/size_checks.h"
 
 namespace leakloop::limits {
 namespace {
@@ -52,9 +54,13 @@ std::optional<Limit> limit_of_map(const Values& outer, NodeId map, classes::Meth
     if (use.removes()) std::ranges::copy(use.event->guards, std::back_inserter(removal));
   }
   const SizeBounds bounds(values, reading, size_of(values.code().graph(), map));
-  if (const auto bound = bounds.of_removal_after_each(removal)) return limit_of(*bound);
+  const bool moves = moves_entries(values, reading, removal);
+  if (const auto bound = bounds.of_removal_after_each(removal))
+    return limit_of(moves ? Bound{} : *bound);
   const std::optional<Lifetime> lifetime = Ageing(values, reading, others).of_oldest(removal);
-  return lifetime ? std::optional(limit_of(*lifetime)) : std::nullopt;
+  if (lifetime) return limit_of(moves ? Lifetime{} : *lifetime);
+  return waits_for_size(values, reading, removal, nullptr) ? std::optional(limit_of(Bound{}))
+                                                           : std::nullopt;
 }
 
 }  // namespace

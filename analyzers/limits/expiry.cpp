@@ -5,6 +5,8 @@
 #include <map>
 
 #include "analyzers/heap/names.h"
+#include "analyzers/limits/keys.h"
+#include "analyzers/limits/moves.h"
 #include "analyzers/limits/schedules.h"
 #include "analyzers/limits/size_bound.h"
 
@@ -18,7 +20,7 @@ constexpr size_t kMostKindsOfTask = 32;
 // The pending tasks that have the same code and the same period.
 struct TaskGroup {
   const PendingTask* sample = nullptr;
-  size_t count = 0;
+  std::vector<NodeId> codes;  // One for each task.
 };
 
 // Each generation of some code has classes of its own, so they go by their names.
@@ -30,7 +32,8 @@ std::vector<TaskGroup> groups_of(const Graph& graph, std::span<const PendingTask
     const auto [name, is_new] = names.try_emplace(graph.class_of(task->code));
     if (is_new) name->second = without_generated_numbers(type.name);
     TaskGroup& group = by_code[{name->second, type.record_bytes, task->period}];
-    group = {task, group.count + 1};
+    group.sample = task;
+    group.codes.push_back(task->code);
   }
   std::vector<TaskGroup> groups;
   groups.reserve(by_code.size());
@@ -74,6 +77,7 @@ class TaskReview {
   TaskReview(const Values& values, Survey& survey, const Holder& holder, size_t held)
       : values_(values),
         survey_(survey),
+        holder_(holder),
         size_(size_of(values.code().graph(), holder.head())),
         held_(held),
         readings_(survey.readings()) {}
@@ -108,7 +112,8 @@ class TaskReview {
   }
 
   std::optional<Limit> result() const {
-    if (const std::optional<Lifetime> lifetime = lifetime_) return limit_of(*lifetime);
+    if (const std::optional<Lifetime> lifetime = lifetime_)
+      return limit_of(is_moved_ ? Lifetime{} : *lifetime);
     // Between two runs of a task that trims it, a holder can gain any number of entries.
     return is_trimmed_ ? std::optional(Limit{.kind = Limit::Kind::kSize}) : std::nullopt;
   }
@@ -126,7 +131,8 @@ class TaskReview {
     const classes::Way given =
         schedule == nullptr ? classes::Way() : classes::common_conditions(schedule->call->guards);
     // Of many tasks, one may be running just now, and so be in no queue.
-    const bool has_task_for_each = period == 0 && group.count + (group.count > 2 ? 1 : 0) >= held_;
+    const size_t count = group.codes.size();
+    const bool has_task_for_each = period == 0 && count + (count > 2 ? 1 : 0) >= held_;
     // A sweep that runs once is no limit, unless an addition or the sweep itself plans the next.
     const bool recurs = period > 0 || has_task_for_each || reading.adds() ||
                         (schedule != nullptr && may_go_on(reading.walk(), *schedule));
@@ -135,9 +141,9 @@ class TaskReview {
         continue;
       const auto age = Ageing(values_, reading, readings_).after_sweep(use, given);
       if (age && recurs) {
-        add(sum_of(wait, *age));
+        add(sum_of(wait, *age), reading, use);
       } else if (has_task_for_each && is_certain(reading, use, schedule)) {
-        add(wait);
+        add_for_each(wait, reading, use, group);
       } else if (period > 0 && use.kind <= Use::Kind::kClear &&
                  (use.kind == Use::Kind::kClear || use.event->is_in_loop)) {
         const SizeBounds bounds(values_, reading, size_);
@@ -157,7 +163,7 @@ class TaskReview {
             (use.kind == Use::Kind::kEvict && use.event->loop == event.loop))
           continue;
         if (const auto age = Ageing(values_, reading, readings_).after_sweep(use, given))
-          add(sum_of({pause->seconds}, *age));
+          add(sum_of({pause->seconds}, *age), reading, use);
       }
       return;
     }
@@ -174,19 +180,46 @@ class TaskReview {
            std::ranges::all_of(schedule->call->guards, follows_from);
   }
 
+  // Tasks that name what they remove must name the entries that are held. A key that the task
+  // works out as it runs is not in the dump, so then the time only loses its number.
+  void add_for_each(const Lifetime& wait, const Reading& reading, const Use& removal,
+                    const TaskGroup& group) {
+    const Term& call = *removal.event->term;
+    if (call.operands.size() < 2 || call.member.type.starts_with("(I)") || have_keys(group)) {
+      add(wait, reading, removal);
+      return;
+    }
+    const Term& key = *classes::plain(call.operands[1]);
+    if (key.callback == removal.event->callback) add({}, reading, removal);
+  }
+
+  bool have_keys(const TaskGroup& group) {
+    const auto [known, is_new] = have_keys_.try_emplace(&group);
+    if (is_new && values_.code().spend(group.codes.size())) {
+      Keys keys(values_.code().graph());
+      for (const NodeId code : group.codes) keys.add(code, 2);
+      known->second = keys.cover(holder_);
+    }
+    return known->second;
+  }
+
   // The same task may be read from several methods, of which only some know its delay.
-  void add(const Lifetime& lifetime) {
+  void add(const Lifetime& lifetime, const Reading& reading, const Use& removal) {
+    is_moved_ = is_moved_ || moves_entries(values_, reading, removal.event->guards);
     if (!lifetime_ || lifetime.seconds > lifetime_->seconds) lifetime_ = lifetime;
   }
 
   const Values& values_;
   Survey& survey_;
+  const Holder& holder_;
   int64_t size_;
   size_t held_;
   std::vector<const Reading*> readings_;
   std::map<const classes::Method*, Reading> read_;
   std::optional<Lifetime> lifetime_;
+  std::map<const TaskGroup*, bool> have_keys_;
   bool is_trimmed_ = false;
+  bool is_moved_ = false;
 };
 
 std::optional<Lifetime> delay_of(Code& code, const PendingTask& task) {
@@ -224,6 +257,7 @@ std::optional<Lifetime> lifetime_on_access(const Values& values, const Survey& s
         continue;
       age = Ageing(values, *reading, readings).after_sweep(use, given);
       if (age && age->seconds == 0) age.reset();  // No clock is involved.
+      if (age && moves_entries(values, *reading, use.event->guards)) age = Lifetime{};
     }
     if (!age) return std::nullopt;
     longest = longer(longest.value_or(*age), *age);

@@ -32,6 +32,13 @@ NodeId key_at(const Graph& graph, const Step& last) {
   return slot < table.size() ? table[slot - slot % 2] : kNull;
 }
 
+// Guava puts a reference between its node and the value.
+Holder::Entry entry_at(const Graph& graph, std::span<const Step> steps) {
+  const Step& last = steps.back();
+  const bool is_indirect = steps.size() > 1 && steps[steps.size() - 2].field == "valueReference";
+  return {steps[steps.size() - (is_indirect ? 2 : 1)].edge.from, key_at(graph, last), last.edge.to};
+}
+
 bool is_part_of_end(const Graph& graph, NodeId key, const Path& path) {
   const NodeId end = path.steps.back().edge.to;
   return key != kNull && (key == end || (graph.owner(key) == graph.owner(end) &&
@@ -40,6 +47,7 @@ bool is_part_of_end(const Graph& graph, NodeId key, const Path& path) {
 
 void describe_entries(const Graph& graph, std::span<const Crossing> crossings, Holder& holder) {
   Sharing sharing;
+  std::set<NodeId> values;
   std::set<uint32_t> all;
   std::set<uint32_t> held_plainly;
   std::set<uint32_t> held_by_key;
@@ -50,6 +58,8 @@ void describe_entries(const Graph& graph, std::span<const Crossing> crossings, H
     const Step& last = path.steps[passage->end - 1];
     sharing.add(last.edge.to, path);
     holder.entry_classes.insert(graph.class_of(last.edge.to));
+    if (values.insert(last.edge.to).second)
+      holder.entries.push_back(entry_at(graph, std::span(path.steps).first(passage->end)));
     all.insert(path.held);
     if (passage == &crossing.passages.back()) held_plainly.insert(path.held);
     if (is_part_of_end(graph, key_at(graph, last), path)) held_by_key.insert(path.held);

@@ -11,11 +11,18 @@
 namespace leakloop::limits {
 
 struct Holder {
+  struct Entry {
+    heap::NodeId node = heap::kNull;  // The part of the collection that stands for the entry.
+    heap::NodeId key = heap::kNull;
+    heap::NodeId value = heap::kNull;  // The object by which a path leaves the collection.
+  };
+
   // The collection and its wrappers, the outermost first; or just the array.
   std::vector<heap::NodeId> objects;
   std::vector<Step> approach;  // From the start of a path to the holder. The last is its field.
   std::vector<Step> beyond;    // Each field by which some entry leads on to what it holds.
   std::set<heap::ClassId> entry_classes;
+  std::vector<Entry> entries;  // Those that the paths go through.
 
   bool starts_firmly = false;
   bool is_in_collection = false;       // Its owner is an entry of another collection.

@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "analyzers/limits/additions.h"
 #include "analyzers/limits/eldest.h"
 #include "analyzers/limits/expiry.h"
+#include "analyzers/limits/keys.h"
 #include "analyzers/limits/known_holders.h"
 #include "analyzers/limits/removers.h"
 #include "analyzers/limits/size_bound.h"
+#include "analyzers/limits/size_checks.h"
+#include "analyzers/limits/stamps.h"
 
 namespace leakloop::limits {
 namespace {
@@ -53,6 +57,20 @@ std::vector<NodeId> context_of(const Holder& holder) {
   return context;
 }
 
+// Entries that are kept young do not expire, so only a size can still be trusted.
+Limit unless_renewed(Limit limit, const Values& values, const Holder& holder) {
+  if (!limit.seconds || !has_renewed_stamps(values, holder)) return limit;
+  limit.seconds.reset();
+  if (limit.entries) limit.kind = Limit::Kind::kSize;
+  return limit;
+}
+
+Values values_for(Code& code, const Holder& holder) {
+  const ClassId declarer = holder.approach.empty() ? kNoClass : holder.approach.back().declarer;
+  return {code, declarer == kNoClass ? kBootLoader : code.graph().shape(declarer).loader,
+          context_of(holder)};
+}
+
 }  // namespace
 
 const std::vector<PendingTask>& Inquiry::tasks() {
@@ -93,7 +111,8 @@ std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& h
   if (is_array(graph_, holder.head())) return limit_of_array(values, holder);
   if (auto limit = limit_in_fields(graph_, holder)) return limit;
   if (auto limit = limit_by_eldest(values, holder, survey)) return limit;
-  const auto bound = bound_of_all_additions(values, survey, size_of(graph_, holder.head()));
+  auto bound = bound_of_all_additions(values, survey, size_of(graph_, holder.head()));
+  if (bound && evicts_other_keys(values, holder, survey)) bound.reset();
   if (bound && bound->entries) return limit_of(*bound);
   if (likeliest_remover(holder, survey)) {
     if (const auto lifetime = lifetime_on_access(values, survey)) return limit_of(*lifetime);
@@ -101,14 +120,15 @@ std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& h
                                     question.most_of_a_family))
       return limit;
   }
-  return bound ? std::optional(limit_of(*bound)) : std::nullopt;
+  // A check of the size that is not understood may still be a bound, so it must not convict.
+  const auto checks_size = [&](const Reading* reading) { return acts_on_size(values, *reading); };
+  if (bound || std::ranges::any_of(survey.readings(), checks_size)) return limit_of(Bound{});
+  return std::nullopt;
 }
 
 Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
   const Step field = holder.approach.empty() ? Step() : holder.approach.back();
-  const LoaderId home =
-      field.declarer == kNoClass ? kBootLoader : graph_.shape(field.declarer).loader;
-  const Values values(code_, home, context_of(holder));
+  const Values values = values_for(code_, holder);
   Survey survey(values, field);
 
   // The number of entries says nothing where one entry can take in more and more. Nor does their
@@ -117,13 +137,15 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
     const std::optional<Limit> limit = stated_limit(values, holder, survey, question);
     const bool may_fill_entries = any_reading_has(survey, Use::Kind::kFillEntry) ||
                                   (!survey.is_complete() && has_keys(graph_, holder));
-    if (limit && (!holder.has_inner_collections || !may_fill_entries)) return *limit;
+    if (limit && (!holder.has_inner_collections || !may_fill_entries))
+      return unless_renewed(*limit, values, holder);
   }
   if (question.wants_only_stated) return {};
   if (std::optional<std::string> method = likeliest_remover(holder, survey))
     return {.kind = Limit::Kind::kEmptiedElsewhere, .method = std::move(*method)};
   if (!is_never_emptied(values, holder, survey)) return {};
-  const bool is_keyed = has_keys(graph_, holder) && !holder.is_keyed_by_held;
+  const bool is_keyed =
+      (has_keys(graph_, holder) && !holder.is_keyed_by_held) || adds_on_condition(survey);
   return {.kind = is_keyed ? Limit::Kind::kKeyed : Limit::Kind::kNeverEmptied};
 }
 
@@ -138,7 +160,8 @@ Limit Inquiry::answer(const Question& question) {
   if (!holder) return {};
   // A limit in a holder's own fields needs no code, unless its entries may grow.
   if (!holder->has_shared_entries && !holder->has_inner_collections) {
-    if (const auto limit = limit_in_fields(graph_, *holder)) return *limit;
+    if (const auto limit = limit_in_fields(graph_, *holder))
+      return unless_renewed(*limit, values_for(code_, *holder), *holder);
   }
   Limit limit = answer_for(*holder, question);
   if (!code_.spend(0)) limit = {};

@@ -50,6 +50,32 @@ bool runs_with(const classes::Walk& walk, const Event& removal, const Term* call
   });
 }
 
+bool asks_size(const Term& term) {
+  const std::string_view name = term.member.name;
+  return term.kind == Term::Kind::kCall && term.operands.size() == 1 &&
+         (name == "size" || name == "mappingCount" || name == "estimatedSize");
+}
+
+bool takes_from_field(const Term& term) {
+  return term.kind == Term::Kind::kCall && term.has_receiver &&
+         (term.operands.size() == 1 || term.member.type.starts_with("(I)")) &&
+         plain(term.operands[0])->kind == Term::Kind::kField &&
+         effect_of(term) == Use::Kind::kEvict;
+}
+
+bool removes_number(const Term& call) {
+  const auto& [owner, name, type] = call.member;
+  if (name != "remove" || type != "(Ljava/lang/Object;)Z" || call.operands.size() != 2 ||
+      (!owner.ends_with("List") && !owner.ends_with("Vector"))) {
+    return false;
+  }
+  const Term& argument = *plain(call.operands[1]);
+  const std::string_view given = argument.member.type.substr(argument.member.type.rfind(')') + 1);
+  return argument.kind == Term::Kind::kNumber || argument.kind == Term::Kind::kArithmetic ||
+         given == "I" || given == "J" || given == "Ljava/lang/Integer;" ||
+         given == "Ljava/lang/Long;";
+}
+
 std::optional<Use::Kind> effect_of(const Term& call) {
   using enum Use::Kind;
   static const RE2 kReads(
@@ -70,6 +96,7 @@ std::optional<Use::Kind> effect_of(const Term& call) {
   if (full_match(name, kClears) || (name == "invalidateAll" && call.operands.size() == 1))
     return kClear;
   const std::span arguments = std::span(call.operands).subspan(call.operands.empty() ? 0 : 1);
+  if (removes_number(call)) return kRemove;
   if (full_match(name, kTakes)) {
     const auto is_parameter = [](const Term& term) { return term.kind == Term::Kind::kParameter; };
     return !arguments.empty() && mentions(arguments[0], is_parameter) ? kRemove : kEvict;

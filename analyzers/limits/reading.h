@@ -82,6 +82,14 @@ class Reading {
 // called: it may also be kept for a later `close`.
 bool runs_with(const classes::Walk& walk, const Event& removal, const Term* callback);
 
+bool asks_size(const Term& term);
+
+// Whether it is a call such as `order.poll()`, on a collection in a field.
+bool takes_from_field(const Term& term);
+
+// Given an Integer, a list's `remove` looks for that number and not at that index.
+bool removes_number(const Term& call);
+
 // What a call of a collection's method does to it. Nothing for one that only reads.
 std::optional<Use::Kind> effect_of(const Term& call);
 

@@ -56,7 +56,7 @@ bool is_never_emptied(const Values& values, const Holder& holder, const Survey& 
   const std::vector<const Reading*> readings = survey.readings();
   return holder.starts_firmly && !holder.approach.empty() && !holder.is_in_collection &&
          !holder.has_inner_collections && keeps_all(graph, holder) && survey.is_complete() &&
-         std::ranges::none_of(readings, may_empty) &&
+         survey.has_unloaded_code() && std::ranges::none_of(readings, may_empty) &&
          std::ranges::any_of(readings, &Reading::creates) &&
          std::ranges::any_of(readings, &Reading::adds) &&
          std::all_of(holder.approach.begin(), holder.approach.end() - 1, lasts) &&

@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "analyzers/limits/known_holders.h"
+#include "analyzers/limits/moves.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::limits {
@@ -19,12 +21,6 @@ using classes::mentions;
 using classes::plain;
 using classes::Relation;
 using classes::Way;
-
-bool asks_size(const Term& term) {
-  const std::string_view name = term.member.name;
-  return term.kind == Term::Kind::kCall && term.operands.size() == 1 &&
-         (name == "size" || name == "mappingCount" || name == "estimatedSize");
-}
 
 // The field that an event stores into, or whose method it calls; or null.
 const Term* field_used_by(const Event& event) {
@@ -66,6 +62,33 @@ bool may_both_run(const Event& one, const Event& other) {
   return !classes::both(one.guards, other.guards).empty();
 }
 
+// Whether an Optional or a stream has something whenever the holder has, since nothing filters it.
+bool picks_any_entry(const Reading& reading, const Term* term) {
+  static const RE2 kKeepsOne("stream|min|max|sorted|map|findFirst|findAny");
+  constexpr int kLongestChain = 8;
+  for (int left = kLongestChain; left > 0; --left) {
+    term = plain(term);
+    if (reading.is_holder(term)) return true;
+    if (!term->has_receiver || !full_match(term->member.name, kKeepsOne)) break;
+    term = term->operands.front();
+  }
+  return false;
+}
+
+// The event that says how often a removal runs. For `min(...).ifPresent(map::remove)` that is the
+// call of `ifPresent`.
+const Event& occasion_of(const Reading& reading, const Event& removal) {
+  if (removal.callback == nullptr || removal.is_in_loop) return removal;
+  for (const Event& event : reading.walk().events) {
+    const Term& call = *event.term;
+    if (call.member.name == "ifPresent" && call.operands.size() == 2 &&
+        call.operands[1] == removal.callback && picks_any_entry(reading, call.operands[0])) {
+      return event;
+    }
+  }
+  return removal;
+}
+
 }  // namespace
 
 Limit limit_of(const Bound& bound) {
@@ -85,6 +108,10 @@ bool is_formality(const Values& values, const Reading& reading, ConditionId id) 
   const Term& left = *plain(condition.left);
   const bool is_yes_or_no = condition.relation <= Relation::kUnequal;
   if (condition.right->kind == Term::Kind::kNull && reading.is_holder(&left))
+    return condition.relation == Relation::kUnequal;
+  // A queue of the keys runs dry only when the holder does.
+  if (condition.right->kind == Term::Kind::kNull && takes_from_field(left) &&
+      !reading.is_holder(left.operands[0]))
     return condition.relation == Relation::kUnequal;
   const auto asks_holder = [&](const Term* term) {
     return term->kind == Term::Kind::kCall && !term->operands.empty() &&
@@ -211,16 +238,17 @@ bool SizeBounds::resets(const Term* gauge) const {
 // A single removal makes room for a single addition.
 bool SizeBounds::keeps_up(const Use& removal, const Use& addition) const {
   const int loop = addition.event->loop;
+  const Event& occasion = occasion_of(reading_, *removal.event);
   if (removal.kind == Use::Kind::kClear ||
-      (removal.event->is_in_loop && !reading_.walk().is_inside(loop, removal.event->loop)))
+      (occasion.is_in_loop && !reading_.walk().is_inside(loop, occasion.loop)))
     return true;
   const auto count = [&](Use::Kind kind) {
     return std::ranges::count_if(reading_.uses(), [&](const Use& use) {
-      return use.kind == kind && use.event->loop == loop &&
+      return use.kind == kind && occasion_of(reading_, *use.event).loop == loop &&
              may_both_run(*use.event, *addition.event);
     });
   };
-  return addition.kind == Use::Kind::kAdd && removal.event->loop == loop &&
+  return addition.kind == Use::Kind::kAdd && occasion.loop == loop &&
          count(Use::Kind::kAdd) <= count(Use::Kind::kEvict);
 }
 
@@ -235,7 +263,8 @@ std::optional<Bound> SizeBounds::by_removal(const Use& addition, const Way& way)
       continue;
     }
     const bool overshoots = addition.kind == Use::Kind::kAddMany && trigger->gauge.is_read_before;
-    const Bound found = overshoots ? Bound{} : trigger->bound;
+    const bool is_open = overshoots || moves_entries(values_, reading_, removal.event->guards);
+    const Bound found = is_open ? Bound{} : trigger->bound;
     bound = bound ? larger(*bound, found) : found;
   }
   return bound;

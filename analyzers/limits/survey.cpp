@@ -54,7 +54,8 @@ Survey::Survey(const Values& values, const Step& field)
     : values_(values), code_(values.code()), field_(field) {
   const classes::DeclaredField* declared = code_.field_of(field.declarer, field.field);
   if (declared == nullptr) return;
-  const Scope& scope = code_.scope_of(field.declarer, field.field, declared->modifiers);
+  const Scope& scope = code_.full_scope_of(field.declarer, field.field, declared->modifiers);
+  has_unloaded_code_ = scope.has_unloaded_code;
   is_complete_ = scope.is_complete && !may_reflect_on(scope, field.field);
   const std::vector<MethodRef> users = users_in(scope, field.field, declared->type);
   for (const MethodRef& user : users) relevant_.insert(user.method->name);
@@ -106,7 +107,11 @@ MethodRef Survey::link(const classes::CallSite& site) const {
   const std::string_view declarer = callee.file->name;
   if (is_known_by_its_methods(code_.graph(), code_.find(declarer, values_.home()), declarer))
     return {};
-  return may_concern || callee.method->code.left() <= kShortCode ? callee : MethodRef();
+  // A default method reaches the field by way of the owner's getters.
+  const bool is_inherited = call.has_receiver && declarer != call.member.owner &&
+                            values_.node_of(call.operands.front()) == field_.edge.from;
+  return may_concern || is_inherited || callee.method->code.left() <= kShortCode ? callee
+                                                                                 : MethodRef();
 }
 
 Reading Survey::read(MethodRef method) {
@@ -141,8 +146,10 @@ void Survey::read_callers(MethodRef callee, int depth) {
   const ClassId declarer = code_.find(callee.file->name, values_.home());
   if (depth == kMostLevelsOfCallers || declarer == kNoClass) return;
   relevant_.insert(method.name);
-  const Scope& scope = code_.scope_of(declarer, method.name, method.modifiers);
   const bool leaks_holder = entries_.at(&method).attempts.back().has(Use::Kind::kReturn);
+  const Scope& scope = leaks_holder ? code_.full_scope_of(declarer, method.name, method.modifiers)
+                                    : code_.scope_of(declarer, method.name, method.modifiers);
+  has_unloaded_code_ = has_unloaded_code_ && (!leaks_holder || scope.has_unloaded_code);
   const bool is_virtual = !method.modifiers.is_static() && !method.modifiers.is_private();
   const auto calls_it = [&](const classes::Instruction& each) {
     return each.name == method.name && each.type == method.type &&

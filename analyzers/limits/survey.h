@@ -23,6 +23,9 @@ class Survey {
   // Whether the readings have all the code that can reach the field.
   bool is_complete() const { return is_complete_; }
 
+  // Whether they also have the code that is not loaded yet, as far as the rest refers to it.
+  bool has_unloaded_code() const { return has_unloaded_code_; }
+
   // Reads a method within its callers after all, if they can be found. It may be that the callers
   // keep a bound which the method does not.
   void widen(const Reading& reading);
@@ -50,6 +53,7 @@ class Survey {
   std::map<const classes::Method*, Entry> entries_;
   std::vector<const classes::Method*> order_;
   bool is_complete_ = false;
+  bool has_unloaded_code_ = false;
 };
 
 // Whether no code ever gives the step's field another value, once it has one.

@@ -13,7 +13,7 @@ struct Limit {
     kSize,              // It keeps no more than `entries`.
     kTime,              // It drops each entry within `seconds`, and may have `entries` too.
     kEmptiedElsewhere,  // `method` removes from it, whatever its size and the time.
-    kKeyed,             // Nothing removes from it, but it may have a fixed set of keys.
+    kKeyed,             // Nothing removes from it, but its keys or a condition may bound it.
     kNeverEmptied,      // Nothing removes from it or replaces what it holds, and its owner lasts.
   };
 
