@@ -75,9 +75,10 @@ bool picks_any_entry(const Reading& reading, const Term* term) {
   return false;
 }
 
-// The event that says how often a removal runs. For `min(...).ifPresent(map::remove)` that is the
-// call of `ifPresent`.
-const Event& occasion_of(const Reading& reading, const Event& removal) {
+// The event that says how often a use comes about. For `min(...).ifPresent(map::remove)` that is
+// the call of `ifPresent`.
+const Event& occasion_of(const Reading& reading, const Use& use) {
+  const Event& removal = *use.event;
   if (removal.callback == nullptr || removal.is_in_loop) return removal;
   for (const Event& event : reading.walk().events) {
     const Term& call = *event.term;
@@ -238,13 +239,13 @@ bool SizeBounds::resets(const Term* gauge) const {
 // A single removal makes room for a single addition.
 bool SizeBounds::keeps_up(const Use& removal, const Use& addition) const {
   const int loop = addition.event->loop;
-  const Event& occasion = occasion_of(reading_, *removal.event);
+  const Event& occasion = occasion_of(reading_, removal);
   if (removal.kind == Use::Kind::kClear ||
       (occasion.is_in_loop && !reading_.walk().is_inside(loop, occasion.loop)))
     return true;
   const auto count = [&](Use::Kind kind) {
     return std::ranges::count_if(reading_.uses(), [&](const Use& use) {
-      return use.kind == kind && occasion_of(reading_, *use.event).loop == loop &&
+      return use.kind == kind && occasion_of(reading_, use).loop == loop &&
              may_both_run(*use.event, *addition.event);
     });
   };
