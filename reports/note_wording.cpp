@@ -37,9 +37,9 @@ std::string outlook_words(const remark::SoftlyHeld& soft) {
           soft.last_build, expiry);
     case kQuits:
       return fmt::format(
-          "But the daemon will quit at about build {}, when 80% of its metaspace cap is used. "
-          "Raise -XX:MaxMetaspaceSize, or set -XX:SoftRefLRUPolicyMSPerMB=0 to have them freed at "
-          "once.",
+          "But at about build {} the daemon will have used 80% of its metaspace cap, and it quits "
+          "once it notices. Raise -XX:MaxMetaspaceSize, or set -XX:SoftRefLRUPolicyMSPerMB=0 to "
+          "have them freed at once.",
           soft.last_build);
   }
   return "";

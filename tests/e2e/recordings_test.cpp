@@ -45,19 +45,24 @@ TEST_P(RecordedGradle, GetsTheRightVerdict) {
 
 using SlowSoftGrowth = Gradle;
 
-// The same daemon is then looped until it quits, to check the forecast.
-TEST_F(SlowSoftGrowth, SaysAtWhichBuildTheDaemonWillQuit) {
+// A second daemon is looped for longer, to check the forecast. When it quits is left open, since it
+// watches an average over its last collections, and so notices late.
+TEST_F(SlowSoftGrowth, SaysAtWhichBuildTheDaemonWillReachItsLimit) {
   const Recording recording = gradle_recordings().back();
   add_fixture("gradle/Cases.java", "buildSrc/src/main/java/com/acme");
   append("build.gradle", recording.script);
   const Ran early = run(recording.settings + " --set loop.iterations=10");
   ASSERT_EQ(early.code, 0) << early.log();
   int build = 0;
-  ASSERT_TRUE(partial_match(early.note("soft-only"), R"(will quit at about build (\d+))", &build))
+  ASSERT_TRUE(partial_match(early.note("soft-only"), R"(at about build (\d+) the daemon)", &build))
       << early.out;
   const Ran whole = run(recording.settings, "whole");
-  EXPECT_CONTAINS(whole.result.reason, "ran out of metaspace");
-  EXPECT_NEAR(whole.result.iterations, build, 3);
+  constexpr int64_t kLimit = (128 << 20) / 5 * 4;
+  const auto& samples = whole.result.targets.at(0).samples;
+  const auto full = std::ranges::find_if(
+      samples, [](const Sample& sample) { return sample.metaspace_used >= kLimit; });
+  ASSERT_NE(full, samples.end()) << whole.log();
+  EXPECT_NEAR(full->iteration, build, 3);
 }
 
 class RecordedTomcat : public testing::TestWithParam<Recording> {};

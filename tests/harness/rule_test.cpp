@@ -205,7 +205,7 @@ TEST_F(TheRule, SoftGrowthSaysWhetherTheDaemonWillDie) {
       .metaspace = 500 * FakeJvm::kLoaderBytes, .expires_at = 0.8, .heap = 1000 << 20};
   Holder few = last_few(10);
   few.strength = Holder::Strength::kSoft;
-  EXPECT_CONTAINS(outlook(soft_cache(), 1, daemon), "will quit at about build 400");
+  EXPECT_CONTAINS(outlook(soft_cache(), 1, daemon), "at about build 400 the daemon will");
   EXPECT_CONTAINS(outlook(soft_cache(), 20, daemon), "will not die of them at this pace");
   EXPECT_CONTAINS(outlook(soft_cache().stating(at_most(100)), 1, daemon), "keeps about 96 at most");
   EXPECT_CONTAINS(outlook(few, 1, daemon), "no longer take up more");
