@@ -138,21 +138,21 @@ bool has_no_limit_by_nature(Cause cause) {
   return std::ranges::count(kCauses, cause) > 0;
 }
 
-// Carried loaders stay as long as those that carry them.
-const Pin& deciding_pin(const Pin& pin, const DumpFindings& dump) {
-  if (!pin.carried) return pin;
-  for (const Family& family : dump.families) {
-    for (const Holding& holding : family.holdings) {
-      if (holding.pin.fingerprint == pin.finding) return holding.pin;
-    }
-  }
-  return pin;
-}
-
 Limit limit_of(const Pin& pin) {
   const bool is_implied =
       pin.limit.kind == Limit::Kind::kUnknown && has_no_limit_by_nature(pin.cause);
   return is_implied ? Limit{Limit::Kind::kEmptiedElsewhere} : pin.limit;
+}
+
+// Carried loaders stay as long as those that carry them, so the carrier's limit counts for them.
+Limit deciding_limit(const Pin& pin, const DumpFindings& dump) {
+  if (!pin.carried) return limit_of(pin);
+  for (const Family& family : dump.families) {
+    for (const Holding& holding : family.holdings) {
+      if (holding.pin.fingerprint == pin.finding) return limit_of(holding.pin);
+    }
+  }
+  return limit_of(pin);
 }
 
 }  // namespace
@@ -177,7 +177,7 @@ PinFacts facts_of(std::span<const Sighting> sightings, const std::string& loader
     if (sighting.holdings.empty()) continue;
     const auto [family, holding] = std::ranges::max(
         sighting.holdings, {}, [](const auto& each) { return each.second->loaders.size(); });
-    facts.limit = limit_of(deciding_pin(holding->pin, *sighting.dump));
+    facts.limit = deciding_limit(holding->pin, *sighting.dump);
     facts.room = room_for_loaders(*family, sighting.dump->iteration, evidence);
     break;
   }
