@@ -211,9 +211,9 @@ TEST_F(RealRule, AnAcceptedRegistryAcceptsOnlyItsCulprits) {
   const auto with_culprits = [](int count) {
     Program program{"public static final List<Object> listeners = new ArrayList<>();",
                     "loadAndClose();"};
-    for (char name = 'A'; name < 'A' + count; ++name)
-      program.plugin +=
-          fmt::format("static class {0} {{}}\n{{ Host.listeners.add(new {0}()); }}\n", name);
+    for (int index = 0; index < count; ++index)
+      program.plugin += fmt::format(
+          "static class {0:c} {{}}\n{{ Host.listeners.add(new {0:c}()); }}\n", 'A' + index);
     return program;
   };
   accept_leaks_of(with_culprits(12));
