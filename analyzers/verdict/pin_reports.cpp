@@ -124,14 +124,16 @@ Leak leak_through(const std::vector<Share>& shares, const Evidence& evidence) {
 }
 
 // A loader of the last iteration may be closed and still be at work, and so may one that only an
-// earlier dump saw. The JVM's compilers may hold two, each by a JNI reference.
+// earlier dump saw. The JVM's compilers may hold two, each by a JNI reference, and on a busy
+// machine they do so for some iterations before they let go.
 bool is_worth_a_note(const PinRecord& record) {
   const Sighting& last = record.last();
   const bool holds_older =
       !last.loaders.empty() && last.loaders.front().generation < last.dump->iteration;
   const bool may_be_compilers =
       record.sightings[record.shown].holdings.front().second->pin.cause == Cause::kJniGlobal;
-  return holds_older || record.facts.most_held() > (may_be_compilers ? 2 : 1);
+  const bool holds_many = record.facts.most_held() > (may_be_compilers ? 2 : 1);
+  return holds_many || (holds_older && !(may_be_compilers && record.facts.has_let_go()));
 }
 
 NoteKind kind_of_note(const PinRecord& record) {

@@ -24,7 +24,8 @@ PinFacts facts_of_soft_loaders(const std::string& type, const Evidence& evidence
 }
 
 // By default, HotSpot keeps a soft reference that is not used for a second for each free MiB of
-// heap.
+// heap. Without its optimizing compiler it keeps it for less, so the forecast errs toward a
+// warning.
 double seconds_to_expire(const Evidence& evidence) {
   return static_cast<double>(
       std::max<int64_t>(0, evidence.caps.heap - evidence.last_sample().heap_used) >> 20);

@@ -51,12 +51,15 @@ TEST_F(SlowSoftGrowth, SaysAtWhichBuildTheDaemonWillReachItsLimit) {
   const Recording recording = gradle_recordings().back();
   add_fixture("gradle/Cases.java", "buildSrc/src/main/java/com/acme");
   append("build.gradle", recording.script);
-  const Ran early = run(recording.settings + " --set loop.iterations=10");
+  // Without its optimizing compiler, HotSpot drops soft references after a fraction of the time.
+  const std::string settings =
+      recording.settings + " --set target.jvm_args=-XX:TieredStopAtLevel=4";
+  const Ran early = run(settings + " --set loop.iterations=10");
   ASSERT_EQ(early.code, 0) << early.log();
   int build = 0;
   ASSERT_TRUE(partial_match(early.note("soft-only"), R"(at about build (\d+) the daemon)", &build))
       << early.out;
-  const Ran whole = run(recording.settings, "whole");
+  const Ran whole = run(settings + " --set loop.iterations=22", "whole");
   constexpr int64_t kLimit = (128 << 20) / 5 * 4;
   const auto& samples = whole.result.targets.at(0).samples;
   const auto full = std::ranges::find_if(
