@@ -46,6 +46,15 @@ std::vector<Annotation> annotations_of(const Annotated& subject) {
   return annotations;
 }
 
+// A cause is one rule for loaders, and another for plain objects.
+std::string rule_of(const Pin& pin) {
+  return fmt::format("{}{}", pin.pile ? "objects-" : "", name_of(pin.cause));
+}
+
+std::string_view sort_of_leak(const Pin& pin) {
+  return pin.pile ? "Memory leak" : "Class loader leak";
+}
+
 template <class Keeps>
 std::string percent_encoded(std::string_view text, Keeps keeps) {
   std::string encoded;
@@ -95,18 +104,18 @@ Annotated annotated(const Batch& batch) {
 std::string sarif(const Annotated& subject) {
   Json rules = Json::array();
   Json results = Json::array();
-  std::set<Cause> causes;
+  std::set<std::string> ids;
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
-    if (causes.insert(pin->cause).second) {
-      rules.push_back(
-          {{"id", name_of(pin->cause)},
-           {"shortDescription",
-            {{"text", sarif_text("Class loader leak: " + std::string(name_of(pin->cause)))}}}});
+    if (ids.insert(rule_of(*pin)).second) {
+      rules.push_back({{"id", rule_of(*pin)},
+                       {"shortDescription",
+                        {{"text", sarif_text(fmt::format("{}: {}", sort_of_leak(*pin),
+                                                         name_of(pin->cause)))}}}});
     }
     const Json location{
         {"physicalLocation",
          {{"artifactLocation", {{"uri", uri_of(file)}}}, {"region", {{"startLine", line}}}}}};
-    results.push_back({{"ruleId", name_of(pin->cause)},
+    results.push_back({{"ruleId", rule_of(*pin)},
                        {"level", "error"},
                        {"message", {{"text", sarif_text(message)}}},
                        {"locations", Json::array({location})},
@@ -128,7 +137,7 @@ std::string code_quality(const Annotated& subject) {
   Json issues = Json::array();
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
     issues.push_back({{"description", printable(message)},
-                      {"check_name", name_of(pin->cause)},
+                      {"check_name", rule_of(*pin)},
                       {"fingerprint", finding_of(*pin)},
                       {"severity", "critical"},
                       {"location", {{"path", file}, {"lines", {{"begin", line}}}}}});
@@ -144,7 +153,7 @@ std::string workflow_commands(const Annotated& subject) {
   std::string text;
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
     text += fmt::format("::error file={},line={},title={}::{}\n", property(file), line,
-                        property("Class loader leak (" + std::string(name_of(pin->cause)) + ")"),
+                        property(fmt::format("{} ({})", sort_of_leak(*pin), name_of(pin->cause))),
                         percent_encoded(printable(message), [](char c) { return c != '%'; }));
   }
   for (const std::string& reason : subject.early_stops)

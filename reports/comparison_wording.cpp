@@ -42,11 +42,16 @@ std::string words_for(const Comparison& comparison) {
     case kPinStays:
       return fmt::format("AFTER passes, but {} still holds {}.", name,
                          count_of(static_cast<int64_t>(loaders), "old loader"));
+    case kObjectsStillGrow:
+      return fmt::format("AFTER passes, but {} still grows.", name);
+    case kObjectsAreGone:
+      return fmt::format(
+          "AFTER passes over {}, and none of BEFORE's holders grows without a limit.", length);
     case kPinsAreGone:
       return "AFTER passes, and its last dump has none of BEFORE's pins.";
     case kTooShort:
       return fmt::format(
-          "AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five loaders. "
+          "AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five times. "
           "Run it for longer.",
           length);
     case kLongEnough:

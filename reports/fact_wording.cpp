@@ -69,11 +69,12 @@ std::string facts_line(const Pin& pin) {
   const PinFacts& facts = *pin.facts;
   const PinFacts::AtDump& last = facts.last();
   const char* plural = facts.dumps.size() > 1 ? "s" : "";
-  const std::string age = last.loaders == 0 ? ""
-                                            : fmt::format(" The oldest is {} old.",
-                                                          format_duration(last.oldest_seconds));
+  const std::string age =
+      last.held == 0 || pin.pile
+          ? ""
+          : fmt::format(" The oldest is {} old.", format_duration(last.oldest_seconds));
   return fmt::format("Ruled {}: it held {} after iteration{} {}{}.{} {}", name_of(*pin.ruling),
-                     listed_by_dump(facts, &PinFacts::AtDump::loaders), plural,
+                     listed_by_dump(facts, &PinFacts::AtDump::held), plural,
                      listed_by_dump(facts, &PinFacts::AtDump::iteration), release_phrase(facts),
                      age, holder_sentence(facts.limit));
 }

@@ -44,6 +44,7 @@ Views views_of(const std::vector<Finding>& findings, const ObjectUrl& url_of) {
     Views pins;
     for (const auto& [leak, pin] : finding.members) {
       pins.push_back(view_of(*pin, url_of));
+      if (pin->pile) continue;
       pins.back().set("family",
                       shown(leak->family + (leak->target.empty() ? "" : " in " + leak->target)));
     }
@@ -105,6 +106,12 @@ Fields fields_of(const Analysis& analysis, const ObjectUrl& url_of) {
   Fields fields =
       verdict_fields(word_for(analysis), outcome_of(analysis), analysis.file, headline(analysis));
   add_findings(fields, analysis.leaks, analysis.notes, "What holds them", url_of);
+  return fields;
+}
+
+Fields fields_of(const TrendResult& trend) {
+  Fields fields = verdict_fields(word_for(trend), tone_of(trend), "", headline(trend));
+  add_findings(fields, trend.leaks, {}, "What holds them", {});
   return fields;
 }
 

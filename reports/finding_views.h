@@ -6,6 +6,7 @@
 #include <span>
 
 #include "analyzers/model/result.h"
+#include "analyzers/model/trend_result.h"
 #include "reports/page.h"
 
 namespace leakloop::reports {
@@ -20,6 +21,7 @@ Fields verdict_fields(std::string_view word, Verdict tone, std::string_view name
 // For verdict.html, findings.html and notes.html.
 Fields fields_of(const RunResult& run, const ObjectUrl& url_of = {});
 Fields fields_of(const Analysis& analysis, const ObjectUrl& url_of = {});
+Fields fields_of(const TrendResult& trend);
 
 // For findings.html, with one entry for each finding of these pins.
 Views findings_among(std::span<const Pin> pins, bool are_solved);

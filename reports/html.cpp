@@ -24,6 +24,7 @@ Views views_of(const std::vector<Chart>& charts) {
 Views views_of(const std::vector<Leak>& leaks) {
   Views views;
   for (const Leak& leak : leaks) {
+    if (leak.is_of_objects()) continue;
     Table duplicates{.columns = {{"duplicate_class"}, {"loaders", Column::Kind::kCount}}};
     for (const DuplicateClass& each : leak.duplicates)
       duplicates.rows.push_back({each.name, int64_t{each.loaders}});
@@ -81,7 +82,7 @@ std::string html(const RunResult& run) {
   Fields fields = fields_of(run);
   fields.insert(
       {{"targets", targets},
-       {"has_leaks", !run.leaks.empty()},
+       {"has_leaks", !std::ranges::all_of(run.leaks, &Leak::is_of_objects)},
        {"leaks", views_of(run.leaks)},
        {"has_log", !log.empty()},
        {"log", log},
@@ -139,7 +140,7 @@ std::string html(const TrendResult& trend) {
   for (const Table& table : trend.tables) {
     if (!table.rows.empty()) tables.push_back(view_of(table));
   }
-  Fields fields = verdict_fields(word_for(trend), tone_of(trend), "", headline(trend));
+  Fields fields = fields_of(trend);
   fields.insert({{"overview", views_of(charts)}, {"tables", tables}});
   return render_page("trend", "trend", std::move(fields));
 }

@@ -54,6 +54,7 @@ auto value_named(std::string_view name, NoteKind /*type*/) { return note_kind_na
 auto value_named(std::string_view name, Cause /*type*/) { return cause_named(name); }
 auto value_named(std::string_view name, Ruling /*type*/) { return ruling_named(name); }
 auto value_named(std::string_view name, Limit::Kind /*type*/) { return limit_kind_named(name); }
+auto value_named(std::string_view name, Pile::Unit /*type*/) { return pile_unit_named(name); }
 auto value_named(std::string_view name, Shortage /*type*/) { return shortage_named(name); }
 auto value_named(std::string_view name, PinState /*type*/) { return pin_state_named(name); }
 
@@ -113,7 +114,7 @@ Json encode_findings(std::span<const Leak> leaks) {
     for (const auto& [leak, member] : finding.members)
       pins.push_back({{"fingerprint", member->fingerprint}, {"family", leak->family}});
     findings.push_back({{"fingerprint", finding_of(pin)},
-                        {"kind", "loaders"},
+                        {"kind", finding.is_of_objects() ? "objects" : "loaders"},
                         {"target", finding.leak().target},
                         {"headline", headline_of(pin)},
                         {"advice", advice_of(pin)},
@@ -127,6 +128,7 @@ Json encode_findings(std::span<const Leak> leaks) {
                         {"minor", finding.is_minor},
                         {"pins", pins}});
     if (pin.limit.is_stated()) findings.back()["limit"] = encode(pin.limit);
+    if (pin.pile) findings.back()["pile"] = encode(pin.pile);
   }
   return findings;
 }
@@ -209,6 +211,7 @@ std::string json(const TrendResult& trend) {
   Json json = encode_tables(trend.tables);
   json["outcome"] = word_for(trend);
   json["reason"] = headline(trend);
+  json["findings"] = encode_findings(trend.leaks);
   return serialized(json);
 }
 

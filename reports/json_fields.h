@@ -61,7 +61,7 @@ void fields(Is<Limit> auto& limit, auto&& field) {
 
 void fields(Is<PinFacts::AtDump> auto& dump, auto&& field) {
   field("iteration", dump.iteration);
-  field("loaders", dump.loaders);
+  field("held", dump.held);
   field("from_before", dump.from_before);
   field("closed", dump.closed);
   field("kept", dump.kept);
@@ -83,9 +83,60 @@ void fields(Is<PinFacts::Generations> auto& generations, auto&& field) {
   field("looped_seconds", generations.looped_seconds);
 }
 
+template <class T>
+  requires Is<T, Cost<int64_t>> || Is<T, Cost<double>>
+void fields(T& cost, auto&& field) {
+  field("heap_bytes", cost.heap_bytes);
+  field("direct_bytes", cost.direct_bytes);
+  field("threads", cost.threads);
+  field("descriptors", cost.descriptors);
+}
+
+void fields(Is<Pile> auto& pile, auto&& field) {
+  field("route", pile.route);
+  field("unit", pile.unit);
+  field("count", pile.count);
+  field("cost", pile.cost);
+  field("per_iteration", pile.per_iteration);
+  field("cost_per_iteration", pile.cost_per_iteration);
+  field("fills_heap_at", pile.fills_heap_at);
+}
+
+void fields(Is<Tally> auto& tally, auto&& field) {
+  field("route", tally.route);
+  field("entries", tally.entries);
+  field("holders", tally.holders);
+  field("largest", tally.largest);
+  field("containers", tally.containers);
+}
+
+void fields(Is<ObjectFindings> auto& objects, auto&& field) {
+  field("live_bytes", objects.live_bytes);
+  field("shadows", objects.shadows);
+  field("pins", objects.pins);
+  field("tallies", objects.tallies);
+}
+
+void fields(Is<PinFacts::Gain> auto& gain, auto&& field) {
+  field("entries", gain.entries);
+  field("iterations", gain.iterations);
+}
+
+void fields(Is<PinFacts::Gains> auto& gains, auto&& field) {
+  field("newer", gains.newer);
+  field("older", gains.older);
+  field("earlier", gains.earlier);
+  field("even", gains.is_even);
+  field("most_before_release", gains.most_before_release);
+  field("cost_per_iteration", gains.cost_per_iteration);
+  field("bytes_of_all_pins", gains.bytes_of_all_pins);
+  field("loop_builds", gains.loop_builds);
+}
+
 void fields(Is<PinFacts> auto& facts, auto&& field) {
   field("dumps", facts.dumps);
   field("generations", facts.generations);
+  field("gains", facts.gains);
   field("first_iteration", facts.first_iteration);
   field("warmup_end", facts.warmup_end);
   field("seconds_per_iteration", facts.seconds_per_iteration);
@@ -119,6 +170,7 @@ void fields(Is<Pin> auto& pin, auto&& field) {
   field("loader_type", pin.loader_type);
   field("v1_suspects", pin.v1_suspects);
   field("limit", pin.limit);
+  field("pile", pin.pile);
   field("ruling", pin.ruling);
   field("facts", pin.facts);
 }
@@ -178,6 +230,7 @@ void fields(Is<DumpFindings> auto& dump, auto&& field) {
   field("cost_seconds", dump.cost_seconds);
   field("post_mortem", dump.post_mortem);
   field("families", dump.families);
+  field("objects", dump.objects);
 }
 
 void fields(Is<Life> auto& life, auto&& field) {

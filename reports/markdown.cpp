@@ -84,7 +84,7 @@ std::string block_of(const Finding& finding) {
   return text + fmt::format("  Fix: {} {} <details><summary>{}</summary>{}<br>{}</details>\n\n",
                             escaped(advice_of(pin)), cost_line(finding),
                             escaped(fmt::format("{}, {}", name_of(pin.cause), finding_of(pin))),
-                            escaped(finding.leak().family + ": it " + hold_line(pin) + ". " +
+                            escaped(subject_line(finding, false) + " " + hold_line(pin) + ". " +
                                     facts_line(pin)),
                             path);
 }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "reports/fact_wording.h"
+#include "reports/object_wording.h"
 #include "reports/reason_wording.h"
 #include "reports/remedies.h"
 #include "support/text.h"
@@ -87,6 +88,22 @@ struct RemarkWording {
     }
   }
 
+  std::string operator()(remark::ObjectsPileUp /*remark*/) const {
+    const Pin& pin = note.pins.front();
+    const std::string pace = pace_line(pin, pin.pile.value_or(Pile()), "gains");
+    if (note.kind == NoteKind::kKnownLeak)
+      return fmt::format("{} That is accepted: {}", pace, pin.known);
+    if (pin.ruling == Ruling::kExpires || pin.ruling == Ruling::kWithinLimit)
+      return fmt::format("{} It {}.", pace, limit_phrase(pin.limit));
+    if (note.kind == NoteKind::kSlowRelease) return pace + " But time frees them.";
+    if (note.kind == NoteKind::kBounded)
+      return pace + " It gains ever less, as a cache does that fills up.";
+    if (note.kind == NoteKind::kUnconfirmed)
+      return pace + " The run ended too early to tell a leak from a cache.";
+    return pace +
+           " That is within what this loop may keep; a lower budget under `assert` fails it.";
+  }
+
   std::string operator()(const remark::MayLeak& finding) const {
     return headline_of({finding.leak}, "may leak");
   }
@@ -127,13 +144,17 @@ struct RemarkWording {
       const std::string gain = each.is_in_bytes
                                    ? format_bytes(each.per_iteration)
                                    : fmt::format("{:.1f} instances", each.per_iteration);
-      text += fmt::format(" {} gains {} an iteration{}{}.", each.name, gain,
-                          each.holder.empty() ? "" : ", held by ", each.holder);
+      text += fmt::format(" {} gains {} an iteration.", each.name, gain);
     }
-    if (!growth.classes.empty() || growth.has_budget) return text;
-    return text + fmt::format(" Set assert.{}.per_iteration to {}fail past that budget.",
-                              resource.key,
-                              resource.key == kHeap.key ? "have the classes named, and to " : "");
+    if (resource.key == kResident.key) {
+      return text +
+             " Nothing in the heap or the metaspace explains that. Look for native memory "
+             "that is not freed, as with -XX:NativeMemoryTracking=summary.";
+    }
+    if (growth.is_watched) return text + " Add --dump-at 0 to have the holder named.";
+    if (growth.has_budget) return text;
+    return text +
+           fmt::format(" Set assert.{}.per_iteration to fail past that budget.", resource.key);
   }
 
   std::string operator()(const remark::CapTooSmall& metaspace) const {

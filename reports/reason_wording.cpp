@@ -9,7 +9,9 @@
 
 #include "analyzers/model/finding.h"
 #include "reports/fact_wording.h"
+#include "reports/object_wording.h"
 #include "reports/remedies.h"
+#include "reports/wording.h"
 #include "support/regex.h"
 #include "support/text.h"
 
@@ -46,8 +48,19 @@ std::string pace_of(const Finding& finding) {
                      std::round(10 / std::max(rate, 1e-3)) / 10);
 }
 
+std::string grounds_for_objects(const PinFacts& facts) {
+  const Limit& limit = facts.limit;
+  if (limit.entries && limit.size <= *limit.entries) {
+    return fmt::format("It {}, but the heap has room for only {} more.", limit_phrase(limit),
+                       with_separators(facts.room.value_or(0)));
+  }
+  if (facts.has_no_remover()) return "Nothing ever removes them.";
+  return fmt::format("It has only grown for {}.", format_duration(facts.last().oldest_seconds));
+}
+
 // Says what a conviction rests on, and for mere growth what it cannot rule out.
 std::string grounds_of(const ground::PinConvicted& pin) {
+  if (pin.facts.gains) return grounds_for_objects(pin.facts);
   if (pin.ruling == Ruling::kBreaksStrictMode)
     return "The strict mode allows no old loader to stay.";
   const PinFacts::AtDump& dump = pin.facts.dumps.at(pin.dump);
@@ -73,7 +86,7 @@ std::string grounds_of(const ground::PinConvicted& pin) {
   }
   return fmt::format("{}{}, and there is no bound up to {}.",
                      static_cast<char>(std::toupper(lasting.front())), lasting.substr(1),
-                     dump.loaders);
+                     dump.held);
 }
 
 std::string early_stop_words(const verdict::EarlyStop& stop) {
@@ -123,11 +136,15 @@ struct GroundWording {
           "lower value.",
           headline, limit_phrase(pin.limit));
     }
+    if (pin.ruling == Ruling::kMayLevelOff)
+      return headline +
+             " Its gains are uneven or slowing, as those of a table that fills up are. Give the "
+             "run more iterations.";
     if (pin.ruling == Ruling::kMayBePool && !pin.is_young)
       return headline +
              " The run ended before that could be told from a pool. Give it more iterations.";
     return fmt::format(
-        "{} The run ended before its loaders were {} old{}. Give it more time, or lower "
+        "{} The run ended before the oldest were {} old{}. Give it more time, or lower "
         "loop.confirm.",
         headline, format_duration(pin.confirm),
         pin.ruling == Ruling::kMayBeCache ? ", pauses aside" : "");
@@ -148,12 +165,28 @@ struct GroundWording {
         pile.loader_type);
   }
 
+  std::string operator()(const ground::HeapGrows& heap) const {
+    using enum ground::HeapGrows::Why;
+    const std::string start =
+        fmt::format("The heap gains {} an iteration, but ", format_bytes(heap.per_iteration));
+    if (heap.why == kNoHolder)
+      return start +
+             "the dumps show no holder that grows. `leakloop trend` on them names the classes.";
+    const char* remedy = heap.why == kDumpsForbidden
+                             ? ", and dump.when is never. Set it to leak."
+                             : ", and the run ended before they could. Give it more time.";
+    return start + "only dumps can tell a leak from a cache" +
+           (heap.why == kWatchedWithoutDumps ? ": see --dump-at." : remedy);
+  }
+
   std::string operator()(ground::WentWhileIdle /*ground*/) const {
     return "Loaders piled up until memory ran short, and went while the target stood idle. A leak "
            "on a thread that ends when idle does the same. Give the target more memory.";
   }
 
   std::string operator()(const ground::StillFilling& pin) const {
+    if (!pin.suspect.empty())
+      return pin.suspect + " had just begun to grow when the run ended. Give it more time.";
     return fmt::format(
         "A pin holds {} of {}, and may gain more. That is a rare "
         "leak or a cache that is filling up: give the run more iterations.",
@@ -181,8 +214,9 @@ struct GroundWording {
   std::string operator()(const ground::Idle& run) const {
     return fmt::format(
         "The loop did next to nothing in the target: {} after the warm-up made {} of loaders, and "
-        "classes did not keep coming or going to the end. Check that this is the right JVM and "
-        "that the redeploy works, or set assert.allow_idle.",
+        "to the end it neither loaded classes nor allocated more than it does when idle. Check "
+        "that "
+        "this is the right JVM, and that the command reaches it.",
         count_of(run.iterations, "iteration"), count_of(run.generations, "generation"));
   }
 
@@ -206,10 +240,25 @@ struct GroundWording {
         let_through +=
             fmt::format("assert.loaders.{} let {} through. ", key, count_of(loaders, "old loader"));
     }
-    return fmt::format("{}No {}loaders leaked. {}{}", let_through,
+    std::string buts = run.has_soft_growth ? " But softly held loaders pile up." : "";
+    for (const Resource& resource : run.growing)
+      buts += fmt::format(" But t{} rises.", subject_of(resource).substr(1));
+    const bool is_of_objects = run.objects && run.loader_type.empty();
+    return fmt::format("{}No {}{} leaked. {}{}{}", let_through,
                        run.has_accepted_leaks || !let_through.empty() ? "other " : "",
-                       coverage_words(run),
-                       run.has_soft_growth ? " But softly held loaders pile up." : "");
+                       is_of_objects ? "objects" : "loaders", coverage_words(run),
+                       words_on_objects(run), buts);
+  }
+
+  static std::string words_on_objects(const ground::Acquitted& run) {
+    if (!run.objects) return "";
+    const auto [one_in, bytes] = *run.objects;
+    if (bytes > 0)
+      return fmt::format(" No holder of other objects gains over {} an iteration without a limit.",
+                         format_bytes(bytes));
+    if (one_in < 2) return " A leak of objects that spares most iterations could have been missed.";
+    return fmt::format(" A leak of less than one object in {} iterations could have been missed.",
+                       one_in);
   }
 
   static std::string coverage_words(const ground::Acquitted& run) {
@@ -249,6 +298,8 @@ std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb) {
   const std::vector<Finding> findings = findings_of(leaks);
   if (findings.empty()) return "";
   const Finding& worst = findings.front();
+  if (const std::optional<Pile>& pile = worst.pin().pile)
+    return pace_line(worst.pin(), *pile, verb);
   const int loaders = worst.pin().loaders;
   const double each = static_cast<double>(worst.heap_bytes + worst.metaspace_bytes.value_or(0)) /
                       std::max(1, loaders);
@@ -259,6 +310,7 @@ std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb) {
 }
 
 std::string subject_of(const Resource& resource) {
+  if (resource.key == kResident.key) return "The process's own memory";
   if (resource.in_bytes) return fmt::format("The {}", resource.key);
   return fmt::format("The number of {}{}", resource.key == kDescriptors.key ? "open " : "",
                      resource.key);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "reports/object_wording.h"
 #include "support/text.h"
 
 namespace leakloop::reports {
@@ -168,19 +169,25 @@ RemedyWords words_for(Remedy remedy, Cause cause) {
       return {"The JDK keeps {culprit}, in {suspect}.",
               "Find the call that handed it to the JDK, and undo that on shutdown, as by closing "
               "or unregistering what the call returned."};
+    case kCutChain:
+    case kBoundQueue:
+    case kDeleteFilesAtOnce:
+      break;
   }
   return {};
 }
 
-std::string thread_words(const std::optional<std::string>& name) {
+// For plain objects, the thread is named in the middle of a sentence.
+std::string thread_words(const Pin& pin, const std::optional<std::string>& name) {
+  if (pin.pile) return fmt::format("the thread \"{}\"", name.value_or(""));
   if (!name) return "A thread or a class loader";
   return name->empty() ? "A thread" : fmt::format("Thread \"{}\"", *name);
 }
 
 std::string filled_in(std::string_view text, const Pin& pin, const Explanation& explanation) {
   return fmt::format(fmt::runtime(text), fmt::arg("suspect", pin.suspect),
-                     fmt::arg("culprit", pin.culprit),
-                     fmt::arg("thread", thread_words(explanation.thread)),
+                     fmt::arg("culprit", pin.pile && pin.culprit.empty() ? "bytes" : pin.culprit),
+                     fmt::arg("thread", thread_words(pin, explanation.thread)),
                      fmt::arg("holder", explanation.key_holder));
 }
 
@@ -190,6 +197,8 @@ std::string headline_of(const Pin& pin) {
   if (!pin.explanation)
     return pin.headline.empty() ? pin.suspect + " keeps old class loaders." : pin.headline;
   const Explanation& explanation = *pin.explanation;
+  if (pin.pile)
+    return filled_in(headline_pattern(pin, *pin.pile, explanation.remedy), pin, explanation);
   std::string headline(words_for(explanation.remedy, pin.cause).headline);
   const bool has_holder = !explanation.key_holder.empty();
   if (constexpr std::string_view kPhrase = " in {holder}";
@@ -213,8 +222,10 @@ std::string title_of(const Pin& pin) {
 
 std::string advice_of(const Pin& pin) {
   if (!pin.explanation) return pin.advice;
-  const std::string advice =
-      filled_in(words_for(pin.explanation->remedy, pin.cause).advice, pin, *pin.explanation);
+  const Remedy remedy = pin.explanation->remedy;
+  const std::string advice = filled_in(
+      pin.pile ? advice_pattern(pin, *pin.pile, remedy) : words_for(remedy, pin.cause).advice, pin,
+      *pin.explanation);
   const bool has_remover =
       pin.limit.kind == Limit::Kind::kEmptiedElsewhere && !pin.limit.method.empty();
   return has_remover ? fmt::format("{} {} removes from it.", advice, pin.limit.method) : advice;

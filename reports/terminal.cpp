@@ -100,8 +100,7 @@ class Screen {
     const Pin& pin = finding.pin();
     explanation(pin, label);
     line("  " + cost_line(finding));
-    line(fmt::format("  {}{}: it {}; {}, {}", abridged(finding.leak().family),
-                     names_target ? " in " + finding.leak().target : "", hold_line(pin),
+    line(fmt::format("  {} {}; {}, {}", subject_line(finding, names_target), hold_line(pin),
                      name_of(pin.cause), finding_of(pin)),
          kFaint);
     if (!with_path) return;
@@ -117,6 +116,12 @@ class Screen {
     line(text_of(note));
     const std::vector<const Pin*> pins = speakers_among(note.pins);
     for (const Pin* each : std::span(pins).first(std::min(pins.size(), most_paths))) {
+      if (each->pile) {
+        // A holder with a limit needs no fix, and so no path.
+        if (each->state != PinState::kGrowing || !each->known.empty()) continue;
+        site(*each);
+        line("  Fix: " + advice_of(*each));
+      }
       line(fmt::format("  Through {}:", each->suspect));
       path(*each);
       if (note.kind == NoteKind::kBounded && !each->sites.empty()) site(*each);
@@ -277,6 +282,7 @@ std::string terminal(const Comparison& comparison, Colour colour) {
 std::string terminal(const TrendResult& trend, Colour colour) {
   Screen screen(colour);
   screen.verdict(word_for(trend), tone_of(trend), headline(trend));
+  screen.findings(trend.leaks, {}, false, "--html FILE and --json");
   for (const Table& table : trend.tables) {
     if (table.rows.empty()) continue;
     screen.line();

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "reports/object_wording.h"
 #include "support/text.h"
 
 namespace leakloop::reports {
@@ -78,7 +79,9 @@ std::string cost_line(const Leak& leak) {
 }
 
 std::string hold_line(const Pin& pin) {
-  std::string line = "holds " + count_of(pin.loaders, "loader");
+  std::string line =
+      "holds " + (pin.pile ? amount_in(*pin.pile, static_cast<double>(pin.pile->count))
+                           : count_of(pin.loaders, "loader"));
   if (pin.generations.size() == 1)
     line += fmt::format(" from iteration {}", pin.generations.front());
   if (pin.generations.size() > 1) {
@@ -106,6 +109,8 @@ std::string site_line(const Site& site) {
 }
 
 std::string cost_line(const Finding& finding) {
+  if (const std::optional<Pile>& pile = finding.pin().pile)
+    return cost_line(*pile, finding.heap_bytes);
   const std::string metaspace =
       finding.metaspace_bytes
           ? fmt::format(", about {} of metaspace",
@@ -117,6 +122,13 @@ std::string cost_line(const Finding& finding) {
                          : "Fixing it frees",
                      count_of(finding.loaders, "loader"), metaspace,
                      format_bytes(static_cast<double>(finding.heap_bytes)));
+}
+
+std::string subject_line(const Finding& finding, bool names_target) {
+  const std::string& family = finding.leak().family;
+  const std::string target = names_target ? finding.leak().target : "";
+  if (finding.is_of_objects()) return target.empty() ? "It" : fmt::format("In {}, it", target);
+  return fmt::format("{}{}{}: it", abridged(family), target.empty() ? "" : " in ", target);
 }
 
 std::string abridged(std::string_view name) {
@@ -199,14 +211,16 @@ std::string headline(const TrendResult& trend) {
   const std::string samples = count_of(lead.samples, "sample");
   if (trend.outcome == TrendResult::Outcome::kTooFewSamples)
     return fmt::format("Only {}: a trend needs three or more.", samples);
-  const std::string held =
-      lead.holder.empty() ? "" : fmt::format(" The most growth is held by {}.", lead.holder);
-  if (lead.name.empty())
-    return fmt::format("No count grows beyond chance over {}.{}", samples, held);
+  if (const std::vector<Finding> findings = findings_of(trend.leaks); !findings.empty()) {
+    const Pin& pin = findings.front().pin();
+    if (pin.pile) return pace_line(pin, *pin.pile, "gains", "dump");
+    return fmt::format("Old loaders pile up over {}, through {}.", samples, title_of(pin));
+  }
+  if (lead.name.empty()) return fmt::format("No count grows beyond chance over {}.", samples);
   const std::string gain = lead.unit == kBytes ? format_bytes(lead.gain)
                                                : fmt::format("{:.1f}{}", lead.gain,
                                                              lead.unit == kKibibytes ? " KiB" : "");
-  return fmt::format("{} gains {} a sample over {}.{}", lead.name, gain, samples, held);
+  return fmt::format("{} gains {} a sample over {}.", lead.name, gain, samples);
 }
 
 Verdict tone_of(const TrendResult& trend) {

@@ -33,6 +33,9 @@ std::string place_of(const Site& site);
 // "Fixing it frees 38 loaders, about 1.2 MiB of metaspace and 2.0 MiB of heap."
 std::string cost_line(const Finding& finding);
 
+// What `hold_line` goes on from: "shop in tomcat: it"
+std::string subject_line(const Finding& finding, bool names_target);
+
 // Cuts the middle out of a name that would take more than a line, as Gradle's for its loaders do.
 std::string abridged(std::string_view name);
 

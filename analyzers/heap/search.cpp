@@ -35,6 +35,12 @@ void Search::explore(std::span<const Edge> starts) {
   run();
 }
 
+void Search::explore_around(std::span<const NodeId> avoided, std::span<const Edge> starts) {
+  for (const NodeId node : avoided) territory_.reached.set(node);
+  explore(starts);
+  for (const NodeId node : avoided) territory_.reached.reset(node);
+}
+
 void Search::open(std::span<const LoaderId> loaders) {
   for (const LoaderId loader : loaders) {
     gated_[index_of(loader)] = 0;

@@ -37,6 +37,9 @@ class Search {
 
   void explore(std::span<const Edge> starts);
 
+  // The same, but it leaves these nodes, which it must not have reached yet, for a later call.
+  void explore_around(std::span<const NodeId> avoided, std::span<const Edge> starts);
+
   // From now on, and for the references already passed, referents of this strength count too.
   void follow(Strength strength);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/regex.h"
+
 namespace leakloop::limits {
 namespace {
 
@@ -48,7 +50,58 @@ bool has_conditional_addition(const Reading* reading) {
   });
 }
 
+// A class of the JDK may have an `equals` that cannot be read, so only Object is known to lack one.
+bool is_equal_only_to_itself(const Values& values, std::string_view class_name) {
+  constexpr int kMostAncestors = 20;
+  const heap::ClassTable& classes = values.code().graph().classes();
+  heap::ClassId id = values.code().find(class_name, values.home());
+  for (int left = kMostAncestors; left > 0 && id != heap::kNoClass; --left) {
+    if (classes[id].name == "java.lang.Object") return true;
+    const classes::ClassFile* file = values.code().file_of(id);
+    if (file == nullptr || std::ranges::count(file->methods, "equals", &classes::Method::name) > 0)
+      return false;
+    id = classes[id].superclass;
+  }
+  return false;
+}
+
+// A counter is a field to which the same code adds. Whatever else is done to it, such as taking a
+// remainder, may make it repeat.
+bool is_unique(const Reading& reading, const Term* term, int depth = 0) {
+  static const RE2 kSources("randomUUID|incrementAndGet|getAndIncrement|nanoTime");
+  static const RE2 kKeepers(R"(valueOf|toString|append|concat|makeConcat\w*|\+)");
+  constexpr int kMostDepth = 8;
+  term = classes::plain(term);
+  if (term->kind == Term::Kind::kField) {
+    const auto counts = [&](const Event& store) {
+      const Term* value = classes::plain(store.value);
+      return value->kind == Term::Kind::kArithmetic && value->member.name == "+" &&
+             std::ranges::count(value->operands, term) > 0;
+    };
+    return reading.writes(*term) && std::ranges::all_of(reading.walk().events, [&](auto& event) {
+             return event.kind != Event::Kind::kStore || event.term->member != term->member ||
+                    counts(event);
+           });
+  }
+  if (term->kind == Term::Kind::kCall && full_match(term->member.name, kSources)) return true;
+  return depth < kMostDepth && full_match(term->member.name, kKeepers) &&
+         std::ranges::any_of(
+             term->operands, [&](const Term* part) { return is_unique(reading, part, depth + 1); });
+}
+
 }  // namespace
+
+bool adds_only_new_keys(const Values& values, const Survey& survey) {
+  return std::ranges::all_of(survey.readings(), [&](const Reading* reading) {
+    return std::ranges::all_of(reading->uses(), [&](const Use& use) {
+      if (!use.adds()) return true;
+      if (use.kind != Use::Kind::kAdd || use.event->term->operands.size() < 2) return false;
+      const Term* key = classes::plain(use.event->term->operands[1]);
+      return key->kind == Term::Kind::kNew ? is_equal_only_to_itself(values, key->member.owner)
+                                           : is_unique(*reading, key);
+    });
+  });
+}
 
 bool adds_on_condition(Survey& survey) {
   constexpr int kMostLevelsOfCallers = 3;

@@ -10,4 +10,8 @@ namespace leakloop::limits {
 // that can be seen. The survey is widened to those callers.
 bool adds_on_condition(Survey& survey);
 
+// Whether each addition to a map or a set has a key that cannot have occurred before: a counter, a
+// UUID, or a new object of a class without `equals`.
+bool adds_only_new_keys(const Values& values, const Survey& survey);
+
 }  // namespace leakloop::limits

@@ -144,8 +144,11 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
   if (std::optional<std::string> method = likeliest_remover(holder, survey))
     return {.kind = Limit::Kind::kEmptiedElsewhere, .method = std::move(*method)};
   if (!is_never_emptied(values, holder, survey)) return {};
-  const bool is_keyed =
-      (has_keys(graph_, holder) && !holder.is_keyed_by_held) || adds_on_condition(survey);
+  const auto has_new_keys = [&] {
+    return question.is_of_plain_objects ? adds_only_new_keys(values, survey)
+                                        : holder.is_keyed_by_held;
+  };
+  const bool is_keyed = adds_on_condition(survey) || (has_keys(graph_, holder) && !has_new_keys());
   return {.kind = is_keyed ? Limit::Kind::kKeyed : Limit::Kind::kNeverEmptied};
 }
 

@@ -82,6 +82,24 @@ std::optional<Limit> read_known(const Graph& graph, NodeId node, const KnownHold
   return limit.is_stated() ? std::optional(limit) : std::nullopt;
 }
 
+// Each of Tomcat's sessions has its own time, after which a thread of the server drops it.
+std::optional<Limit> limit_of_sessions(const Graph& graph, const Holder& holder) {
+  double longest = 0;
+  for (const Holder::Entry& entry : holder.entries) {
+    double seconds = 0;
+    if (is_kind_of(graph, entry.value, ".session.StandardSession"))
+      seconds =
+          static_cast<double>(count_in(graph, entry.value, "maxInactiveInterval").value_or(0));
+    if (seconds <= 0) return std::nullopt;
+    longest = std::max(longest, seconds);
+  }
+  const bool is_the_servers = !holder.approach.empty() &&
+                              holder.approach.back().field == "sessions" &&
+                              is_kind_of(graph, holder.owner(), ".session.ManagerBase");
+  if (!is_the_servers || longest == 0) return std::nullopt;
+  return Limit{.kind = Limit::Kind::kTime, .seconds = longest};
+}
+
 // A pool's thread runs a worker, which is an inner class of the pool.
 NodeId pool_of(const Graph& graph, NodeId thread) {
   NodeId task = follow_fields(graph, thread, "target");
@@ -108,7 +126,7 @@ std::optional<Limit> limit_in_fields(const Graph& graph, const Holder& holder) {
       if (auto limit = read_known(graph, node, known)) return limit;
     }
   }
-  return std::nullopt;
+  return limit_of_sessions(graph, holder);
 }
 
 std::optional<Limit> limit_of_thread_local(const Graph& graph, Collections& collections,

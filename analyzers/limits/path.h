@@ -32,6 +32,9 @@ struct Question {
   std::vector<Path> paths;
   size_t most_of_a_family = 0;     // How many things of one family it holds, in the sample or not.
   bool wants_only_stated = false;  // Only a size or a time is of interest.
+  // The things are plain objects, and each path ends as it leaves the holder. Unlike a loader, such
+  // an object need not be new in each iteration: it may be one of a fixed set of keys.
+  bool is_of_plain_objects = false;
 };
 
 }  // namespace leakloop::limits

@@ -150,6 +150,19 @@ std::vector<Family> examine_again(const Graph& graph, Roots& roots, const Famili
                 .code = code});
 }
 
+std::vector<LoaderId> old_loaders_of(const Graph& graph, const Lives& lives) {
+  const Families families(graph, /*pool_strays=*/true);
+  const std::vector<const Life*> matches = match_lives(graph, lives);
+  std::vector<LoaderId> old;
+  for (const LoaderFamily& family : families.all())
+    std::ranges::copy(old_members(family, families, lives, matches), std::back_inserter(old));
+  return old;
+}
+
+std::vector<LoaderId> old_loaders_of(const Graph& graph) {
+  return marked_loaders(graph, Families(graph, /*pool_strays=*/false));
+}
+
 std::vector<Family> examine(const Graph& graph, const Lives& lives,
                             std::span<const std::string> ignored, const classes::CodePlaces& code) {
   Roots roots(graph);

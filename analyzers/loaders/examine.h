@@ -25,6 +25,10 @@ std::vector<Family> examine(const heap::Graph& graph, const Lives& lives,
                             std::span<const std::string> ignored,
                             const classes::CodePlaces& code = {});
 
+// The old loaders, ignored or not: by their lives, or else as far as marks and duplicates tell.
+std::vector<heap::LoaderId> old_loaders_of(const heap::Graph& graph, const Lives& lives);
+std::vector<heap::LoaderId> old_loaders_of(const heap::Graph& graph);
+
 struct Examined {
   Analysis analysis;
   std::vector<Family> families;

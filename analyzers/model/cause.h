@@ -60,6 +60,10 @@ enum class Remedy : uint8_t {
   kSeparateElResolvers,
   kClearIntrospectionResults,
   kRemoveGroovyClasses,
+  // These three are only for plain objects.
+  kCutChain,
+  kBoundQueue,
+  kDeleteFilesAtOnce,
 };
 
 }  // namespace leakloop

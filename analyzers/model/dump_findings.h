@@ -66,7 +66,7 @@ struct Explanation {
   std::string why_unread;
 };
 
-// One way in which loaders are held.
+// One way in which loaders or plain objects are held.
 struct Pin {
   Cause cause = Cause::kInstanceField;
   std::string suspect;  // The field that holds on.
@@ -91,6 +91,7 @@ struct Pin {
   std::string loader_type;
   std::vector<std::string> v1_suspects;  // Whatever a `v1` fingerprint may have blamed for it.
   Limit limit;
+  std::optional<Pile> pile;  // Only a pin of plain objects has one, and it has no loaders.
   // Only a run has these two, and only in its result.
   std::optional<PinFacts> facts;
   std::optional<Ruling> ruling;
@@ -152,6 +153,14 @@ struct Family {
   int64_t freed_bytes = 0;
 };
 
+// The plain objects of one dump. What old loaders hold is left out.
+struct ObjectFindings {
+  std::vector<Tally> tallies;  // Sorted by route.
+  std::vector<Pin> pins;       // Of the routes that have gained since the dump before.
+  int64_t live_bytes = 0;      // That are strongly held.
+  int64_t shadows = 0;         // The entries of all holders that hold weakly or softly.
+};
+
 // What one dump of a run showed.
 struct DumpFindings {
   std::string target;
@@ -162,6 +171,7 @@ struct DumpFindings {
   double cost_seconds = 0;    // Of taking and examining it.
   bool post_mortem = false;   // The JVM had run out of memory.
   std::vector<Family> families;
+  std::optional<ObjectFindings> objects;  // Earlier releases did not look at them.
 };
 
 }  // namespace leakloop

@@ -13,7 +13,8 @@ constexpr int kSeveralLoaders = 3;
 
 auto claim_to_speak(const Finding::Member& member) {
   const Pin& pin = *member.pin;
-  return std::tuple(pin.fingerprint == finding_of(pin), !pin.carried, pin.loaders);
+  return std::tuple(pin.fingerprint == finding_of(pin), !pin.carried, pin.loaders,
+                    pin.pile ? pin.pile->cost.bytes() : 0);
 }
 
 int most_held(const Finding& finding) {
@@ -26,7 +27,11 @@ int most_held(const Finding& finding) {
 void add_up_cost(Finding& finding) {
   std::map<const Leak*, int> held;
   for (const auto& [leak, pin] : finding.members) {
-    if (!pin->carried || finding.pin().carried) held[leak] = std::max(held[leak], pin->loaders);
+    if (pin->pile) {
+      finding.heap_bytes += pin->pile->cost.heap_bytes;
+    } else if (!pin->carried || finding.pin().carried) {
+      held[leak] = std::max(held[leak], pin->loaders);
+    }
   }
   for (const auto& [leak, loaders] : held) {
     const double share =
@@ -58,9 +63,11 @@ double classes_freed(const Finding& finding) {
 
 // A single dump has no sizes of metaspace, for which the number of classes then stands.
 auto weight_of(const Finding& finding) {
-  return std::tuple(finding.pin().state || most_held(finding) > 1,
-                    finding.metaspace_bytes.value_or(0), classes_freed(finding), finding.heap_bytes,
-                    finding.pin().loaders);
+  return std::tuple(
+      finding.pin().state || most_held(finding) > 1, finding.metaspace_bytes.value_or(0),
+      classes_freed(finding),
+      finding.heap_bytes + (finding.pin().pile ? finding.pin().pile->cost.direct_bytes : 0),
+      finding.pin().loaders);
 }
 
 // A run leaves out what does not grow. A single dump can only tell what is far smaller than the

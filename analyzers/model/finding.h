@@ -28,6 +28,7 @@ struct Finding {
 
   const Pin& pin() const { return *members.front().pin; }
   const Leak& leak() const { return *members.front().leak; }
+  bool is_of_objects() const { return leak().is_of_objects(); }
 };
 
 // Names a pin's finding. Each pin of release 0.1.0 is a finding of its own.
@@ -35,7 +36,8 @@ inline const std::string& finding_of(const Pin& pin) {
   return pin.finding.empty() ? pin.fingerprint : pin.finding;
 }
 
-// Sorted by what the fix frees, metaspace first. The minor ones come last.
+// Sorted by what the fix frees, metaspace first, and so those of loaders first. The minor ones come
+// last.
 std::vector<Finding> findings_of(std::span<const Leak> leaks);
 
 }  // namespace leakloop

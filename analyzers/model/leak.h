@@ -9,7 +9,8 @@
 
 namespace leakloop {
 
-// The old loaders of one family, and the pins that are blamed for them.
+// The old loaders of one family, and the pins that are blamed for them. A leak of plain objects has
+// only its target, its rate, its bytes and its pins, and their culprit as its type and its family.
 struct Leak {
   std::string target;
   std::string type;
@@ -25,6 +26,8 @@ struct Leak {
   std::optional<int64_t> metaspace_bytes;
   std::vector<Pin> pins;
   std::vector<DuplicateClass> duplicates;
+
+  bool is_of_objects() const { return !pins.empty() && pins.front().pile; }
 };
 
 }  // namespace leakloop

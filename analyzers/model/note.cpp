@@ -22,6 +22,7 @@ constexpr std::array kNamedKinds{
     NamedKind{kHeapGrowth, "heap-growth"},
     NamedKind{kThreadGrowth, "thread-growth"},
     NamedKind{kDescriptorGrowth, "descriptor-growth"},
+    NamedKind{kMemoryGrowth, "memory-growth"},
     NamedKind{kCapTooSmall, "cap-too-small"},
     NamedKind{kNothingUnloaded, "nothing-unloaded"},
     NamedKind{kKnownLeak, "known-leak"},

@@ -21,6 +21,7 @@ enum class NoteKind : uint8_t {
   kHeapGrowth,
   kThreadGrowth,
   kDescriptorGrowth,
+  kMemoryGrowth,
   kCapTooSmall,
   kNothingUnloaded,
   kKnownLeak,

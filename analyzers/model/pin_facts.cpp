@@ -10,8 +10,8 @@ namespace {
 
 constexpr auto kRulingNames = std::to_array<std::string_view>(
     {"expires", "piles-up", "freed-by-waiting", "breaks-strict-mode", "may-expire", "within-limit",
-     "tolerated", "may-gain-again", "levelled-off", "may-be-pool", "may-be-cache", "too-young",
-     "limit-unread", "grows"});
+     "tolerated", "within-budget", "may-gain-again", "levelled-off", "may-be-pool", "may-level-off",
+     "may-be-cache", "too-young", "limit-unread", "grows"});
 static_assert(kRulingNames.size() == static_cast<size_t>(Ruling::kGrows) + 1);
 
 constexpr auto kLimitKindNames = std::to_array<std::string_view>(
@@ -31,7 +31,7 @@ bool PinFacts::has_no_remover() const {
 
 int PinFacts::most_held() const {
   int most = 0;
-  for (const AtDump& dump : dumps) most = std::max(most, dump.loaders);
+  for (const AtDump& dump : dumps) most = std::max(most, dump.held);
   return most;
 }
 

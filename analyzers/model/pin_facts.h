@@ -9,6 +9,7 @@
 
 #include "analyzers/model/caps.h"
 #include "analyzers/model/limit.h"
+#include "analyzers/model/pile.h"
 
 namespace leakloop {
 
@@ -17,7 +18,7 @@ struct PinFacts {
   // What the pin held in one dump.
   struct AtDump {
     int iteration = 0;
-    int loaders = 0;
+    int held = 0;  // Loaders; or for plain objects, entries.
     int from_before =
         0;  // Those of them that were there before the run. The next three leave them out.
     int closed = 0;
@@ -29,7 +30,7 @@ struct PinFacts {
     int outdated = 0;     // Its loaders that cannot still be at work, and are this run's concern.
     int old_of_type = 0;  // The loaders of this type that any pin held.
 
-    int of_this_run() const { return loaders - from_before; }
+    int of_this_run() const { return held - from_before; }
   };
 
   // The iterations that made its loaders in the last dump, from the end of the warm-up on.
@@ -45,16 +46,39 @@ struct PinFacts {
     double looped_seconds = 0;  // The same, without the run's pauses.
   };
 
-  std::vector<AtDump> dumps;  // Never empty.
-  Generations generations;
-  int first_iteration = 0;  // Of the series that is judged.
+  // What a pin of plain objects gained between two dumps.
+  struct Gain {
+    int64_t entries = 0;
+    int iterations = 0;
+
+    double rate() const { return iterations == 0 ? 0 : static_cast<double>(entries) / iterations; }
+  };
+
+  // Plain objects have counts where loaders have generations.
+  struct Gains {
+    Gain newer;            // In about the newer half of the run.
+    Gain older;            // In about the half of what came before that. None with only two dumps.
+    Gain earlier;          // In all that came before the newer half.
+    bool is_even = false;  // Each dump found what one rate would give.
+    int most_before_release = 0;
+    Cost<double> cost_per_iteration;
+    double bytes_of_all_pins = 0;  // For each iteration, of those that have no limit.
+    bool loop_builds = false;      // It makes loaders or reaches a daemon.
+
+    int64_t total() const { return earlier.entries + newer.entries; }
+  };
+
+  std::vector<AtDump> dumps;   // Never empty.
+  Generations generations;     // For plain objects, the iterations in which it can have gained any.
+  std::optional<Gains> gains;  // Only for plain objects.
+  int first_iteration = 0;     // Of the series that is judged.
   int warmup_end = 0;
   double seconds_per_iteration = 0;
   std::optional<double> freed_after;  // The age at which its loaders went while the run waited.
   std::optional<double> oldest_went_after;  // The same for only the oldest, since the last dump.
 
   Limit limit;
-  std::optional<int64_t> room;       // For so many more of its loaders, if the JVM has a cap.
+  std::optional<int64_t> room;       // For so many more of what it holds, if the JVM has a cap.
   std::optional<Shortage> shortage;  // That cut the run short.
   bool ran_out_of_memory = false;
 
@@ -78,9 +102,11 @@ enum class Ruling : uint8_t {
   kMayExpire,
   kWithinLimit,
   kTolerated,
+  kWithinBudget,
   kMayGainAgain,
   kLevelledOff,
   kMayBePool,
+  kMayLevelOff,
   kMayBeCache,
   kTooYoung,
   kLimitUnread,

@@ -25,7 +25,6 @@ struct GrowingClass {
   std::string name;
   double per_iteration = 0;
   bool is_in_bytes = false;  // Otherwise the gain is in instances.
-  std::string holder;        // A folded path; empty without a dump.
 };
 
 namespace remark {
@@ -34,6 +33,9 @@ namespace remark {
 struct PinHolds {
   std::string family;
 };
+
+// Of the note's first pin, which is one of plain objects.
+struct ObjectsPileUp {};
 
 struct MayLeak {
   Leak leak;
@@ -77,6 +79,7 @@ struct ResourceGrows {
   double per_iteration = 0;
   bool has_budget = false;
   std::vector<GrowingClass> classes;
+  bool is_watched = false;  // A watch has no scenario to put a budget in.
 };
 
 struct CapTooSmall {
@@ -109,9 +112,10 @@ struct DamagedDump {
 
 }  // namespace remark
 
-using Remark = std::variant<remark::PinHolds, remark::MayLeak, remark::Ignored, remark::SoftlyHeld,
-                            remark::ClassesMultiply, remark::ResourceGrows, remark::CapTooSmall,
-                            remark::NothingUnloaded, remark::KnownEntry, remark::WipedDump,
-                            remark::SingleDump, remark::SeveralDumps, remark::DamagedDump>;
+using Remark =
+    std::variant<remark::PinHolds, remark::ObjectsPileUp, remark::MayLeak, remark::Ignored,
+                 remark::SoftlyHeld, remark::ClassesMultiply, remark::ResourceGrows,
+                 remark::CapTooSmall, remark::NothingUnloaded, remark::KnownEntry,
+                 remark::WipedDump, remark::SingleDump, remark::SeveralDumps, remark::DamagedDump>;
 
 }  // namespace leakloop

@@ -20,6 +20,9 @@ inline constexpr Resource kHeap{"heap", &Sample::heap_used, true};
 inline constexpr Resource kThreads{"threads", &Sample::threads, false};
 inline constexpr Resource kDescriptors{"descriptors", &Sample::descriptors, false};
 
+// The process's own memory has no budget, since compilers and allocators move it by megabytes.
+inline constexpr Resource kResident{"memory", &Sample::resident, true};
+
 inline constexpr std::array kResources{kMetaspace, kHeap, kThreads, kDescriptors};
 
 }  // namespace leakloop

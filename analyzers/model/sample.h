@@ -40,7 +40,15 @@ struct Sample {
   int64_t threads = 0;       // Without the idle ones that their pool will end.
   int64_t descriptors = 0;   // Open files, sockets and pipes.
   int64_t loaders_made = 0;  // Since the sample before, whether or not they are still there.
-  int collections = 0;       // That leakloop asked for.
+  // The bytes by which classes passed their earlier peaks in the histogram, since the sample
+  // before.
+  int64_t heap_gained = 0;
+  // The bytes of new objects since the sample before, and what the JVM would have made if it had
+  // been left alone for as long. Both are zero where classes already show that it was at work.
+  int64_t allocated = 0;
+  int64_t allocated_when_idle = 0;
+  int64_t resident = 0;  // The process's own memory, in RAM or swapped out.
+  int collections = 0;   // That leakloop asked for.
 };
 
 // A number that each sample holds. The journal and the CSV file have one entry for each row here.
@@ -59,6 +67,10 @@ inline constexpr std::array kSampleMeasures{
     SampleMeasure{"threads", &Sample::threads},
     SampleMeasure{"descriptors", &Sample::descriptors},
     SampleMeasure{"loaders_made", &Sample::loaders_made},
+    SampleMeasure{"heap_gained", &Sample::heap_gained},
+    SampleMeasure{"allocated", &Sample::allocated},
+    SampleMeasure{"allocated_when_idle", &Sample::allocated_when_idle},
+    SampleMeasure{"resident", &Sample::resident},
 };
 
 inline int loaders_of(const LoaderCounts& counts, const std::string& type) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/model/leak.h"
 #include "analyzers/model/table.h"
 
 namespace leakloop {
@@ -26,11 +27,11 @@ struct TrendResult {
     std::string name;  // Of what grows most; empty if nothing does.
     double gain = 0;   // For each sample.
     Unit unit = Unit::kCount;
-    std::string holder;  // Of the most growth; empty if none is known.
   };
 
   Lead lead;
   Outcome outcome = Outcome::kTooFewSamples;
+  std::vector<Leak> leaks;    // Only of dumps.
   std::vector<Table> tables;  // The first is "growing".
   std::vector<Curve> curves;  // Of the first few that grow.
 };

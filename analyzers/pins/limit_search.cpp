@@ -62,6 +62,8 @@ class Unfolding {
   size_t links_ = 0;
 };
 
+}  // namespace
+
 limits::Question question_about(const Graph& graph, const Search& search,
                                 const Leftovers& leftovers,
                                 std::span<const Diagnosis* const> diagnoses) {
@@ -93,8 +95,6 @@ limits::Question question_about(const Graph& graph, const Search& search,
     return {};
   return question;
 }
-
-}  // namespace
 
 LimitQuestions limit_questions(const Graph& graph, const Search& search, const Leftovers& leftovers,
                                std::span<const Attribution> attributions) {

@@ -12,6 +12,11 @@
 
 namespace leakloop::pins {
 
+// The diagnoses are of one holder.
+limits::Question question_about(const heap::Graph& graph, const heap::Search& search,
+                                const Leftovers& leftovers,
+                                std::span<const Diagnosis* const> diagnoses);
+
 // By route, since all the pins of a route have one holder.
 using LimitQuestions = std::map<std::string, limits::Question>;
 

@@ -107,4 +107,12 @@ FoundSites find_sites(const Graph& graph, classes::LoadedClasses& code,
   return found;
 }
 
+void give(const FoundSites& found, Pin& pin) {
+  pin.sites = found.sites;
+  if (!pin.explanation) return;
+  pin.explanation->sought_sites = true;
+  pin.explanation->unread_class = found.unread_class;
+  pin.explanation->why_unread = found.why_unread;
+}
+
 }  // namespace leakloop::pins

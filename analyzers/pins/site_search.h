@@ -32,4 +32,6 @@ struct FoundSites {
 FoundSites find_sites(const heap::Graph& graph, classes::LoadedClasses& code,
                       const SiteQuestion& question);
 
+void give(const FoundSites& found, Pin& pin);
+
 }  // namespace leakloop::pins

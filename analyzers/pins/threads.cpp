@@ -18,23 +18,6 @@ using Owner = ThreadProfile::Owner;
 // A host may have two pools of its own whose threads have the same kind of name.
 constexpr size_t kLeastPoolsOfAKind = 3;
 
-// Libraries wrap the worker in a Runnable of their own, but it is then a local of the thread.
-NodeId pool_of(const Graph& graph, const Roots& roots, NodeId thread) {
-  if (graph.type_of(thread).name == "java.util.TimerThread") return thread;
-  if (graph.classes().extends(graph.class_of(thread), "java.util.concurrent.ForkJoinWorkerThread"))
-    return follow_fields(graph, thread, "pool");
-  const auto is_worker = [&](NodeId node) {
-    return node != kNull &&
-           graph.type_of(node).name == "java.util.concurrent.ThreadPoolExecutor$Worker";
-  };
-  NodeId worker = task_of(graph, thread);
-  if (const Thread* live = roots.thread_at(thread); live != nullptr && !is_worker(worker)) {
-    const auto local = std::ranges::find_if(live->locals, is_worker);
-    worker = local == live->locals.end() ? kNull : *local;
-  }
-  return is_worker(worker) ? follow_fields(graph, worker, "this$0") : kNull;
-}
-
 // The leaked code, if the thread runs any, and otherwise whatever is not the JDK's.
 ClassId code_run_by(const Graph& graph, NodeId node, const Thread* live,
                     const Leftovers& leftovers) {
@@ -134,6 +117,36 @@ NodeId task_of(const Graph& graph, NodeId thread) {
   return kNull;
 }
 
+// Libraries wrap the worker in a Runnable of their own, but it is then a local of the thread.
+NodeId pool_of(const Graph& graph, const Roots& roots, NodeId thread) {
+  if (graph.type_of(thread).name == "java.util.TimerThread") return thread;
+  if (graph.classes().extends(graph.class_of(thread), "java.util.concurrent.ForkJoinWorkerThread"))
+    return follow_fields(graph, thread, "pool");
+  const auto is_worker = [&](NodeId node) {
+    return node != kNull &&
+           graph.type_of(node).name == "java.util.concurrent.ThreadPoolExecutor$Worker";
+  };
+  NodeId worker = task_of(graph, thread);
+  if (const Thread* live = roots.thread_at(thread); live != nullptr && !is_worker(worker)) {
+    const auto local = std::ranges::find_if(live->locals, is_worker);
+    worker = local == live->locals.end() ? kNull : *local;
+  }
+  return is_worker(worker) ? follow_fields(graph, worker, "this$0") : kNull;
+}
+
+ThreadProfile profile_of(const Graph& graph, const Roots& roots, NodeId thread,
+                         const Leftovers& leftovers) {
+  const Thread* live = roots.thread_at(thread);
+  ThreadProfile profile{.name = live == nullptr ? "" : live->name,
+                        .runs = code_run_by(graph, thread, live, leftovers),
+                        .pool = pool_of(graph, roots, thread)};
+  for (size_t index = 0; live != nullptr && index < live->frames.size(); ++index) {
+    const std::string& method = live->frames[index].method;
+    profile.running.insert(method.substr(method.rfind('.') + 1));
+  }
+  return profile;
+}
+
 ThreadProfiles profile_threads(const Graph& graph, const Roots& roots, TrailFinder& trails,
                                std::span<const Diagnosis* const> diagnoses,
                                const Leftovers& leftovers) {
@@ -144,14 +157,7 @@ ThreadProfiles profile_threads(const Graph& graph, const Roots& roots, TrailFind
     const auto [entry, is_new] = profiles.try_emplace(diagnosis->thread);
     ThreadProfile& profile = entry->second;
     if (is_new) {
-      const Thread* live = roots.thread_at(diagnosis->thread);
-      profile.name = live == nullptr ? "" : live->name;
-      profile.runs = code_run_by(graph, diagnosis->thread, live, leftovers);
-      profile.pool = pool_of(graph, roots, diagnosis->thread);
-      for (size_t index = 0; live != nullptr && index < live->frames.size(); ++index) {
-        const std::string& method = live->frames[index].method;
-        profile.running.insert(method.substr(method.rfind('.') + 1));
-      }
+      profile = profile_of(graph, roots, diagnosis->thread, leftovers);
       // A thread of the host that is stuck in old code is still the host's.
       const NodeId task = task_of(graph, diagnosis->thread);
       const bool is_made_for_old_code =

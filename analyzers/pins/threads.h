@@ -14,6 +14,9 @@ namespace leakloop::pins {
 // The Runnable that a thread was given; kNull if it has none.
 heap::NodeId task_of(const heap::Graph& graph, heap::NodeId thread);
 
+// A thread's executor; for a timer, the thread itself; or else kNull.
+heap::NodeId pool_of(const heap::Graph& graph, const heap::Roots& roots, heap::NodeId thread);
+
 struct ThreadProfile {
   enum class Owner : uint8_t { kHost, kLeakedCode, kLeakedExecutor, kLeakedTimer };
 
@@ -27,6 +30,10 @@ struct ThreadProfile {
 
   bool is_leaked() const { return owner != Owner::kHost; }
 };
+
+// All but whose the thread is.
+ThreadProfile profile_of(const heap::Graph& graph, const heap::Roots& roots, heap::NodeId thread,
+                         const Leftovers& leftovers);
 
 using ThreadProfiles = std::map<heap::NodeId, ThreadProfile>;
 

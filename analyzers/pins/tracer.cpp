@@ -9,14 +9,9 @@ namespace {
 
 using namespace heap;
 
-void give(const FoundSites& found, MadePin& made) {
+void give_sites(const FoundSites& found, MadePin& made) {
   Pin& pin = made.pin;
-  pin.sites = found.sites;
-  if (pin.explanation) {
-    pin.explanation->sought_sites = true;
-    pin.explanation->unread_class = found.unread_class;
-    pin.explanation->why_unread = found.why_unread;
-  }
+  give(found, pin);
   // An executor that no field holds has no class of the leaked code on its path.
   if (pin.culprit.empty() && made.route == kLeakedThread && !pin.sites.empty())
     pin.culprit = pin.sites.front().method.substr(0, pin.sites.front().method.rfind('.'));
@@ -61,7 +56,7 @@ void add_sites(const Graph& graph, classes::LoadedClasses& code, PinMaker::Made&
     const Pin& pin = each.pin;
     const auto answer = answers.find(pin.finding);
     if (answer != answers.end() && (!pin.carried || pin.fingerprint == pin.finding))
-      give(answer->second, each);
+      give_sites(answer->second, each);
   }
 }
 

@@ -55,6 +55,7 @@ class TrailFinder {
   std::vector<Trail> trails_over(heap::Edge edge);
 
   const Link& link_of(heap::Edge edge);
+  const Link& link_at(heap::NodeId node, uint32_t slot);
 
   // One for each field that makes the edge.
   std::vector<const Link*> links_of(heap::Edge edge);
@@ -64,7 +65,6 @@ class TrailFinder {
 
  private:
   bool starts_trail(heap::NodeId node) const;
-  const Link& link_at(heap::NodeId node, uint32_t slot);
 
   const heap::Graph& graph_;
   const heap::Roots& roots_;

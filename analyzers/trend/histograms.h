@@ -8,13 +8,13 @@
 
 namespace leakloop::trend {
 
-// The class histograms of a run. A long run keeps ever fewer of them, evenly spaced.
+// The class histograms of a watch. A long one keeps ever fewer of them, evenly spaced.
 class Histograms {
  public:
   // Takes a reply to GC.class_histogram, and returns its total of bytes.
   int64_t add(std::string_view text);
 
-  // The first few, the likeliest cause first, and without holders.
+  // The first few, the likeliest cause first.
   std::vector<GrowingClass> growing() const;
 
  private:

@@ -10,7 +10,7 @@
 
 namespace leakloop::trend {
 
-// How much there is of one named thing: a class, a type of loader, a memory pool, a holder.
+// How much there is of one named thing: a class, a type of loader, a memory pool.
 struct Amount {
   uint32_t name = 0;
   int64_t count = 0;

@@ -7,8 +7,9 @@
 
 #include "analyzers/heap/census.h"
 #include "analyzers/hprof/gzip.h"
+#include "analyzers/model/finding.h"
 #include "analyzers/model/loader_types.h"
-#include "analyzers/trend/holders.h"
+#include "analyzers/trend/dump_series.h"
 #include "analyzers/trend/text_tables.h"
 #include "support/error.h"
 #include "support/progress.h"
@@ -26,7 +27,6 @@ constexpr size_t kLeastSamples = 3;
 struct Series {
   SeriesKind kind = SeriesKind::kHistogram;
   Readings amounts;
-  Readings holders;  // Only of dumps.
 };
 
 std::set<fs::path> files_in(const std::vector<fs::path>& paths) {
@@ -48,8 +48,6 @@ std::set<fs::path> files_in(const std::vector<fs::path>& paths) {
 void read_dump(const fs::path& file, Series& series) {
   const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
   Snapshot snapshot{file, static_cast<double>(dump->catalog().written_at_ms) / 1000};
-  series.holders.snapshots.push_back(
-      {snapshot.label, snapshot.time, measure_holders(heap::Graph(*dump), series.holders)});
   const std::vector<heap::ClassTotal> totals = heap::count_objects(*dump);
   for (size_t index = 0; index < totals.size(); ++index) {
     if (totals[index].objects == 0) continue;
@@ -82,8 +80,33 @@ Series read_series(const std::set<fs::path>& files) {
   }
   // The rows of one file are in order, whatever its clock says.
   if (files.size() > 1 || series.kind != SeriesKind::kJstat) put_in_order(series.amounts.snapshots);
-  put_in_order(series.holders.snapshots);
   return series;
+}
+
+// Each dump is compared with the one before, so their order must be known first.
+std::vector<Leak> leaks_in(std::span<const Snapshot> dumps, const classes::CodePlaces& code) {
+  DumpSeries series(code);
+  for (const Snapshot& each : dumps) {
+    const std::unique_ptr<heap::Dump> dump = heap::Dump::open(each.label);
+    series.add(heap::Graph(*dump), &each == &dumps.back());
+  }
+  return series.leaks();
+}
+
+std::vector<Growth> growth_of_holders(std::span<const Leak> leaks) {
+  std::vector<Growth> holders;
+  for (const Finding& finding : findings_of(leaks)) {
+    const Pin& pin = finding.pin();
+    if (!pin.pile || !pin.facts) continue;
+    Growth& growth =
+        holders.emplace_back(Growth{.name = pin.suspect,
+                                    .slope = pin.pile->per_iteration,
+                                    .bytes_slope = pin.pile->cost_per_iteration.bytes()});
+    for (const PinFacts::AtDump& dump : pin.facts->dumps) growth.counts.push_back(dump.held);
+    growth.always_rising =
+        std::ranges::adjacent_find(growth.counts, std::greater_equal()) == growth.counts.end();
+  }
+  return holders;
 }
 
 std::map<std::string, Amount> by_name(const Readings& readings, const Snapshot& snapshot) {
@@ -175,11 +198,9 @@ void add_curves(TrendResult& result, const std::vector<Growth>& found, bool in_k
   }
 }
 
-TrendResult::Lead lead_of(const Series& series, const std::vector<Growth>& growing,
-                          const std::vector<Growth>& holders) {
+TrendResult::Lead lead_of(const Series& series, const std::vector<Growth>& growing) {
   using enum TrendResult::Lead::Unit;
-  TrendResult::Lead lead{.samples = std::ssize(series.amounts.snapshots),
-                         .holder = holders.empty() ? "" : holders.front().name};
+  TrendResult::Lead lead{.samples = std::ssize(series.amounts.snapshots)};
   if (growing.empty()) return lead;
   const Growth& first = growing.front();
   lead.name = first.name;
@@ -200,24 +221,25 @@ TrendResult examine(const Request& request) {
     (growth.is_significant && !is_call_site_loader(growth.name) ? growing : unproven)
         .push_back(std::move(growth));
   }
-  const std::vector<Growth> holders = find_growing_holders(series.holders);
-
-  TrendResult result{lead_of(series, growing, holders)};
+  TrendResult result{lead_of(series, growing)};
+  if (series.kind == SeriesKind::kDump)
+    result.leaks = leaks_in(series.amounts.snapshots, request.code);
+  const std::vector<Growth> holders = growth_of_holders(result.leaks);
   if (series.amounts.snapshots.size() >= kLeastSamples) {
     using enum TrendResult::Outcome;
-    result.outcome = growing.empty() && holders.empty() ? kNoGrowth : kGrowth;
+    result.outcome = growing.empty() && result.leaks.empty() ? kNoGrowth : kGrowth;
   }
   std::vector<Table>& tables = result.tables;
   tables.push_back(growth_table("growing", "Growing, the likeliest cause first", growing));
   if (series.kind == SeriesKind::kDump)
-    tables.push_back(growth_table("holders", "Holders whose retained size grows, in KiB", holders));
+    tables.push_back(growth_table("holders", "Holders whose entries grow", holders));
   tables.push_back(growth_table(
       "also_rising", "Rising at every step, but too little to tell from chance", unproven));
   if (series.kind == SeriesKind::kLoaderTable) tables.push_back(loader_types(series.amounts));
   tables.push_back(difference(series.amounts, request));
   for (Table& table : tables) table.keep_first(request.top);
   add_curves(result, growing, series.kind == SeriesKind::kJstat);
-  add_curves(result, holders, true);
+  add_curves(result, holders, false);
   return result;
 }
 

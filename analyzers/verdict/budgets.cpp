@@ -1,8 +1,6 @@
 #include "analyzers/verdict/budgets.h"
 
 #include <algorithm>
-#include <array>
-#include <numeric>
 #include <utility>
 
 #include "analyzers/model/loader_types.h"
@@ -11,8 +9,6 @@
 
 namespace leakloop::verdict {
 namespace {
-
-constexpr size_t kLeastWindow = 2;
 
 void note_class_growth(const Evidence& evidence, std::vector<Note>& notes) {
   for (const auto& entry : evidence.last_sample().families) {
@@ -37,32 +33,6 @@ void note_class_growth(const Evidence& evidence, std::vector<Note>& notes) {
   }
 }
 
-// The slope that is left when the largest step is cut down to a usual one. One step up is no
-// growth by the iteration, whatever it does to a line through the samples.
-double steady_slope(std::span<const int64_t> values, int64_t least_rise) {
-  if (values.size() < 3 * kLeastWindow) return 0;
-  Series steps(values.size());
-  std::adjacent_difference(values.begin(), values.end(), steps.begin());
-  Series sorted(steps.begin() + 1, steps.end());
-  std::ranges::sort(sorted);
-  // Growth that comes in equal bursts keeps them all, as the second largest is then as large.
-  *std::max_element(steps.begin() + 1, steps.end()) =
-      std::max<int64_t>(0, sorted[sorted.size() - 2]);
-  Series levelled(values.size());
-  std::partial_sum(steps.begin(), steps.end(), levelled.begin());
-  const int64_t rise = std::min(Floors(values).least_rise(), Floors(levelled).least_rise());
-  return rise >= least_rise ? slope(levelled) : 0;
-}
-
-// Over the whole run or, since growth may start late, over its second half. It is zero unless the
-// floor rises by `least_rise` from each third of that stretch to the next.
-double steady_growth(const Evidence& evidence, const Resource& resource, int64_t least_rise) {
-  const Series values = after_warmup(evidence, resource.measure);
-  return std::max(steady_slope(values, least_rise),
-                  steady_slope(std::span(values).last(values.size() / 2), least_rise)) /
-         evidence.samples.stride();
-}
-
 // Metaspace gets no such note, since it never flattens.
 struct GrowthNote {
   Resource resource;
@@ -71,8 +41,8 @@ struct GrowthNote {
 };
 
 constexpr GrowthNote kHeapNote{kHeap, NoteKind::kHeapGrowth, 512 << 10};
-constexpr std::array kCountNotes{GrowthNote{kThreads, NoteKind::kThreadGrowth, 2},
-                                 GrowthNote{kDescriptors, NoteKind::kDescriptorGrowth, 2}};
+constexpr GrowthNote kThreadNote{kThreads, NoteKind::kThreadGrowth, 2};
+constexpr GrowthNote kDescriptorNote{kDescriptors, NoteKind::kDescriptorGrowth, 2};
 
 // The heap that the old loaders of the last dump have taken, for each iteration.
 double heap_of_old_loaders(const Evidence& evidence) {
@@ -104,6 +74,26 @@ void note_heap_growth(const Evidence& evidence, const Policy& policy, std::vecto
   note_growth(evidence, policy, kHeapNote, noise, evidence.growing_classes, notes);
 }
 
+// While a JVM warms up, its compilers take some hundreds of KiB an iteration, and those of a daemon
+// that builds take megabytes. That slows down, and a leak does not. A heap that grows takes a
+// multiple of its growth, for the collector's room.
+void note_memory_growth(const Evidence& evidence, const Explained& explained,
+                        std::vector<Note>& notes) {
+  const double least = evidence.loop_builds() ? 8 << 20 : 256 << 10;
+  const Series all = after_warmup(evidence, &Sample::resident);
+  const std::span<const int64_t> recent = std::span(all).last(all.size() * 2 / 3);
+  const Floors floors(recent);
+  const double rate = static_cast<double>(floors.least_rise()) /
+                      std::max(1.0, static_cast<double>(floors.window) * evidence.samples.stride());
+  const double known =
+      4 * std::max(0.0, rate_of(evidence, &Sample::heap_used)) +
+      2 * (rate_of(evidence, &Sample::metaspace_committed) + explained.by_objects.direct_bytes);
+  if (floors.window < kLeastWindow || rate < least + known) return;
+  notes.push_back(
+      {.kind = NoteKind::kMemoryGrowth,
+       .remark = remark::ResourceGrows{kResident, slope(recent) / evidence.samples.stride()}});
+}
+
 void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
   const auto cap = static_cast<double>(evidence.caps.metaspace);
   const auto used = static_cast<double>(evidence.last_sample().metaspace_used);
@@ -117,20 +107,24 @@ void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
 }  // namespace
 
 std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy,
-                               Explained explained) {
+                               const Explained& explained) {
   std::vector<Note> notes;
   if (evidence.samples.empty()) return notes;
   if (!explained.counts) note_class_growth(evidence, notes);
   if (notes.empty() && !explained.counts && !explained.cap) note_small_cap(evidence, notes);
-  if (!explained.heap || !evidence.growing_classes.empty())
+  if (!explained.heap_by_dumps && (!explained.heap || !evidence.growing_classes.empty()))
     note_heap_growth(evidence, policy, notes);
-  for (const GrowthNote& growth : kCountNotes) {
-    if (!explained.counts) note_growth(evidence, policy, growth, 0, {}, notes);
-  }
+  if (explained.counts) return notes;
+  if (explained.by_objects.threads <= 0) note_growth(evidence, policy, kThreadNote, 0, {}, notes);
+  if (explained.by_objects.descriptors <= 0)
+    note_growth(evidence, policy, kDescriptorNote, 0, {}, notes);
+  if (!explained.heap && explained.by_objects.threads <= 0)
+    note_memory_growth(evidence, explained, notes);
   return notes;
 }
 
-ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy) {
+ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy,
+                                     const Explained& explained) {
   // The first iterations of a healthy JVM cost more than its later ones. So if trouble has ended a
   // run before its plan, a budget must be broken clearly.
   constexpr double kClearly = 2;
@@ -140,7 +134,8 @@ ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& pol
   ground::BudgetsBroken broken;
   for (const Resource& resource : kResources) {
     const auto budget = policy.budgets.find(std::string(resource.key));
-    if (budget == policy.budgets.end()) continue;
+    if (budget == policy.budgets.end() || (resource.key == kHeap.key && explained.heap_by_dumps))
+      continue;
     const double rate = steady_growth(evidence, resource, 1);
     constexpr double kRounding = 1e-6;
     if (rate > (is_unfinished ? kClearly : 1) * budget->second + kRounding)

@@ -1,6 +1,6 @@
 #pragma once
 
-// Growth that is no loader leak.
+// Growth that the samples show, and that no pin accounts for.
 
 #include <vector>
 
@@ -10,18 +10,24 @@
 
 namespace leakloop::verdict {
 
-// The growth that old loaders account for, and that so needs no note of its own.
+// The growth that old loaders and pins of objects account for, and that so needs no note of its
+// own.
 struct Explained {
   bool counts = false;  // Of classes, threads and descriptors.
   bool cap = false;     // That metaspace is nearly full.
   bool heap = false;    // All of it. What a dump has measured of them is allowed for in any case.
+  Cost<double> by_objects;  // For each iteration.
+  // Dumps have been compared, so the pins speak for the heap's budget. A cache breaks none.
+  bool heap_by_dumps = false;
 };
 
 // On classes and resources that grow, and on a cap that is too small.
-std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy, Explained explained);
+std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy,
+                               const Explained& explained);
 
 // It has no overruns if each budget holds.
-ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy);
+ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy,
+                                     const Explained& explained);
 
 // Whether the run has budgets, and too few samples to check them.
 bool lacks_samples_for_budgets(const Evidence& evidence, const Policy& policy);

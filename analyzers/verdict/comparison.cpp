@@ -40,11 +40,17 @@ Pins leaking_pins(const RunResult& run) {
   return pins;
 }
 
-// The pins that hold old loaders strongly and are not convicted, apart from those that time frees.
+bool is_on_objects(const Note& note) { return !note.pins.empty() && note.pins.front().pile; }
+
+// The pins that hold on and are not convicted, apart from those that time frees. For plain objects,
+// a limit is a fix, and only growth within a budget lingers.
 Pins lingering_pins(const RunResult& run) {
   Pins pins;
   for (const Note& note : run.notes) {
-    if (note.kind != NoteKind::kBounded && note.kind != NoteKind::kUnconfirmed) continue;
+    const bool lingers = is_on_objects(note) ? note.pins.front().state == PinState::kGrowing
+                                             : note.kind == NoteKind::kBounded ||
+                                                   note.kind == NoteKind::kUnconfirmed;
+    if (!lingers) continue;
     for (const Pin& pin : note.pins) pins.emplace(pin.fingerprint, PlacedPin{pin, note.target});
   }
   return pins;
@@ -100,7 +106,8 @@ std::optional<ComparisonGround> mismatch(const RunResult& before, const RunResul
     }
     shares_target = true;
     for (const Leak& leak : before.leaks) {
-      if (leak.target != target.name || !lacks_type(*other, leak.type)) continue;
+      if (leak.target != target.name || leak.is_of_objects() || !lacks_type(*other, leak.type))
+        continue;
       return ComparisonGround{kTypeIsMissing, leak.type};
     }
     if (make_different_loaders(target, *other)) return ComparisonGround{kOtherLoaders, target.name};
@@ -118,7 +125,7 @@ double expected_loaders(const RunResult& before, const RunResult& after) {
     if (other == nullptr) continue;
     const double iterations = after.iterations - other->first_iteration;
     for (const Leak& leak : before.leaks) {
-      if (leak.target != target.name) continue;
+      if (leak.target != target.name || leak.is_of_objects()) continue;
       const double made_before = generations_of(target, leak.type);
       const double made_after = generations_of(*other, leak.type);
       const bool are_counted = made_before > 0 && made_after > 0;
@@ -126,10 +133,24 @@ double expected_loaders(const RunResult& before, const RunResult& after) {
                               : leak.per_iteration.value_or(0) * iterations;
     }
     const auto is_known_leak = [&](const Note& note) {
-      return note.kind == NoteKind::kKnownLeak && note.target == target.name;
+      return note.kind == NoteKind::kKnownLeak && note.target == target.name &&
+             !is_on_objects(note);
     };
     if (std::ranges::any_of(before.notes, is_known_leak))
       expected += target.loaders_per_iteration.value_or(0) * iterations;
+  }
+  return expected;
+}
+
+// The same for plain objects. It is zero if AFTER is from a release that did not judge them.
+double expected_entries(const RunResult& before, const RunResult& after) {
+  double expected = 0;
+  for (const auto& [fingerprint, placed] : leaking_pins(before)) {
+    const auto target = std::ranges::find(after.targets, placed.target, &TargetResult::name);
+    if (!placed.pin.pile || target == after.targets.end() || target->samples.empty() ||
+        target->samples.back().resident == 0)
+      continue;
+    expected += placed.pin.pile->per_iteration * (after.iterations - target->first_iteration);
   }
   return expected;
 }
@@ -155,13 +176,17 @@ Conclusion judge_fix(const RunResult& before, const RunResult& after) {
   for (const auto& [fingerprint, placed] : lingering_pins(after)) {
     if (!has_pin(old_pins, placed.pin)) continue;
     return {Outcome::kPartlyFixed,
-            {.kind = kPinStays,
+            {.kind = placed.pin.pile ? kObjectsStillGrow : kPinStays,
              .name = placed.pin.suspect,
              .loaders = static_cast<double>(placed.pin.loaders)}};
   }
   const double expected = expected_loaders(before, after);
   if (expected >= kLeastExpected)
     return {Outcome::kFixed, {.kind = kLongEnough, .loaders = expected}};
+  const bool is_of_objects = std::ranges::all_of(
+      old_pins, [](const auto& entry) { return entry.second.pin.pile.has_value(); });
+  if (is_of_objects && expected_entries(before, after) >= kLeastExpected)
+    return {Outcome::kFixed, {kObjectsAreGone}};
   if (shows_bounded_pins_gone(before, after)) return {Outcome::kFixed, {kPinsAreGone}};
   return {Outcome::kInconclusive, {kTooShort}};
 }

@@ -21,8 +21,10 @@ struct ComparisonGround {
     kAfterLeaks,
     kNeitherLeaks,
     kBudgetHolds,
-    kPinStays,  // `name` is its suspect, and `loaders` what it holds.
+    kPinStays,          // `name` is its suspect, and `loaders` what it holds.
+    kObjectsStillGrow,  // `name` is the suspect.
     kPinsAreGone,
+    kObjectsAreGone,
     kTooShort,
     kLongEnough,  // `loaders` is what BEFORE's rate would have leaked.
   };

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "analyzers/verdict/gains.h"
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/thresholds.h"
 
@@ -78,13 +79,18 @@ bool is_futile(const Evidence& evidence, const Policy& policy) {
          std::ranges::all_of(std::span(samples).subspan(1), did_nothing);
 }
 
-ground::Acquitted coverage_of(const Evidence& evidence) {
+ground::Acquitted coverage_of(const Evidence& evidence, const Policy& policy) {
   ground::Acquitted coverage{.iterations = evidence.iterations(),
                              .seconds = evidence.seconds - evidence.samples.kept().front().seconds};
-  const TypeEntry* main = main_type_of(evidence.lives);
-  if (main == nullptr) return coverage;
   // A leak of one generation in N escapes 3N generations once in twenty runs.
   constexpr int kGenerationsToShowOne = 3;
+  // The samples of earlier releases say nothing of objects, nor of the process's memory.
+  if (evidence.totals.judged >= kLeastJudged && evidence.last_sample().resident > 0) {
+    coverage.objects = {std::min(evidence.totals.judged, kLongestStretch) / kGenerationsToShowOne,
+                        gains::allowance_of(policy, evidence.loop_builds())};
+  }
+  const TypeEntry* main = main_type_of(evidence.lives);
+  if (main == nullptr) return coverage;
   coverage.loader_type = main->first;
   coverage.generations = main->second.generations;
   coverage.judged_generations = main->second.judged_generations;

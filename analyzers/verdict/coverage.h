@@ -17,6 +17,6 @@ std::optional<Ground> lack_of_coverage(const Evidence& evidence, const Policy& p
 bool is_futile(const Evidence& evidence, const Policy& policy);
 
 // The generations that the run saw, for how long, and how rare a leak it could have missed.
-ground::Acquitted coverage_of(const Evidence& evidence);
+ground::Acquitted coverage_of(const Evidence& evidence, const Policy& policy);
 
 }  // namespace leakloop::verdict

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzers/verdict/thresholds.h"
+
 namespace leakloop::verdict {
 
 void Evidence::add(Sample sample) {
@@ -10,7 +12,9 @@ void Evidence::add(Sample sample) {
   totals.failed += sample.failed ? 1 : 0;
   if (sample.iteration > lives.warmup_end() && !sample.failed) {
     ++totals.judged;
-    if (sample.served || sample.loaded > 0 || sample.unloaded > 0) {
+    totals.served += sample.served ? 1 : 0;
+    const bool has_allocated = sample.allocated > 2 * sample.allocated_when_idle + kBytesOfWork;
+    if (sample.served || sample.loaded > 0 || sample.unloaded > 0 || has_allocated) {
       ++totals.busy;
       totals.last_busy_iteration = sample.iteration;
     }
@@ -37,6 +41,13 @@ double Evidence::seconds_per_iteration() const {
   double spent = seconds - samples.kept().front().seconds - paused_seconds;
   for (const DumpFindings& dump : dumps) spent -= dump.cost_seconds;
   return std::max(0.0, spent) / std::max(1, last_iteration() - lives.first_iteration());
+}
+
+bool Evidence::loop_builds() const {
+  const int least = std::clamp(totals.judged, 1, kLeastGenerations);
+  return totals.served > 0 || std::ranges::any_of(lives.types(), [&](const auto& entry) {
+           return entry.second.judged_generations >= least;
+         });
 }
 
 bool Evidence::ran_out_of_memory() const {

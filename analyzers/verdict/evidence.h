@@ -16,7 +16,8 @@ struct Totals {
   int failed = 0;
   // The rest is of the iterations after the warm-up whose commands succeeded.
   int judged = 0;
-  int busy = 0;  // A daemon served a build, or classes came or went.
+  int served = 0;  // By a daemon.
+  int busy = 0;    // The same; or classes came or went, or it allocated more than an idle JVM.
   int last_busy_iteration = 0;
   int barren = 0;  // Classes were loaded and none unloaded.
   int64_t unloaded = 0;
@@ -39,6 +40,9 @@ struct Evidence {
 
   // The seconds of an iteration at the full pace, its sample included.
   double seconds_per_iteration() const;
+
+  // Whether the loop builds or redeploys: it reaches a daemon, or makes loaders again and again.
+  bool loop_builds() const;
 
   // Whether the JVM threw an OutOfMemoryError.
   bool ran_out_of_memory() const;

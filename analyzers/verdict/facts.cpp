@@ -57,7 +57,7 @@ std::vector<PinFacts::AtDump> count_each_dump(std::span<const Sighting> sighting
     const Loaders own = of_this_run(sighting);
     const Loaders earlier = of_this_run(*before);
     dumps.push_back({.iteration = sighting.dump->iteration,
-                     .loaders = static_cast<int>(sighting.loaders.size()),
+                     .held = static_cast<int>(sighting.loaders.size()),
                      .from_before = static_cast<int>(sighting.loaders.size() - own.size()),
                      .closed = static_cast<int>(std::ranges::count(own, true, &HeldLoader::closed)),
                      .kept = kept_since(own, of_this_run(sightings.back())),

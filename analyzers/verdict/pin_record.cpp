@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "analyzers/verdict/acceptance.h"
+#include "analyzers/verdict/object_facts.h"
 
 namespace leakloop::verdict {
 namespace {
@@ -19,11 +20,16 @@ void list_loaders(Sighting& sighting) {
   std::ranges::stable_sort(sighting.loaders, {}, &HeldLoader::generation);
 }
 
-// A family's name can change from dump to dump, so a pin is known by its route and its type.
-std::vector<PinRecord> line_up(const Evidence& evidence, const Policy& policy) {
+std::vector<Sighting> blank_sightings(const Evidence& evidence) {
   std::vector<Sighting> blank;
   blank.reserve(evidence.dumps.size());
   for (const DumpFindings& dump : evidence.dumps) blank.push_back({&dump});
+  return blank;
+}
+
+// A family's name can change from dump to dump, so a pin is known by its route and its type.
+std::vector<PinRecord> line_up(const Evidence& evidence, const Policy& policy) {
+  const std::vector<Sighting> blank = blank_sightings(evidence);
   std::map<std::tuple<std::string, std::string, std::string>, PinRecord> by_key;
   for (size_t index = 0; index < evidence.dumps.size(); ++index) {
     const Acceptance acceptance(evidence.dumps[index], policy.known);
@@ -46,9 +52,36 @@ std::vector<PinRecord> line_up(const Evidence& evidence, const Policy& policy) {
   return records;
 }
 
+// A budget is for all pins together, so their sum is taken before any is ruled on.
+std::vector<PinRecord> records_of_objects(const Evidence& evidence, const Policy& policy) {
+  std::vector<PinRecord> records;
+  double bytes_of_all = 0;
+  for (auto& [pin, facts] : object_pins_of(evidence)) {
+    const auto known = policy.known.find(pin.fingerprint);
+    const PinRecord& record =
+        records.emplace_back(PinRecord{.known = known == policy.known.end() ? "" : known->second,
+                                       .sightings = blank_sightings(evidence),
+                                       .facts = std::move(facts),
+                                       .shown = evidence.dumps.size() - 1,
+                                       .of_objects = std::move(pin)});
+    const bool grows = state_of(rule_on(record.facts, policy), record.facts) == PinState::kGrowing;
+    if (grows && record.known.empty() && record.facts.gains)
+      bytes_of_all += record.facts.gains->cost_per_iteration.bytes();
+  }
+  for (PinRecord& record : records) {
+    if (record.facts.gains) record.facts.gains->bytes_of_all_pins = bytes_of_all;
+    record.ruling = rule_on(record.facts, policy);
+    record.state = state_of(record.ruling, record.facts);
+  }
+  return records;
+}
+
 }  // namespace
 
 bool PinRecord::is_accepted() const {
+  if (of_objects)
+    return !known.empty() &&
+           (state == PinState::kGrowing || standing_of(ruling) != Standing::kHarmless);
   return !known.empty() && state != PinState::kExpiring &&
          (standing_of(ruling) == Standing::kLeak || !last().loaders.empty());
 }
@@ -75,6 +108,7 @@ std::vector<PinRecord> pin_records(const Evidence& evidence, const Policy& polic
     if (standing_of(record.ruling) == Standing::kLeak)
       record.shown = dump_of_excess(record.facts, policy).value_or(record.shown);
   }
+  std::ranges::move(records_of_objects(evidence, policy), std::back_inserter(records));
   return records;
 }
 

@@ -20,6 +20,8 @@ struct PinRecord {
   PinState state = PinState::kBounded;
   size_t shown = 0;  // The sighting for reports: the one that convicts, or the last with loaders.
 
+  std::optional<Pin> of_objects;  // For a pin of plain objects, whose sightings are all empty.
+
   const Sighting& last() const { return sightings.back(); }
 
   // Whether it is a known leak that still occurs.

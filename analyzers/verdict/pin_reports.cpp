@@ -164,7 +164,7 @@ std::vector<Note> notes_on(std::span<const PinRecord* const> pins) {
   std::vector<Share> all;
   std::map<std::string, std::string> subjects;
   for (const PinRecord* record : pins) {
-    if (!record->is_accepted() && !is_worth_a_note(*record)) continue;
+    if (record->of_objects || (!record->is_accepted() && !is_worth_a_note(*record))) continue;
     for (const Share& share : shares_of(*record)) {
       all.push_back(share);
       const Pin& pin = share.holding->pin;

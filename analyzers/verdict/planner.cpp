@@ -4,6 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include "analyzers/verdict/gains.h"
+#include "analyzers/verdict/heap_signs.h"
+#include "analyzers/verdict/object_facts.h"
 #include "analyzers/verdict/pin_record.h"
 #include "analyzers/verdict/room.h"
 #include "analyzers/verdict/survivors.h"
@@ -22,7 +25,7 @@ constexpr double kDumpSlack = 1.25;
 //  1. A leak is proven, and the scenario wants no more: stop.
 //  2. Time or memory is used up: cut the run short, after a last dump if one is needed.
 //  3. A pin's loaders must grow older: pause, with an iteration now and then.
-//  4. Loaders survive, and the schedule or a pin asks for a look at them: dump.
+//  4. Loaders survive or the heap grows, and the schedule or a pin asks for a look: dump.
 //  5. The plan is unfinished, or a pin is in doubt: iterate.
 //  6. Otherwise wait briefly for loaders that time may free, and end.
 //
@@ -36,6 +39,8 @@ class Planner {
         count_(evidence.iterations()),
         records_(pin_records(evidence, policy)),
         survivors_(survivors_of(evidence, policy)),
+        suspicion_(suspicion_of(evidence, policy)),
+        dumps_of_objects_(dumps_of_objects(evidence).size()),
         room_(room_in_iterations(evidence)),
         pace_(evidence.seconds_per_iteration()),
         last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()),
@@ -50,7 +55,8 @@ class Planner {
     }
     if (const double until = end_of_wait(); until > 0 && seconds_left() > 0) return wait(until);
     if (dump_is_due()) return {kDump};
-    const bool wants_more = count_ < policy_.iterations || any_pin(&Planner::earns_iterations);
+    const bool wants_more =
+        count_ < policy_.iterations || any_pin(&Planner::earns_iterations) || lacks_comparison();
     if (wants_more && !is_cut_short()) return {kIterate};
     return settle();
   }
@@ -79,6 +85,9 @@ class Planner {
   bool memory_is_up() const { return room_.iterations < 1 && any_pin(&Planner::takes_memory); }
 
   bool takes_memory(const PinRecord& pin) const {
+    // Of the many holders of objects, only one that takes a good part of what is left counts.
+    if (pin.facts.gains && pin.facts.room.value_or(INT64_MAX) > 10 * pin.facts.gains->total())
+      return false;
     return (is_growing(pin.facts) && pin.ruling != Ruling::kWithinLimit) ||
            pin.ruling == Ruling::kMayExpire ||
            (count_ >= policy_.iterations && earns_iterations(pin));
@@ -89,11 +98,19 @@ class Planner {
            last_dump_->paused_seconds == evidence_.paused_seconds;
   }
 
+  // Every framework has small caches of objects, which are not worth a longer run.
+  bool is_slight(const PinRecord& pin) const {
+    return pin.facts.gains &&
+           pin.facts.gains->cost_per_iteration.bytes() <
+               std::max(kBytesWorthANote,
+                        gains::allowance_of(policy_, pin.facts.gains->loop_builds));
+  }
+
   // An eviction can be written down and still not work. So a limit that no dump has seen at work is
   // checked, where that takes no longer than `confirm`.
   bool is_unchecked(const PinRecord& pin, Ruling by_limit) const {
     return pin.ruling == by_limit && pin.known.empty() && !pin.facts.has_let_go() &&
-           is_growing(pin.facts) && !has_leak() && !is_cut_short();
+           is_growing(pin.facts) && !has_leak() && !is_cut_short() && !is_slight(pin);
   }
 
   bool can_check_time(const PinRecord& pin) const {
@@ -107,7 +124,7 @@ class Planner {
     const Limit& limit = pin.facts.limit;
     const double until_full =
         dump_count_ * static_cast<double>(limit.entries.value_or(0)) /
-        static_cast<double>(std::max<int64_t>(limit.size, pin.facts.generations.count));
+        static_cast<double>(std::max<int64_t>({limit.size, pin.facts.generations.count, 1}));
     return is_unchecked(pin, Ruling::kWithinLimit) && until_full * pace_ < policy_.confirm &&
            room_.iterations >= 1 &&
            std::max<double>(until_full, dump_count_) <
@@ -124,8 +141,9 @@ class Planner {
            !is_cut_short() && room_at_dump < 1 + room_for_waiting();
   }
 
-  // The oldest loader of the pin's last sighting that may still be there; null if all have gone.
-  const HeldLoader* oldest_alive(const PinRecord& pin) const {
+  // Of the oldest in the pin's last sighting that may still be there; nothing if all have gone.
+  std::optional<double> birth_of_oldest(const PinRecord& pin) const {
+    if (pin.of_objects) return last_dump_->seconds - pin.facts.generations.oldest_seconds;
     std::set<int> alive;
     for (const auto& [address, life] : evidence_.lives.alive()) {
       if (life.type == pin.type) alive.insert(life.generation);
@@ -134,7 +152,7 @@ class Planner {
                                             : std::span(pin.last().loaders);
     const auto found = std::ranges::find_if(
         held, [&](const HeldLoader& loader) { return alive.contains(loader.generation); });
-    return found == held.end() ? nullptr : &*found;
+    return found == held.end() ? std::nullopt : std::optional(found->born);
   }
 
   // The second at which each waiting pin's loaders are gone or old enough; zero if none waits.
@@ -142,10 +160,10 @@ class Planner {
     double until = 0;
     for (const PinRecord& pin : records_) {
       if (!waits(pin)) continue;
-      const HeldLoader* oldest = oldest_alive(pin);
       const double age = can_check_time(pin) ? kLatestExpiry * pin.facts.limit.seconds.value_or(0)
                                              : policy_.confirm;
-      until = std::max(until, oldest == nullptr ? evidence_.seconds : oldest->born + age);
+      const std::optional<double> born = birth_of_oldest(pin);
+      until = std::max(until, born ? *born + age : evidence_.seconds);
     }
     return until;
   }
@@ -165,10 +183,29 @@ class Planner {
     return pause(std::min(until - evidence_.seconds, kSlowPaceSeconds - idle));
   }
 
+  // Gains of objects may never become clear, so there is an end to it. Cheap iterations go on for
+  // `confirm`, since a table may need thousands to fill.
+  bool objects_earn_iterations(const PinRecord& pin) const {
+    const int64_t most = most_iterations_of(policy_);
+    if (has_leak() &&
+        (pin.standing() != Standing::kNeedsIterations || pace_ > kCheapIterationSeconds))
+      return false;
+    if (pin.standing() == Standing::kInDoubt) {
+      return dump_count_ <
+             (pace_ <= kCheapIterationSeconds
+                  ? most
+                  : int64_t{policy_.iterations} + kStretchesToBeSure * stretch_of(policy_));
+    }
+    const bool has_time = !has_leak() && pin.facts.generations.looped_seconds < policy_.confirm;
+    return pin.standing() == Standing::kNeedsIterations &&
+           dump_count_ < (has_time ? kMostPlans * most : most);
+  }
+
   // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
   // are.
   bool earns_iterations(const PinRecord& pin) const {
     if (pin.standing() == Standing::kNeedsLooping || can_check_size(pin)) return true;
+    if (pin.of_objects) return objects_earn_iterations(pin);
     if (pin.standing() == Standing::kNeedsIterations)
       return !has_leak() || pace_ <= kCheapIterationSeconds;
     if (pin.standing() != Standing::kInDoubt || has_leak()) return false;
@@ -185,7 +222,8 @@ class Planner {
     const int closed = pin.facts.last().closed;
     const bool is_pending = pin.standing() == Standing::kNeedsIterations ||
                             (pin.standing() == Standing::kNeedsLooping && closed > 0);
-    if (!is_pending || pin.facts.generations.count > pool_size_of(policy_)) return HUGE_VAL;
+    if (!is_pending || pin.of_objects || pin.facts.generations.count > pool_size_of(policy_))
+      return HUGE_VAL;
     double gap = stretch_of(policy_) / 2.0;
     if (closed > 0) {
       const double iterations_each =
@@ -199,7 +237,8 @@ class Planner {
     const double plan = policy_.iterations;
     double due = 2.0 * dump_count_;
     if (dump_count_ >= plan) due += stretch_of(policy_) - plan;
-    if (dump_count_ < most_iterations_of(policy_)) due = std::min<double>(due, kMostPlans * plan);
+    if (dump_count_ < most_iterations_of(policy_))
+      due = std::min(due, static_cast<double>(most_iterations_of(policy_)));
     for (const PinRecord& pin : records_) due = std::min(due, next_look_at(pin));
     const double half = std::floor(plan / 2);
     if (half > kDumpSlack * dump_count_ && half <= kDumpSlack * due) return half;
@@ -214,8 +253,38 @@ class Planner {
 
   bool holds_loaders(const PinRecord& pin) const { return !pin.last().loaders.empty(); }
 
+  bool has_open_objects(const PinRecord& pin) const {
+    return pin.of_objects && (pin.standing() != Standing::kHarmless || pin.is_accepted());
+  }
+
+  // One dump shows no growth of objects.
+  bool lacks_comparison() const {
+    return suspicion_ == Suspicion::kStrong && dumps_of_objects_ == 1 && !has_leak() &&
+           count_ > policy_.warmup + kLeastGenerations && policy_.dump_when != DumpWhen::kNever;
+  }
+
+  // The first two dumps come early enough to show a finding when loaders would. If loaders survive,
+  // they most likely are what grows, and their own first dump will do. What can only become a note
+  // gets two dumps, at the middle and the end of the plan.
+  bool dump_of_objects_is_due() const {
+    const bool is_urgent = suspicion_ == Suspicion::kStrong || any_pin(&Planner::has_open_objects);
+    if (!is_urgent && suspicion_ == Suspicion::kNone) return false;
+    if (is_cut_short()) return dumps_of_objects_ > 0 && dump_count_ < count_;
+    if (dumps_of_objects_ == 0) {
+      if (is_urgent) return survivors_.generations.empty();
+      return count_ >= stretch_of(policy_) / 2 && count_ + kLeastJudged <= policy_.iterations;
+    }
+    if (count_ == policy_.iterations && dump_count_ < count_) return true;
+    if (!is_urgent || dump_count_ == count_) return false;
+    if (dumps_of_objects_ == 1 && survivors_.generations.empty() &&
+        count_ >= dump_count_ + kLeastGenerations)
+      return true;
+    return count_ < policy_.iterations && (count_ >= next_dump_count() || room_.iterations < 2);
+  }
+
   bool dump_is_due() const {
     if (policy_.dump_when == DumpWhen::kNever || last_dump_is_fresh()) return false;
+    if (dump_of_objects_is_due()) return true;
     const bool has_survivors = !survivors_.generations.empty();
     const bool is_over = is_cut_short() || count_ >= policy_.iterations;
     const bool lacks_last_dump = is_cut_short() ? dump_count_ < count_ || any_pin(&Planner::waits)
@@ -254,6 +323,8 @@ class Planner {
   int count_;
   std::vector<PinRecord> records_;
   Survivors survivors_;
+  Suspicion suspicion_;
+  size_t dumps_of_objects_;
   Room room_;
   double pace_;
   const DumpFindings* last_dump_;

@@ -59,11 +59,20 @@ struct NoPath {
   std::string loader_type;
 };
 
+// The heap grows, and no pin says where.
+struct HeapGrows {
+  enum class Why : uint8_t { kDumpsForbidden, kTooFewDumps, kWatchedWithoutDumps, kNoHolder };
+
+  double per_iteration = 0;
+  Why why = Why::kTooFewDumps;
+};
+
 struct WentWhileIdle {};
 
 struct StillFilling {
   std::string loader_type;
   int loaders = 0;
+  std::string suspect;  // Only for plain objects, in place of the two above.
 };
 
 struct StoppedByCap {};
@@ -100,6 +109,15 @@ struct Acquitted {
   int ignored_loaders = 0;
   int tolerated_loaders = 0;
   bool has_soft_growth = false;
+
+  // A leak of plain objects that is rarer or smaller than this could have been missed.
+  struct Objects {
+    int one_in_iterations = 0;
+    double bytes_per_iteration = 0;  // Zero if one of any size would have been a leak.
+  };
+
+  std::optional<Objects> objects;  // Missing if they were not judged.
+  std::vector<Resource> growing;   // Outside the heap, as the notes tell.
 };
 
 }  // namespace ground
@@ -107,9 +125,9 @@ struct Acquitted {
 using Ground =
     std::variant<ground::PinConvicted, ground::BudgetsBroken, ground::Failed,
                  ground::OutOfMetaspace, ground::Obstructed, ground::Unconfirmed, ground::NoDump,
-                 ground::NoPath, ground::WentWhileIdle, ground::StillFilling, ground::StoppedByCap,
-                 ground::TooFewIterations, ground::TooFewForBudgets, ground::Idle,
-                 ground::OnlyCounters, ground::Acquitted>;
+                 ground::NoPath, ground::HeapGrows, ground::WentWhileIdle, ground::StillFilling,
+                 ground::StoppedByCap, ground::TooFewIterations, ground::TooFewForBudgets,
+                 ground::Idle, ground::OnlyCounters, ground::Acquitted>;
 
 // The run had fewer iterations than it wanted.
 struct EarlyStop {

@@ -4,6 +4,7 @@
 #include <array>
 #include <ranges>
 
+#include "analyzers/verdict/gains.h"
 #include "analyzers/verdict/thresholds.h"
 
 namespace leakloop::verdict {
@@ -28,13 +29,13 @@ bool has_outgrown(const PinFacts& pin, const AtDump& earlier) {
 class Questions {
  public:
   Questions(const PinFacts& pin, const Policy& policy)
-      : pin_(pin), limit_(pin.limit), now_(pin.last()), policy_(policy) {}
+      : pin_(pin), limit_(pin.limit), gains_(pin.gains), now_(pin.last()), policy_(policy) {}
 
   bool expires() const {
     if (!limit_.seconds || pin_.generations.oldest_seconds >= kLatestExpiry * *limit_.seconds)
       return false;
     return *limit_.seconds <= kLongestTimeToLive ||
-           is_excused_up_to(pin_.generations.count * *limit_.seconds /
+           is_excused_up_to((gains_ ? now_.held : pin_.generations.count) * *limit_.seconds /
                             std::max(pin_.generations.looped_seconds, 1.0));
   }
 
@@ -45,7 +46,7 @@ class Questions {
 
   // The wait at the end of a run has no dump after it, so it only tells why a pin is harmless.
   bool is_freed_by_waiting() const {
-    if (pin_.freed_after) return now_.loaders == 0 || now_.oldest_seconds < policy_.confirm;
+    if (pin_.freed_after) return now_.held == 0 || now_.oldest_seconds < policy_.confirm;
     return pin_.oldest_went_after && pin_.has_let_go() && !is_growing(pin_) && !is_in_excess(now_);
   }
 
@@ -57,22 +58,25 @@ class Questions {
   bool may_expire() const { return is_in_excess(now_) && !was_waited_for(); }
 
   bool is_within_limit() const {
-    const int64_t size = std::max<int64_t>({limit_.size, pin_.generations.count, 1});
+    const int64_t size = std::max<int64_t>({limit_.size, gains_ ? 0 : pin_.generations.count, 1});
     return limit_.entries && size <= *limit_.entries &&
-           is_excused_up_to(now_.loaders * static_cast<double>(*limit_.entries) /
+           is_excused_up_to(now_.held * static_cast<double>(*limit_.entries) /
                             static_cast<double>(size));
   }
 
   bool is_tolerated() const {
     if (is_strict()) return now_.outdated > 0 && now_.old_of_type <= policy_.tolerance;
-    return now_.loaders <= policy_.tolerance && is_growing(pin_);
+    return !gains_ && now_.held <= policy_.tolerance && is_growing(pin_);
   }
+
+  bool is_within_budget() const { return gains_ && gains::is_within_budget(*gains_, policy_); }
 
   // A leak that loses loaders may be starting over after its first release, or have had bad luck
   // while it still holds clearly more than ever.
   bool may_gain_again() const {
+    if (gains_) return !is_growing(pin_) && gains::may_gain_again(pin_, *gains_, policy_);
     if (is_strict() || is_growing(pin_) || pin_.generations.count == 0 ||
-        now_.loaders <= policy_.tolerance)
+        now_.held <= policy_.tolerance)
       return false;
     if (!pin_.has_let_go()) return pin_.quiet_iterations() < patience();
     const AtDump* reference = reference_dump(pin_);
@@ -87,6 +91,7 @@ class Questions {
 
   // Whether a pool or a set of tenants could have grown like this by chance.
   bool may_be_pool() const {
+    if (gains_) return gains::is_too_small(pin_, *gains_, policy_) && !has_filled_the_jvm();
     const bool is_large = pin_.generations.count > pool_size_of(policy_);
     if (pin_.has_let_go())
       return !is_large || reference_dump(pin_) == nullptr || first_release() > reference_dump(pin_);
@@ -97,6 +102,10 @@ class Questions {
                                 pin_.generations.count >= kLeastJudged;
     return !is_large && !has_lasted && !is_dead_weight && !has_kept_the_whole_plan() &&
            !has_filled_the_jvm();
+  }
+
+  bool may_level_off() const {
+    return gains_ && gains::may_level_off(pin_, *gains_, policy_) && !has_filled_the_jvm();
   }
 
   bool may_be_cache() const {
@@ -123,7 +132,7 @@ class Questions {
   }
 
  private:
-  bool is_strict() const { return policy_.mode == Mode::kStrict; }
+  bool is_strict() const { return policy_.mode == Mode::kStrict && !gains_; }
   bool is_seen_to_be(Limit::Kind kind) const { return limit_.kind == kind && !pin_.has_let_go(); }
   bool has_unread_time() const { return limit_.kind == Limit::Kind::kTime && !limit_.seconds; }
 
@@ -134,9 +143,9 @@ class Questions {
   }
 
   // A limit is no excuse if the full holder would not fit, or would have too many closed loaders.
-  bool is_excused_up_to(double loaders) const {
-    return (!pin_.room || loaders - now_.loaders <= static_cast<double>(*pin_.room)) &&
-           (now_.closed == 0 || loaders <= policy_.max_held);
+  bool is_excused_up_to(double held) const {
+    return (!pin_.room || held - now_.held <= static_cast<double>(*pin_.room)) &&
+           (now_.closed == 0 || held <= policy_.max_held);
   }
 
   // Closed loaders may be many if time frees them.
@@ -186,20 +195,26 @@ class Questions {
   }
 
   // A run comes close to the cap on metaspace, so that any bound beyond it would not fit. It stays
-  // well clear of the heap's, so there the holder must be known to have no bound.
+  // well clear of the heap's, so there the holder must be known to have no bound; or, for plain
+  // objects, show no sign of one.
   bool has_filled_the_jvm() const {
+    if (gains_) {
+      return (pin_.shortage == Shortage::kHeap || pin_.ran_out_of_memory) && pin_.room &&
+             *pin_.room < now_.held && gains::keeps_its_pace(*gains_);
+    }
     const bool has_no_bound =
         is_seen_to_be(Limit::Kind::kNeverEmptied) || is_seen_to_be(Limit::Kind::kEmptiedElsewhere);
     const bool is_full = pin_.ran_out_of_memory || pin_.shortage == Shortage::kMetaspace ||
                          (pin_.shortage == Shortage::kHeap && has_no_bound);
     const bool was_seen_before =
-        pin_.dumps.size() > 1 && pin_.dumps[pin_.dumps.size() - 2].loaders > 0;
-    return is_full && pin_.room && *pin_.room < now_.loaders &&
+        pin_.dumps.size() > 1 && pin_.dumps[pin_.dumps.size() - 2].held > 0;
+    return is_full && pin_.room && *pin_.room < now_.held &&
            (holds_every_generation() || was_seen_before);
   }
 
   const PinFacts& pin_;
   const Limit& limit_;
+  const std::optional<PinFacts::Gains>& gains_;
   const AtDump& now_;
   const Policy& policy_;
 };
@@ -219,9 +234,11 @@ constexpr std::array kRule{
     Row{&Questions::may_expire, Ruling::kMayExpire, Standing::kNeedsTime},
     Row{&Questions::is_within_limit, Ruling::kWithinLimit, Standing::kHarmless},
     Row{&Questions::is_tolerated, Ruling::kTolerated, Standing::kHarmless},
+    Row{&Questions::is_within_budget, Ruling::kWithinBudget, Standing::kHarmless},
     Row{&Questions::may_gain_again, Ruling::kMayGainAgain, Standing::kInDoubt},
     Row{&Questions::has_levelled_off, Ruling::kLevelledOff, Standing::kHarmless},
     Row{&Questions::may_be_pool, Ruling::kMayBePool, Standing::kNeedsIterations},
+    Row{&Questions::may_level_off, Ruling::kMayLevelOff, Standing::kNeedsIterations},
     Row{&Questions::may_be_cache, Ruling::kMayBeCache, Standing::kNeedsLooping},
     Row{&Questions::is_too_young, Ruling::kTooYoung, Standing::kNeedsTime},
     Row{&Questions::has_unread_limit, Ruling::kLimitUnread, Standing::kUndecidable},
@@ -233,6 +250,7 @@ constexpr std::array kRule{
 // A leak holds loaders of ever more ages. Its gains are neither overdue nor petering out, and if it
 // loses loaders, it still keeps most.
 bool is_growing(const PinFacts& pin) {
+  if (pin.gains) return gains::is_growing(pin, *pin.gains);
   const PinFacts::Generations& generations = pin.generations;
   if (generations.count < kLeastGenerations ||
       pin.quiet_iterations() > int64_t{kLongestPause} * generations.longest_gap + generations.lag ||

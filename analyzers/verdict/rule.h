@@ -22,7 +22,7 @@ enum class Standing : uint8_t {
 };
 
 Ruling rule_on(const PinFacts& facts, const Policy& policy);
-// Whether it gains generations as a leak does, whatever its limit says.
+// Whether it gains as a leak does, whatever its limit says.
 bool is_growing(const PinFacts& pin);
 
 Standing standing_of(Ruling ruling);

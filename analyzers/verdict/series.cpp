@@ -1,9 +1,30 @@
 #include "analyzers/verdict/series.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace leakloop::verdict {
+namespace {
+
+// The slope that is left when the largest step is cut down to a usual one. One step up is no
+// growth by the iteration, whatever it does to a line through the samples.
+double steady_slope(std::span<const int64_t> values, int64_t least_rise) {
+  if (values.size() < 3 * kLeastWindow) return 0;
+  Series steps(values.size());
+  std::adjacent_difference(values.begin(), values.end(), steps.begin());
+  Series sorted(steps.begin() + 1, steps.end());
+  std::ranges::sort(sorted);
+  // Growth that comes in equal bursts keeps them all, as the second largest is then as large.
+  *std::max_element(steps.begin() + 1, steps.end()) =
+      std::max<int64_t>(0, sorted[sorted.size() - 2]);
+  Series levelled(values.size());
+  std::partial_sum(steps.begin(), steps.end(), levelled.begin());
+  const int64_t rise = std::min(Floors(values).least_rise(), Floors(levelled).least_rise());
+  return rise >= least_rise ? slope(levelled) : 0;
+}
+
+}  // namespace
 
 Series after_warmup(const Evidence& evidence, const Measure& measure) {
   Series values;
@@ -43,6 +64,13 @@ double slope(std::span<const int64_t> values) {
 
 double rate_of(const Evidence& evidence, const Measure& measure) {
   return slope(after_warmup(evidence, measure)) / evidence.samples.stride();
+}
+
+double steady_growth(const Evidence& evidence, const Resource& resource, int64_t least_rise) {
+  const Series values = after_warmup(evidence, resource.measure);
+  return std::max(steady_slope(values, least_rise),
+                  steady_slope(std::span(values).last(values.size() / 2), least_rise)) /
+         evidence.samples.stride();
 }
 
 }  // namespace leakloop::verdict

@@ -20,6 +20,9 @@ using Series = std::vector<int64_t>;
 // lowered by it.
 Series after_warmup(const Evidence& evidence, const Measure& measure);
 
+// The fewest samples in each third of a series that can show growth.
+constexpr size_t kLeastWindow = 2;
+
 // The lowest value in each third of a series. Garbage raises the peaks; a leak raises the floor.
 struct Floors {
   explicit Floors(std::span<const int64_t> values);
@@ -36,5 +39,9 @@ double slope(std::span<const int64_t> values);
 
 // The slope of a measure after the warm-up, for each iteration.
 double rate_of(const Evidence& evidence, const Measure& measure);
+
+// The same over the whole run or, since growth may start late, over its second half. It is zero
+// unless the floor rises by `least_rise` from each third of that stretch to the next.
+double steady_growth(const Evidence& evidence, const Resource& resource, int64_t least_rise);
 
 }  // namespace leakloop::verdict

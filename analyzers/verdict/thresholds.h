@@ -56,7 +56,28 @@ constexpr double kLongestTimeToLive = 3600;
 // to live, it has none.
 constexpr double kLatestExpiry = 2;
 
+// These are the rule's for plain objects.
+
+// Real daemons keep a little for each build, up to some hundreds of KiB.
+constexpr double kBytesThatABuildMayKeep = 1 << 20;
+
+// A fall in a rate is no chance if it is this many standard deviations.
+constexpr double kDeviations = 3;
+
+// A holder that gains less than this share of its earlier rate may be running out of new keys.
+constexpr double kLeastShareOfPace = 0.95;
+
+// So many keys that are drawn from a set of some hundreds are all but sure to repeat.
+constexpr int kDrawsThatWouldRepeat = 100;
+
 // These are the plan's.
+
+// Growth of less than this for each iteration is worth no note, and in a loop that builds no dump.
+constexpr double kBytesWorthANote = 8 << 10;
+
+// An iteration has reached its target if that allocated twice what it does when idle, and this
+// much more.
+constexpr int64_t kBytesOfWork = 128;
 
 // Hosts often keep the generation before the current one, and a finalizer costs another
 // collection. A loader that goes within this many iterations is no reason for a dump.

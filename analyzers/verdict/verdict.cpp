@@ -8,6 +8,9 @@
 #include "analyzers/verdict/acceptance.h"
 #include "analyzers/verdict/budgets.h"
 #include "analyzers/verdict/coverage.h"
+#include "analyzers/verdict/heap_signs.h"
+#include "analyzers/verdict/object_facts.h"
+#include "analyzers/verdict/object_reports.h"
 #include "analyzers/verdict/pin_reports.h"
 #include "analyzers/verdict/room.h"
 #include "analyzers/verdict/series.h"
@@ -19,7 +22,10 @@ namespace leakloop::verdict {
 namespace {
 
 // A family that holds another one frees more, and is the one to fix.
-std::pair<int, int> weight_of(const Leak& leak) { return {leak.freed_loaders, leak.loaders}; }
+auto weight_of(const Leak& leak) {
+  return std::tuple(leak.freed_loaders, leak.loaders,
+                    leak.is_of_objects() ? leak.retained_bytes : 0);
+}
 
 // Under the verdict `leak`, a finding that is not confirmed would read as if it were.
 void demote_findings(Judgement& judgement) {
@@ -46,15 +52,18 @@ class Judge {
     for (const PinRecord& pin : records_)
       (pin.standing() >= least_blamed ? blamed : others).push_back(&pin);
     result_.leaks = leaks_through(blamed, evidence_);
+    std::ranges::move(leaks_of_objects(blamed, evidence_), std::back_inserter(result_.leaks));
     std::ranges::stable_sort(result_.leaks, std::greater(), weight_of);
     result_.notes = notes_on(others);
+    std::ranges::move(notes_on_objects(others), std::back_inserter(result_.notes));
     for (const remark::Ignored& pile : ignored_piles(evidence_, policy_))
       result_.notes.push_back({.kind = NoteKind::kLetThrough, .remark = pile});
     std::ranges::move(soft_growth_notes(evidence_), std::back_inserter(result_.notes));
-    std::ranges::move(growth_notes(evidence_, policy_, explained_by_loaders(blamed)),
+    const Explained explained = explained_by_pins();
+    std::ranges::move(growth_notes(evidence_, policy_, explained),
                       std::back_inserter(result_.notes));
     note_lack_of_unloading();
-    decide(blamed);
+    decide(blamed, explained);
     for (Note& note : result_.notes) note.target = evidence_.target;
     return result_;
   }
@@ -67,14 +76,29 @@ class Judge {
 
   // Loaders that piled up for a while took threads, files and classes with them. No dump measures
   // the heap of those that went, or that are held softly.
-  Explained explained_by_loaders(const std::vector<const PinRecord*>& blamed) const {
-    const bool have_expired = has_note(NoteKind::kSlowRelease);
+  Explained explained_by_pins() const {
+    const bool have_expired = std::ranges::any_of(result_.notes, [](const Note& note) {
+      return note.kind == NoteKind::kSlowRelease && !note.pins.front().pile;
+    });
     const bool pile_up = !survivors_.piling_type.empty();
     const bool are_unmeasured =
         have_expired || has_note(NoteKind::kSoftOnly) || (pile_up && evidence_.dumps.empty());
-    return {.counts = !blamed.empty() || have_expired,
+    return {.counts = !std::ranges::all_of(result_.leaks, &Leak::is_of_objects) || have_expired,
             .cap = pile_up,
-            .heap = are_unmeasured && !has_note(NoteKind::kKnownLeak)};
+            .heap = are_unmeasured && !has_note(NoteKind::kKnownLeak),
+            .by_objects = cost_of_all(records_),
+            .heap_by_dumps = dumps_of_objects(evidence_).size() > 2 && !growth_without_holder() &&
+                             !loaders_take_heap()};
+  }
+
+  bool loaders_take_heap() const {
+    return std::ranges::any_of(records_, [](const PinRecord& pin) {
+      return !pin.of_objects && pin.state == PinState::kGrowing && !pin.is_accepted();
+    });
+  }
+
+  std::optional<double> growth_without_holder() const {
+    return unexplained_growth(evidence_, policy_, cost_of_all(records_).heap_bytes);
   }
 
   void note_lack_of_unloading() {
@@ -88,6 +112,7 @@ class Judge {
   const PinRecord& leading_pin(const std::vector<const PinRecord*>& blamed) const {
     const std::string headline = findings_of(result_.leaks).front().pin().fingerprint;
     const auto is_in_headline = [&](const PinRecord* pin) {
+      if (pin->of_objects) return pin->of_objects->fingerprint == headline;
       return std::ranges::any_of(pin->sightings[pin->shown].holdings, [&](const auto& each) {
         return each.second->pin.fingerprint == headline;
       });
@@ -115,11 +140,16 @@ class Judge {
   // that lets loaders go is in doubt only if the run was cut short while it held more than ever.
   bool is_in_doubt(const PinRecord& pin) const {
     const PinFacts& facts = pin.facts;
+    // Of the many holders of objects that gain now and then, only one that has just begun counts.
+    if (facts.gains) {
+      return pin.standing() == Standing::kInDoubt && evidence_.shortage &&
+             facts.gains->newer.rate() >= std::max(1.0, facts.gains->older.rate());
+    }
     if (pin.standing() != Standing::kInDoubt ||
         facts.last().iteration - facts.generations.oldest <= kSoonIterations)
       return false;
     const bool holds_more_than_ever =
-        &*std::ranges::max_element(facts.dumps, {}, &PinFacts::AtDump::loaders) == &facts.last();
+        &*std::ranges::max_element(facts.dumps, {}, &PinFacts::AtDump::held) == &facts.last();
     return !facts.has_let_go() || (evidence_.shortage && holds_more_than_ever);
   }
 
@@ -135,7 +165,21 @@ class Judge {
     const auto filling =
         std::ranges::find_if(records_, [&](const PinRecord& pin) { return is_in_doubt(pin); });
     if (filling == records_.end()) return std::nullopt;
+    if (filling->of_objects) return ground::StillFilling{.suspect = filling->of_objects->suspect};
     return ground::StillFilling{filling->type, static_cast<int>(filling->last().loaders.size())};
+  }
+
+  // A budget for the heap has been checked against the samples.
+  std::optional<Ground> doubt_of_heap() const {
+    using enum ground::HeapGrows::Why;
+    if (policy_.budgets.contains(std::string(kHeap.key))) return std::nullopt;
+    if (const std::optional<double> rate = unexamined_growth(evidence_, policy_)) {
+      return ground::HeapGrows{
+          *rate, policy_.dump_when == DumpWhen::kNever ? kDumpsForbidden : kTooFewDumps};
+    }
+    if (const std::optional<double> rate = growth_without_holder())
+      return ground::HeapGrows{*rate, kNoHolder};
+    return std::nullopt;
   }
 
   // Why the run cannot pass, if it cannot.
@@ -143,19 +187,23 @@ class Judge {
     if (std::optional<Ground> why = doubt()) return why;
     if (std::optional<Ground> why = lack_of_coverage(evidence_, policy_)) return why;
     if (lacks_samples_for_budgets(evidence_, policy_)) return ground::TooFewForBudgets();
-    return std::nullopt;
+    return doubt_of_heap();
   }
 
   Ground acquittal() const {
-    ground::Acquitted acquitted = coverage_of(evidence_);
+    ground::Acquitted acquitted = coverage_of(evidence_, policy_);
     acquitted.has_accepted_leaks = has_note(NoteKind::kKnownLeak);
     acquitted.has_soft_growth = has_note(NoteKind::kSoftOnly);
+    for (const auto& [kind, resource] : {std::pair(NoteKind::kThreadGrowth, kThreads),
+                                         std::pair(NoteKind::kDescriptorGrowth, kDescriptors),
+                                         std::pair(NoteKind::kMemoryGrowth, kResident)}) {
+      if (has_note(kind)) acquitted.growing.push_back(resource);
+    }
     for (const remark::Ignored& pile : ignored_piles(evidence_, policy_))
       acquitted.ignored_loaders += pile.loaders;
     for (const PinRecord& pin : records_) {
       if (pin.ruling == Ruling::kTolerated && !pin.is_accepted())
-        acquitted.tolerated_loaders =
-            std::max(acquitted.tolerated_loaders, pin.facts.last().loaders);
+        acquitted.tolerated_loaders = std::max(acquitted.tolerated_loaders, pin.facts.last().held);
     }
     return acquitted;
   }
@@ -176,13 +224,16 @@ class Judge {
                         early_stop()}};
   }
 
-  void decide(const std::vector<const PinRecord*>& blamed) {
+  void decide(const std::vector<const PinRecord*>& blamed, const Explained& explained) {
     const std::optional<FailureRecord>& failure = evidence_.failure;
     if (has_leak()) {
       const PinRecord& pin = leading_pin(blamed);
       conclude(Verdict::kLeak,
-               ground::PinConvicted{pin.ruling, pin.facts, pin.shown, policy_.max_held});
-    } else if (auto broken = broken_budgets(evidence_, policy_); !broken.overruns.empty()) {
+               ground::PinConvicted{pin.ruling, pin.facts,
+                                    pin.of_objects ? pin.facts.dumps.size() - 1 : pin.shown,
+                                    policy_.max_held});
+    } else if (auto broken = broken_budgets(evidence_, policy_, explained);
+               !broken.overruns.empty()) {
       demote_findings(result_);
       conclude(Verdict::kLeak, std::move(broken));
     } else if (failure && failure->out_of_metaspace) {
@@ -194,8 +245,9 @@ class Judge {
     } else if (!blamed.empty()) {
       const PinRecord& pin = leading_pin(blamed);
       conclude(Verdict::kInconclusive,
-               ground::Unconfirmed{pin.ruling, pin.facts.limit, policy_.confirm,
-                                   pin.facts.last().oldest_seconds < policy_.confirm});
+               ground::Unconfirmed{
+                   pin.ruling, pin.facts.limit, policy_.confirm,
+                   pin.facts.last().oldest_seconds < policy_.confirm && !pin.of_objects});
     } else if (std::optional<Ground> missing = missing_evidence()) {
       conclude(Verdict::kInconclusive, std::move(*missing));
     } else {

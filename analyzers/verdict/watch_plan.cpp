@@ -1,5 +1,9 @@
 #include "analyzers/verdict/watch_plan.h"
 
+#include <algorithm>
+
+#include "analyzers/verdict/thresholds.h"
+
 namespace leakloop::verdict {
 
 Step WatchPlan::operator()(const Evidence& evidence, const Policy& policy) const {
@@ -14,6 +18,12 @@ Step WatchPlan::operator()(const Evidence& evidence, const Policy& policy) const
   const bool is_large = sample.metaspace_used >= dump_at_metaspace.value_or(INT64_MAX) ||
                         sample.heap_used >= dump_at_heap.value_or(INT64_MAX);
   if (is_large && evidence.dumps.empty()) return {kDump};
+  // Plain objects show their growth only over several dumps, which come ever further apart.
+  if (!evidence.dumps.empty()) {
+    const int last = evidence.dumps.back().iteration;
+    if (sample.iteration - last >= std::max(kLeastJudged, last - evidence.dumps.front().iteration))
+      return {kDump};
+  }
   const double next = sample.seconds + interval;
   return {sample.iteration >= policy.iterations || next > policy.duration.value_or(next)
               ? kCutShort

@@ -18,6 +18,13 @@ Judgement judge_watch(const Evidence& evidence, const Policy& policy, Forced for
              note.pins.empty();
     });
   }
+  for (Note& note : judgement.notes) {
+    if (auto* growth = note.remark ? std::get_if<remark::ResourceGrows>(&*note.remark) : nullptr)
+      growth->is_watched = true;
+  }
+  auto* heap = std::get_if<ground::HeapGrows>(&judgement.reasons.front().ground);
+  if (heap != nullptr && evidence.dumps.empty())
+    heap->why = ground::HeapGrows::Why::kWatchedWithoutDumps;
   const bool has_own_words = !judgement.leaks.empty() || !evidence.obstacle.empty() ||
                              judgement.verdict != Verdict::kInconclusive;
   const Series classes = after_warmup(evidence, &Sample::classes);

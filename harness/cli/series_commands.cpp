@@ -18,7 +18,8 @@ int trend(const TrendOptions& options) {
   if (!options.html.empty()) check_writable(options.html);
   show_analysis_progress();
   trend::Request request{.files = {options.files.begin(), options.files.end()},
-                         .top = row_limit(options.top, options.json || options.csv)};
+                         .top = row_limit(options.top, options.json || options.csv),
+                         .code = {.sources = {fs::current_path()}}};
   if (!options.diff.empty()) {
     request.from = options.diff.at(0);
     request.to = options.diff.at(1);

@@ -6,6 +6,8 @@
 #include <array>
 #include <utility>
 
+#include <boost/scope_exit.hpp>
+
 #include "analyzers/model/loader_types.h"
 #include "harness/os/thread_waits.h"
 #include "harness/os/waiting.h"
@@ -173,10 +175,34 @@ LoaderTable HotSpot::unload(const LoaderCounts& expected) {
   return table;
 }
 
-// The heap has just been collected, so the histogram need not collect it again.
-void HotSpot::count_unlisted(const LoaderTable& table) {
-  unlisted_.learn_types(attach_.try_command("VM.class_hierarchy -s java.net.URLClassLoader").text);
-  unlisted_.count(attach_.command("GC.class_histogram -all"), table);
+void HotSpot::end_warmup() {
+  tally_.forget_names();
+  peaks_.start_from_the_latest();
+}
+
+void HotSpot::count_unlisted(std::span<const HistogramRow> histogram, const LoaderTable& table) {
+  if (unlisted_.meets_new_class(histogram))
+    unlisted_.learn_types(
+        attach_.try_command("VM.class_hierarchy -s java.net.URLClassLoader").text);
+  unlisted_.count(histogram, table);
+}
+
+int64_t HotSpot::heap_used() const {
+  return parse_heap_used(attach_.command("GC.heap_info")).value_or(0);
+}
+
+int64_t HotSpot::live_bytes() {
+  const std::string text = histogram();
+  allocation_.restart_after_collection();
+  int64_t bytes = 0;
+  for (const HistogramRow& row : parse_histogram(text)) bytes += row.bytes;
+  return bytes;
+}
+
+// The heap's own figure is far coarser, as it counts each thread's whole buffer for new objects.
+int64_t HotSpot::weigh_heap() const {
+  return walks_only_live_objects() ? heap_used()
+                                   : bytes_of_objects(parse_histogram(histogram_with_garbage()));
 }
 
 // The log is read after the table, so that it holds the making of every loader in the table.
@@ -188,7 +214,8 @@ Census HotSpot::census_of(LoaderTable& table) {
 
 Census HotSpot::recount() {
   LoaderTable table = unload({});
-  count_unlisted(table);
+  count_unlisted(parse_histogram(histogram_with_garbage()), table);
+  allocation_.restart_after_collection();
   return census_of(table);
 }
 
@@ -199,17 +226,12 @@ Census HotSpot::census() {
 
 KeepAlives HotSpot::dump_keep_alives() {
   if (scratch_dump_.empty()) return {};
-  KeepAlives keep_alives;
-  std::error_code missing;
-  try {
-    dump(scratch_dump_);
-    keep_alives = keep_alives_in(scratch_dump_);
-  } catch (const std::exception&) {
+  BOOST_SCOPE_EXIT_ALL(this) {
+    std::error_code missing;
     fs::remove(scratch_dump_, missing);
-    throw;
-  }
-  fs::remove(scratch_dump_, missing);
-  return keep_alives;
+  };
+  dump(scratch_dump_);
+  return keep_alives_in(scratch_dump_);
 }
 
 // Finding the idle threads takes a thread dump, so that is done only when the number has changed.
@@ -247,14 +269,20 @@ Reading HotSpot::sample(const LoaderCounts& expected) {
   collections_ = 0;
   // Only this table shows the loaders that the iteration has made and dropped already.
   LoaderTable uncollected = list_loaders();
+  Sample sample{.pid = identity().pid};
+  allocation_.read(sample);
   LoaderTable table = unload(expected);
-  count_unlisted(table);
+  // The heap has just been collected, so the histogram need not collect it again.
+  const std::string text = histogram_with_garbage();
+  const std::vector<HistogramRow> histogram = parse_histogram(text);
+  count_unlisted(histogram, table);
   Census census = census_of(table);
   census.uncollected = std::move(uncollected.loaders);
-  Sample sample{.pid = identity().pid,
-                .families = std::move(table.counts),
-                .descriptors = std::ssize(open_files_of(identity().pid)),
-                .collections = collections_};
+  sample.families = std::move(table.counts);
+  sample.descriptors = std::ssize(open_files_of(identity().pid));
+  sample.heap_gained = peaks_.add(histogram);
+  sample.resident = resident_memory_of(identity().pid);
+  sample.collections = collections_;
   const std::string heap = attach_.command("GC.heap_info");
   const std::string metaspace =
       has_metaspace_command_ ? attach_.command("VM.metaspace basic scale=1") : heap;
@@ -263,6 +291,11 @@ Reading HotSpot::sample(const LoaderCounts& expected) {
   sample.metaspace_committed = use.committed;
   sample.heap_used = parse_heap_used(heap).value_or(0);
   count_classes_and_threads(sample, classes_in(uncollected.counts));
+  if (sample.unloaded > 0) {
+    allocation_.skip_next();
+  } else {
+    allocation_.restart(walks_only_live_objects() ? sample.heap_used : bytes_of_objects(histogram));
+  }
 
   // Some releases, such as 17, print the loaders' sizes in words.
   int64_t printed = 0;
@@ -278,8 +311,7 @@ void HotSpot::check_room(const fs::path& destination) const {
   constexpr int64_t kClassesAndSymbols = int64_t{16} << 20;
   // From JDK 22 on, the heap goes into side files first, which are then copied into the dump.
   const int64_t copies = std::strtol(version_.c_str(), nullptr, 10) >= 22 ? 2 : 1;
-  const int64_t needed = copies * 2 * parse_heap_used(attach_.command("GC.heap_info")).value_or(0) +
-                         kClassesAndSymbols;
+  const int64_t needed = copies * 2 * heap_used() + kClassesAndSymbols;
   for (const fs::path& folder : {destination.parent_path(), dumps_.for_us(".")}) {
     std::error_code unknown;
     const uintmax_t available = fs::space(folder, unknown).available;
@@ -295,7 +327,7 @@ void HotSpot::dump(const fs::path& destination) {
   collect(false);  // Under ZGC on 17 and Shenandoah, the dump's own collection unloads nothing.
   check_room(destination);
   const std::string name = dump_name(identity().pid);
-  dumps_.discard(name);  // A killed run of release 0.1.0 has left its files here.
+
   const Exchange unfinished(dumps_, "unfinished");
   unfinished.discard("");
   // A dump that failed has status 0 too.
@@ -305,6 +337,7 @@ void HotSpot::dump(const fs::path& destination) {
     throw DumpError("the target could not write its dump: {}", lines.empty() ? "" : lines.back());
   }
   unfinished.fetch(name, destination);
+  allocation_.restart_after_collection();
 }
 
 void HotSpot::dump_on_out_of_memory() {

@@ -3,8 +3,10 @@
 #include <optional>
 #include <string>
 
+#include "harness/jvm/allocation_meter.h"
 #include "harness/jvm/attach.h"
 #include "harness/jvm/class_log.h"
+#include "harness/jvm/class_peaks.h"
 #include "harness/jvm/counter_sampler.h"
 #include "harness/jvm/exchange.h"
 #include "harness/jvm/idle_threads.h"
@@ -40,6 +42,9 @@ class HotSpot {
   bool has_class_log() const { return class_log_.has_value(); }
   ClassTally& tally() { return tally_; }
 
+  // What was loaded and made up to now is no sign of growth.
+  void end_warmup();
+
   // Why the JVM cannot be made to unload classes; empty if it can.
   const std::string& obstacle() const { return obstacle_; }
 
@@ -52,6 +57,9 @@ class HotSpot {
   Census census();
 
   std::string histogram() const { return attach_.command("GC.class_histogram"); }
+
+  // Exact, unlike what a sample has of the heap; but it takes another collection.
+  int64_t live_bytes();
 
   // A live dump. Checks first that there is room for it. If it fails or is interrupted, no file
   // stays, though the JVM may go on writing.
@@ -75,7 +83,11 @@ class HotSpot {
   void collect(bool thoroughly);
   LoaderTable unload(const LoaderCounts& expected);
   LoaderTable list_loaders() const;
-  void count_unlisted(const LoaderTable& table);
+  void count_unlisted(std::span<const HistogramRow> histogram, const LoaderTable& table);
+  std::string histogram_with_garbage() const { return attach_.command("GC.class_histogram -all"); }
+  bool walks_only_live_objects() const { return collector_ == "ZGC" || collector_ == "Shenandoah"; }
+  int64_t heap_used() const;
+  int64_t weigh_heap() const;
   Census census_of(LoaderTable& table);
   KeepAlives dump_keep_alives();
   int64_t lasting_threads(int64_t live);
@@ -97,6 +109,8 @@ class HotSpot {
   std::optional<LogFollower> class_log_;
   ClassTally tally_;
   UnlistedLoaders unlisted_;
+  ClassPeaks peaks_;
+  AllocationMeter allocation_{[this] { return weigh_heap(); }};
   int collections_ = 0;
   fs::path scratch_dump_;
   IdleThreads idle_threads_;

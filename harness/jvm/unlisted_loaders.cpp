@@ -35,10 +35,23 @@ bool UnlistedLoaders::is_loader_type(std::string_view name) const {
          (name.ends_with("Loader") && !name.starts_with('[') && !heap::has_jdk_name(name));
 }
 
-void UnlistedLoaders::count(std::string_view histogram, const LoaderTable& table) {
+bool UnlistedLoaders::meets_new_class(std::span<const HistogramRow> histogram) {
+  boost::unordered_flat_set<size_t> names;
+  bool has_new = false;
+  for (const HistogramRow& row : histogram) {
+    if (row.name.starts_with('[') || contains(row.name, "/")) continue;
+    const size_t hash = std::hash<std::string_view>()(row.name);
+    names.insert(hash);
+    has_new = has_new || !met_.contains(hash);
+  }
+  met_ = std::move(names);
+  return has_new;
+}
+
+void UnlistedLoaders::count(std::span<const HistogramRow> histogram, const LoaderTable& table) {
   std::map<std::string, int64_t> instances;
   for (const auto& [type, serials] : serials_) instances[type] = 0;
-  for (const HistogramRow& row : parse_histogram(histogram)) {
+  for (const HistogramRow& row : histogram) {
     if (is_loader_type(row.name) && can_leak(row.name))
       instances[std::string(row.name)] += row.instances;
   }

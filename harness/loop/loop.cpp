@@ -47,7 +47,6 @@ void Loop::run() {
       unless_obstructed(subject, [&] {
         if (settings_.policy.dump_when == verdict::DumpWhen::kAlways)
           subject.target->keep_dump(iteration_);
-        subject.evidence.growing_classes = subject.target->growing_classes(iteration_);
       });
     }
   } catch (const Failure& failure) {
@@ -112,7 +111,7 @@ void Loop::iterate() {
 
 void Loop::pause(double seconds) {
   if (!std::exchange(has_announced_wait_, true))
-    listener_.announce("slowing down, to see whether time frees the old loaders");
+    listener_.announce("slowing down, to see whether time frees what has piled up");
   const double start = workload_.seconds();
   workload_.pause(seconds);
   for (Subject& subject : subjects_) {
@@ -174,7 +173,7 @@ void Loop::dump(Subject& subject) {
 
 void Loop::examine(Subject& subject, double start, bool post_mortem) {
   verdict::Evidence& evidence = subject.evidence;
-  std::vector<Family> families = subject.target->examine(evidence.lives);
+  DumpFindings found = subject.target->examine(evidence);
   evidence.add(DumpFindings{.target = evidence.target,
                             .pid = evidence.last_sample().pid,
                             .iteration = evidence.last_iteration(),
@@ -182,7 +181,8 @@ void Loop::examine(Subject& subject, double start, bool post_mortem) {
                             .paused_seconds = evidence.paused_seconds,
                             .cost_seconds = workload_.seconds() - start,
                             .post_mortem = post_mortem,
-                            .families = std::move(families)});
+                            .families = std::move(found.families),
+                            .objects = std::move(found.objects)});
   listener_.examined(evidence);
 }
 

@@ -43,6 +43,9 @@ std::vector<std::string> environment_of(int pid);  // As it was at its start.
 std::vector<fs::path> open_files_of(int pid);
 std::vector<fs::path> mapped_files_of(int pid);
 int64_t thread_count_of(int pid);
+
+// In bytes: what it has in RAM or swapped out, without the files that it has mapped.
+int64_t resident_memory_of(int pid);
 bool has_thread_named(int pid, std::string_view name);
 
 // The file name under which a process maps a library: "libjvm.so" for "jvm".

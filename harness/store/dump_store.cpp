@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/loaders/examine.h"
+#include "analyzers/objects/examine.h"
 #include "support/regex.h"
 
 namespace leakloop {
@@ -29,19 +30,18 @@ bool DumpStore::has_taken(int iteration) const {
   return !records_.empty() && records_.back().iteration == iteration;
 }
 
-std::optional<fs::path> DumpStore::file_of(int iteration) const {
-  if (!has_taken(iteration) || records_.back().file.empty()) return std::nullopt;
-  return path_of(records_.back());
-}
-
-std::vector<Family> DumpStore::examine_newest(const Lives& lives,
-                                              std::span<const std::string> ignored,
-                                              std::span<const fs::path> sources) {
+DumpFindings DumpStore::examine_newest(const verdict::Evidence& evidence,
+                                       std::span<const std::string> ignored,
+                                       std::span<const fs::path> sources) {
   const std::unique_ptr<heap::Dump> dump = heap::Dump::open(path_of(records_.back()));
-  std::vector<Family> families = loaders::examine(heap::Graph(*dump), lives, ignored,
-                                                  {.sources = {sources.begin(), sources.end()}});
+  const heap::Graph graph(*dump);
+  const classes::CodePlaces code{.sources = {sources.begin(), sources.end()}};
+  DumpFindings findings{
+      .families = loaders::examine(graph, evidence.lives, ignored, code),
+      .objects = objects::examine(graph, loaders::old_loaders_of(graph, evidence.lives),
+                                  evidence.dumps, code)};
   prune();
-  return families;
+  return findings;
 }
 
 // A run that was killed may have written a dump, and not its record.

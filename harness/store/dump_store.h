@@ -1,12 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string_view>
 #include <vector>
 
-#include "analyzers/model/lives.h"
 #include "analyzers/model/result.h"
+#include "analyzers/verdict/evidence.h"
 #include "support/file.h"
 
 namespace leakloop {
@@ -29,13 +28,13 @@ class DumpStore {
   fs::path add(int iteration, std::string_view suffix,
                const std::function<void(const fs::path&)>& write);
 
-  // Whether the newest dump is of this iteration, and its file if that is still kept.
+  // Whether the newest dump is of this iteration.
   bool has_taken(int iteration) const;
-  std::optional<fs::path> file_of(int iteration) const;
 
   // Examines the newest dump, and then prunes. Throws InputError if it cannot be read.
-  std::vector<Family> examine_newest(const Lives& lives, std::span<const std::string> ignored,
-                                     std::span<const fs::path> sources);
+  DumpFindings examine_newest(const verdict::Evidence& evidence,
+                              std::span<const std::string> ignored,
+                              std::span<const fs::path> sources);
 
   // Keeps the newest, as far as their number and size allow.
   void prune();

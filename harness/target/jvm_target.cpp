@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "analyzers/trend/holders.h"
 #include "harness/gradle/gradle.h"
 #include "harness/jvm/flight_recording.h"
 #include "harness/os/waiting.h"
@@ -166,7 +165,7 @@ std::optional<Reading> JvmTarget::sample(int iteration, int warmup_end) {
   Reading reading = with_jvm([&] {
     Reading taken = jvm_->sample(last_.families);
     if (context_.scenario.policy.budgets.contains("heap") && iteration >= warmup_end) {
-      taken.sample.heap_used = histograms_.add(jvm_->histogram());
+      taken.sample.heap_used = jvm_->live_bytes();
     }
     jvm_->limit_class_log(context_.commands.most_bytes_of_one_log());
     return taken;
@@ -175,7 +174,7 @@ std::optional<Reading> JvmTarget::sample(int iteration, int warmup_end) {
   reading.sample.up_to_date = sighting.up_to_date;
   last_ = reading.sample;
   shares_builds_ = shares_builds_ || sighting.daemons_serving > 1;
-  if (iteration == warmup_end) jvm_->tally().forget_names();
+  if (iteration == warmup_end) jvm_->end_warmup();
   return reading;
 }
 
@@ -200,9 +199,10 @@ Census JvmTarget::dump(int iteration) {
   return with_jvm([&] { return jvm_->census(); });
 }
 
-std::vector<Family> JvmTarget::examine(const Lives& lives) {
+DumpFindings JvmTarget::examine(const verdict::Evidence& evidence) {
   try {
-    return dumps_.examine_newest(lives, context_.scenario.policy.ignore, context_.scenario.sources);
+    return dumps_.examine_newest(evidence, context_.scenario.policy.ignore,
+                                 context_.scenario.sources);
   } catch (const InputError& error) {
     throw Obstacle("The heap dump cannot be read: {}.", error.what());
   }
@@ -212,19 +212,6 @@ void JvmTarget::keep_dump(int iteration) {
   if (!jvm_ || dumps_.has_taken(iteration)) return;
   take_dump(iteration);
   dumps_.prune();
-}
-
-std::vector<GrowingClass> JvmTarget::growing_classes(int iteration) {
-  std::vector<GrowingClass> classes = histograms_.growing();
-  if (classes.empty() || context_.scenario.policy.dump_when == verdict::DumpWhen::kNever)
-    return classes;
-  const std::optional<fs::path> at_hand = dumps_.file_of(iteration);
-  const std::unique_ptr<heap::Dump> dump =
-      heap::Dump::open(at_hand ? *at_hand : take_dump(iteration));
-  const heap::Graph graph(*dump);
-  for (GrowingClass& each : classes) each.holder = trend::usual_holder(graph, each.name);
-  dumps_.prune();
-  return classes;
 }
 
 bool JvmTarget::ran_out_of_metaspace(const std::string& log_tail) const {

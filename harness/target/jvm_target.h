@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "analyzers/trend/histograms.h"
 #include "harness/jvm/hotspot.h"
 #include "harness/store/dump_store.h"
 #include "harness/target/locator.h"
@@ -38,9 +37,9 @@ class JvmTarget : public Target {
   Census recount() override;
   Census dump(int iteration) override;
   bool dump_post_mortem(int iteration) override;
-  std::vector<Family> examine(const Lives& lives) override;
+  DumpFindings examine(const verdict::Evidence& evidence) override;
   void keep_dump(int iteration) override;
-  std::vector<GrowingClass> growing_classes(int iteration) override;
+
   std::optional<FailureRecord> diagnose(const std::string& log_tail) override;
   void describe(verdict::Evidence& evidence) override;
 
@@ -60,7 +59,7 @@ class JvmTarget : public Target {
   TargetResult facts_;
   DumpStore dumps_;
   Sample last_;
-  trend::Histograms histograms_;
+
   bool is_recording_ = false;
   bool shares_builds_ = false;
   int looks_ = 0;

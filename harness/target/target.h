@@ -39,14 +39,11 @@ class Target {
   // After running out of memory: gets a dump if there is one to be had, and says whether there is.
   virtual bool dump_post_mortem(int iteration) = 0;
 
-  // What holds the old loaders in the dump that was taken last.
-  virtual std::vector<Family> examine(const Lives& lives) = 0;
+  // The families and the objects of the dump that was taken last.
+  virtual DumpFindings examine(const verdict::Evidence& evidence) = 0;
 
   // Takes a dump for the user alone, unless there is one of this iteration.
   virtual void keep_dump(int iteration) = 0;
-
-  // If it has taken histograms; it may take a dump to name their holders.
-  virtual std::vector<GrowingClass> growing_classes(int /*iteration*/) { return {}; }
 
   // After a failure: what is wrong with this JVM, if anything. `log_tail` is the failure's.
   virtual std::optional<FailureRecord> diagnose(const std::string& log_tail) = 0;

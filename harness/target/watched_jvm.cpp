@@ -78,13 +78,14 @@ Census WatchedJvm::dump(int iteration) {
   return census();
 }
 
-std::vector<Family> WatchedJvm::examine(const Lives& lives) {
-  return dumps_.examine_newest(lives, {}, {{fs::current_path()}});
+DumpFindings WatchedJvm::examine(const verdict::Evidence& evidence) {
+  return dumps_.examine_newest(evidence, {}, {{fs::current_path()}});
 }
 
 void WatchedJvm::describe(verdict::Evidence& evidence) {
   if (!jvm_) return;
   evidence.caps = facts_.caps;
+  evidence.growing_classes = histograms_.growing();
   evidence.multiplying = jvm_->tally().multiplying();
 }
 

@@ -37,11 +37,9 @@ class WatchedJvm : public Target {
   Census recount() override { return census(); }
   Census dump(int iteration) override;
   bool dump_post_mortem(int /*iteration*/) override { return false; }
-  std::vector<Family> examine(const Lives& lives) override;
+  DumpFindings examine(const verdict::Evidence& evidence) override;
   void keep_dump(int iteration) override { dump(iteration); }
-  std::vector<GrowingClass> growing_classes(int /*iteration*/) override {
-    return histograms_.growing();
-  }
+
   std::optional<FailureRecord> diagnose(const std::string& /*log_tail*/) override {
     return std::nullopt;
   }

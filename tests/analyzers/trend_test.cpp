@@ -7,7 +7,6 @@
 
 #include "analyzers/trend/class_log.h"
 #include "analyzers/trend/growth.h"
-#include "analyzers/trend/holders.h"
 #include "analyzers/trend/rows.h"
 #include "reports/reports.h"
 #include "reports/wording.h"
@@ -220,28 +219,8 @@ TEST_F(Trends, DumpsNameTheOneHolderUnderWhichEverythingGrows) {
     heap.chain({"com.acme.App.noise"}, heap.bytes(index % 2 == 0 ? 300'000 : 100'000));
     box_.write(fmt::format("in/{}.hprof", index), heap.write());
   }
-  EXPECT_EQ(names_in(examine().tables.at(1)).at(0),
-            "class com.acme.App -> com.acme.App.cache -> com.acme.Cache.entries");
+  EXPECT_EQ(names_in(examine().tables.at(1)).at(0), "com.acme.Cache.entries");
   EXPECT_LACKS(reports::csv(examine().tables.at(1)), "noise");
-}
-
-TEST_F(Trends, ALinkedListBelongsToItsHeadInAnyOrderOfItsFields) {
-  for (const bool is_next_first : {false, true}) {
-    HeapBuilder heap;
-    Id head = 0;
-    for (int count = 0; count < 3; ++count) {
-      const Id link = heap.object("com.acme.Link");
-      if (is_next_first) heap.set(link, "next", head);
-      heap.set(link, "data", heap.bytes(5000));
-      if (!is_next_first) heap.set(link, "next", head);
-      head = link;
-    }
-    heap.chain({"com.acme.App.queue"}, head);
-    const LoadedHeap loaded(heap.write());
-    trend::Readings holders;
-    // The list itself, and the one array that its head holds.
-    EXPECT_EQ(trend::measure_holders(loaded.graph, holders).size(), 2U) << is_next_first;
-  }
 }
 
 TEST(Growth, ASawToothThatTrendsUpIsFoundAmongThousandsThatWobble) {

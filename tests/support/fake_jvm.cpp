@@ -52,6 +52,7 @@ LoaderRef FakeJvm::make_loader() {
 }
 
 void FakeJvm::collect() {
+  for (FakePile& pile : piles) pile.expire(clock);
   for (Holder& holder : holders) {
     if (holder.time_to_live == 0) continue;
     std::erase_if(holder.loaders, [&](const LoaderRef& loader) {
@@ -73,7 +74,9 @@ int64_t FakeJvm::heap_used() const {
     for (const LoaderRef& loader : holder.loaders) held.insert(loader.get());
   }
   held.erase(nullptr);
-  return other_heap + kLoaderBytes * std::ssize(held);
+  int64_t bytes = other_heap + kLoaderBytes * std::ssize(held);
+  for (const FakePile& pile : piles) bytes += pile.held * pile.bytes_each;
+  return bytes;
 }
 
 std::vector<ListedLoader> FakeJvm::table() const {
@@ -97,6 +100,7 @@ void FakeJvm::iterate(int next) {
     plugin.reset();
     if (!keeps_current) current_.reset();
   }
+  for (FakePile& pile : piles) pile.iterate(*this);
   if (failing_commands.contains(next)) throw Failure("The command failed.", "its log");
 }
 
@@ -114,7 +118,10 @@ std::optional<Reading> FakeJvm::sample(int at, int /*baseline*/) {
       .unloaded = classes,
       .metaspace_used = kLoaderBytes * count,
       .metaspace_committed = kLoaderBytes * count,
-      .heap_used = heap_used()};
+      .heap_used = heap_used(),
+      .allocated = piles.empty() ? 0 : kLoaderBytes,
+      .resident = piles.empty() ? 0 : 1};
+  for (FakePile& pile : piles) sample.heap_gained += pile.take_gain();
   if (caps.heap > 0 && sample.heap_used > caps.heap)
     throw Failure("The target ran out of heap.", "");
   adjust_sample(sample);
@@ -139,8 +146,12 @@ bool FakeJvm::dump_post_mortem(int /*at*/) {
   return leaves_dump;
 }
 
+DumpFindings FakeJvm::examine(const verdict::Evidence& known) {
+  return {.families = {examine_loaders(known.lives)}, .objects = examine_piles(piles, known.dumps)};
+}
+
 // As for a real dump, only the order of the loaders' ages is taken from the heap.
-std::vector<Family> FakeJvm::examine(const Lives& lives) {
+Family FakeJvm::examine_loaders(const Lives& lives) const {
   std::vector<const Life*> by_age;
   for (const auto& [address, life] : lives.alive()) by_age.push_back(&life);
   std::ranges::sort(by_age, {}, &Life::id);
@@ -148,7 +159,7 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
   Family family{.type = kType,
                 .name = std::string(kType) + " (plugin.jar)",
                 .strong = static_cast<int>(listed_.size())};
-  if (matches_any(settings.policy.ignore, family.type, family.name)) return {family};
+  if (matches_any(settings.policy.ignore, family.type, family.name)) return family;
   std::map<const FakeLoader*, HeldLoader> old;
   for (size_t index = 0; index < by_age.size(); ++index) {
     const Life& life = *by_age[index];
@@ -176,7 +187,7 @@ std::vector<Family> FakeJvm::examine(const Lives& lives) {
   family.strong = family.old_loaders = family.freed_loaders = static_cast<int>(old_loaders.size());
   family.freed_classes = int64_t{kClasses} * family.freed_loaders;
   family.freed_bytes = kLoaderBytes * family.freed_loaders;
-  return {family};
+  return family;
 }
 
 void FakeJvm::examined(const verdict::Evidence& known) {

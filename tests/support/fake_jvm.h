@@ -11,6 +11,8 @@
 
 #include "analyzers/verdict/verdict.h"
 #include "harness/loop/loop.h"
+#include "tests/support/fake_pile.h"
+#include <climits>
 
 namespace leakloop::test {
 
@@ -44,13 +46,14 @@ struct Holder {
 };
 
 // A plugin host with a clock, which makes a loader in each iteration and drops the one before.
-// Its holders decide which loaders stay.
+// Its holders decide which loaders stay, and its piles which plain objects do.
 class FakeJvm : public Target, public Workload, public LoopListener {
  public:
   static constexpr const char* kType = "PluginLoader";
   static constexpr int64_t kLoaderBytes = 1000;
 
   std::vector<Holder> holders;
+  std::vector<FakePile> piles;
   bool closes_loaders = false;
   bool keeps_current = true;  // Or it drops each plugin at the end of its own iteration.
   int reloads_every = 1;
@@ -77,6 +80,9 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   LoaderRef plugin;        // Null in an iteration without a reload.
   std::shared_ptr<verdict::Evidence> evidence;
 
+  // Makes it a service, which allocates and makes no loader.
+  void serve() { reloads_every = INT_MAX; }
+
   // Goes on from `evidence`, if there is any.
   verdict::Judgement run();
 
@@ -95,12 +101,13 @@ class FakeJvm : public Target, public Workload, public LoopListener {
   void collect();
   int64_t heap_used() const;
   std::vector<ListedLoader> table() const;
+  Family examine_loaders(const Lives& lives) const;
 
   std::optional<Reading> sample(int at, int baseline) override;
   Census recount() override;
   Census dump(int at) override;
   bool dump_post_mortem(int at) override;
-  std::vector<Family> examine(const Lives& lives) override;
+  DumpFindings examine(const verdict::Evidence& known) override;
   void keep_dump(int at) override { dumps.push_back(at); }
   std::optional<FailureRecord> diagnose(const std::string& log_tail) override;
   void describe(verdict::Evidence& known) override { known.caps = caps; }

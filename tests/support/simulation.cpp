@@ -11,6 +11,7 @@
 
 #include "reports/reason_wording.h"
 #include "tests/support/holders.h"
+#include "tests/support/piles.h"
 
 namespace leakloop::test {
 namespace {
@@ -25,7 +26,7 @@ constexpr int kOneInUnread = 20;
 
 class Situation {
  public:
-  explicit Situation(unsigned seed) : text_(fmt::format("seed {}:", seed)) {
+  Situation(LeakKind kind, unsigned seed) : kind_(kind), text_(fmt::format("seed {}:", seed)) {
     std::seed_seq sequence{seed};
     jvm_.random.seed(sequence);
     constexpr std::array kPaces{0.02, 0.3, 2.0, 20.0, 180.0};
@@ -38,41 +39,39 @@ class Situation {
                          jvm_.closes_loaders, jvm_.keeps_current, jvm_.has_loader_log,
                          jvm_.early_collections);
     leaks_ = jvm_.draw(2) == 0;
-    if (leaks_) add_leak();
-    for (int count = jvm_.draw(3) + (leaks_ ? 0 : 1); count > 0; --count) {
-      jvm_.draw(3) == 0 ? add_holder_with_limit() : add_silent_holder();
-    }
+    kind == LeakKind::kLoaders ? add_holders() : add_piles();
     const int hardship = jvm_.draw(kOneInHardship);
     if (hardship == 0) tighten_heap();
     if (hardship == 1) limit_duration();
     jvm_.adjust_sample = [this](const Sample& /*sample*/) {
-      if (leaks_) leaked_by_iteration_.push_back(jvm_.holders.front().loaders.size());
+      if (!leaks_) return;
+      leaked_by_iteration_.push_back(kind_ == LeakKind::kLoaders ? std::ssize(jvm_.holders.front().loaders) : jvm_.piles.front().held);
     };
   }
   Situation(const Situation&) = delete;
   Situation& operator=(const Situation&) = delete;
 
-  void run(Tally& tally) {
+  void run(Score& score) {
     const verdict::Judgement judgement = jvm_.run();
     if (leaks_ && !has_struck()) return;
     const std::string story = fmt::format("{} dumps at {}: {}", text_, fmt::join(jvm_.dumps, " "),
                                           reports::reason_of(judgement));
-    ++(leaks_ ? tally.leaking : tally.healthy);
-    tally.iterations += jvm_.iteration;
-    Tally::Share& share = tally.by_hardship[hardship_];
+    ++(leaks_ ? score.leaking : score.healthy);
+    score.iterations += jvm_.iteration;
+    Score::Share& share = score.by_hardship[hardship_];
     ++share.runs;
     if (judgement.verdict == Verdict::kInconclusive) {
-      ++(leaks_ ? tally.leaking_inconclusive : tally.healthy_inconclusive);
+      ++(leaks_ ? score.leaking_inconclusive : score.healthy_inconclusive);
       ++share.inconclusive;
-      tally.inconclusive.push_back(story);
+      score.inconclusive.push_back(story);
     } else if (judgement.verdict == Verdict::kFailed) {
-      tally.targets_lost.push_back(story);
+      score.targets_lost.push_back(story);
     } else if (judgement.verdict == Verdict::kPass) {
-      if (leaks_) tally.leaks_passed.push_back(story);
+      if (leaks_) score.leaks_passed.push_back(story);
     } else if (!leaks_) {
-      tally.healthy_convicted.push_back(story);
+      score.healthy_convicted.push_back(story);
     } else if (blamed_fields(judgement) != "leak") {
-      tally.wrongly_blamed.push_back(story + " It blames " + blamed_fields(judgement));
+      score.wrongly_blamed.push_back(story + " It blames " + blamed_fields(judgement));
     }
   }
 
@@ -89,7 +88,7 @@ class Situation {
   // run that ends before that could be must still not pass.
   bool has_struck() const {
     const size_t last = std::min<size_t>(leaked_by_iteration_.size() - 1, 30);
-    return last < 7 || leaked_by_iteration_[last - 3] > leaked_by_iteration_[3];
+    return last < 7 || leaked_by_iteration_[last - 3] > leaked_by_iteration_[kind_ == LeakKind::kLoaders ? 3 : std::min<size_t>(8, last - 4)];
   }
 
   // `peak` is the most loaders that a healthy holder will have.
@@ -100,6 +99,12 @@ class Situation {
     if (holder.field != "leak") holder.field += std::to_string(jvm_.holders.size());
     jvm_.holders.push_back(std::move(holder));
     healthy_peak_ += static_cast<int64_t>(peak);
+  }
+
+  void add_holders() {
+    if (leaks_) add_leak();
+    for (int count = jvm_.draw(3) + (leaks_ ? 0 : 1); count > 0; --count)
+      jvm_.draw(3) == 0 ? add_holder_with_limit() : add_silent_holder();
   }
 
   void add_leak() {
@@ -197,10 +202,86 @@ class Situation {
     }
   }
 
-  // The heap has room for the healthy holders, and for a few more loaders. It is up to 90% full at
+  // Three of four loops are services. In the others, a leak has at least 2 MiB an iteration.
+  void add_piles() {
+    if (jvm_.draw(4) > 0) jvm_.serve();
+    text_ += jvm_.reloads_every > 1 ? " a service;" : " a host;";
+    if (leaks_) add_leak_of_objects();
+    for (int count = jvm_.draw(3) + (leaks_ ? 0 : 1); count > 0; --count) add_healthy_pile();
+  }
+
+  // `peak` is the most entries that a healthy pile will have.
+  void add(FakePile pile, const std::string& details, double peak) {
+    text_ += fmt::format(" {} {}, read as {};", pile.field, details, name_of(pile.limit.kind));
+    if (pile.limit.is_stated() && !pile.limit.entries && !pile.limit.seconds)
+      hardship_ = "an unread limit";
+    healthy_peak_ += static_cast<int64_t>(peak) * pile.bytes_each / FakeJvm::kLoaderBytes + 1;
+    if (pile.field != "leak") pile.field += std::to_string(jvm_.piles.size());
+    jvm_.piles.push_back(std::move(pile));
+  }
+
+  void add_leak_of_objects() {
+    const int rate = spread_between(1, 1000);
+    const int period = between(2, 9);
+    const int start = between(4, 27);
+    const std::array limits{Limit(), Limit{Limit::Kind::kEmptiedElsewhere}, kKeyed, kNeverEmptied};
+    const Limit& limit = limits.at(static_cast<size_t>(jvm_.draw(limits.size())));
+    const auto add_with = [&](FakePile::Step step, double mean, const std::string& details) {
+      const int64_t bytes_each = jvm_.reloads_every > 1 ? 100 : std::llround((4 << 20) / mean);
+      bytes_an_iteration_ = std::max<int64_t>(std::llround(mean * static_cast<double>(bytes_each)), bytes_each * rate / 3);
+      add({"leak", std::move(step), limit, bytes_each}, fmt::format("of {} {}", rate, details), 0);
+    };
+    switch (jvm_.draw(4)) {
+      case 0:
+        return add_with(piles::steadily(rate), rate, "each time");
+      case 1:
+        return add_with(piles::now_and_then(rate, period, start), 1.0 * rate / period,
+                        fmt::format("in one of {}", period));
+      case 2:
+        return add_with(piles::at_random(rate, period), 1.0 * rate / period,
+                        fmt::format("with a chance of one in {}", period));
+      default:
+        return add_with(piles::steadily(rate, start), rate, fmt::format("from {}", start));
+    }
+  }
+
+  // A pile whose limit is not found may have any bound that the run has the time to reach.
+  void add_healthy_pile() {
+    const int rate = spread_between(1, 1000);
+    const int size = spread_between(2, 1'000'000);
+    const int seconds = spread_between(2, 3600);
+    const int reach = between(2, jvm_.seconds_an_iteration < 1 ? 200 : 20);
+    const int short_time = between(2, 60);
+    const bool is_read = jvm_.draw(kOneInUnread) > 0;
+    const auto details = [&](int bound) { return fmt::format("{} by {}", bound, rate); };
+    const auto within = [&](int time) { return rate * (1 + time / jvm_.seconds_an_iteration); };
+    switch (jvm_.draw(8)) {
+      case 0:
+        return add({"cache", piles::up_to(size, rate), is_read ? at_most(size) : kUnreadSize}, details(size), size);
+      case 1:
+        return add({"expiring", piles::steadily(rate), is_read ? for_seconds(seconds) : kUnreadTime, 100, 1.0 * seconds},
+                   details(seconds), within(seconds));
+      case 2:
+        return add({"silent cache", piles::up_to(int64_t{reach} * rate, rate)}, details(reach * rate), reach * rate);
+      case 3:
+        return add({"silently expiring", piles::steadily(rate), {}, 100, 1.0 * short_time}, details(short_time), within(short_time));
+      case 4:
+        return add({"batch", piles::flushed_every(reach, rate), {Limit::Kind::kEmptiedElsewhere}}, details(reach), reach * rate);
+      case 5: {
+        const int keys = rate * spread_between(2, 500);
+        return add({"table", piles::keys_at_random(keys, rate), kKeyed}, details(keys), keys);
+      }
+      case 6:
+        return add({"pool", piles::wandering_up_to(reach)}, std::to_string(reach), reach);
+      default:
+        return add({"bookkeeping", piles::warming_up(reach), kKeyed}, std::to_string(reach), reach);
+    }
+  }
+
+  // The heap has room for the healthy holders, and for a few iterations of a leak. It is up to 90% full at
   // the start.
   void tighten_heap() {
-    const int64_t room = healthy_peak_ + spread_between(15, 1000);
+    const int64_t room = healthy_peak_ + spread_between(15, 1000) * std::max<int64_t>(1, bytes_an_iteration_ / FakeJvm::kLoaderBytes);
     const int full_percent = jvm_.draw(91);
     jvm_.other_heap = FakeJvm::kLoaderBytes * room * full_percent / (100 - full_percent);
     jvm_.caps.heap = jvm_.other_heap + FakeJvm::kLoaderBytes * room;
@@ -221,17 +302,19 @@ class Situation {
     text_ += fmt::format(" a duration of {} s and {} iterations;", duration, policy.iterations);
   }
 
+  LeakKind kind_;
   FakeJvm jvm_;
   std::string text_;
   std::string hardship_ = "no hardship";
   bool leaks_ = false;
-  int64_t healthy_peak_ = 0;
-  std::vector<size_t> leaked_by_iteration_;
+  int64_t healthy_peak_ = 0;  // In the bytes of a loader.
+  int64_t bytes_an_iteration_ = 0;  // Of a leak of plain objects.
+  std::vector<int64_t> leaked_by_iteration_;
 };
 
 }  // namespace
 
-std::string Tally::summary() const {
+std::string Score::summary() const {
   std::string text = fmt::format(
       "{} healthy: {} convicted, {} inconclusive. {} leaking: {} passed, {} inconclusive, {} "
       "blamed on a healthy pin. {} targets lost. {} iterations a run.",
@@ -244,11 +327,11 @@ std::string Tally::summary() const {
   return text;
 }
 
-Tally simulate(unsigned first_seed, int runs) {
-  Tally tally;
-  for (unsigned seed = first_seed; tally.healthy + tally.leaking < runs; ++seed)
-    Situation(seed).run(tally);
-  return tally;
+Score simulate(LeakKind kind, unsigned first_seed, int runs) {
+  Score score;
+  for (unsigned seed = first_seed; score.healthy + score.leaking < runs; ++seed)
+    Situation(kind, seed).run(score);
+  return score;
 }
 
 }  // namespace leakloop::test

@@ -8,7 +8,7 @@
 
 namespace leakloop::test {
 
-struct Tally {
+struct Score {
   struct Share {
     int runs = 0;
     int inconclusive = 0;
@@ -30,7 +30,9 @@ struct Tally {
   std::string summary() const;
 };
 
+enum class LeakKind : uint8_t { kLoaders, kObjects };
+
 // Runs the loop with its default settings on so many situations, from this seed on.
-Tally simulate(unsigned first_seed, int runs);
+Score simulate(LeakKind kind, unsigned first_seed, int runs);
 
 }  // namespace leakloop::test

@@ -105,6 +105,16 @@ bool has_variable(int pid, std::string_view name) {
 
 int64_t thread_count_of(int pid) { return std::ssize(entries_of(proc(pid, "task"))); }
 
+int64_t resident_memory_of(int pid) {
+  static const RE2 kPart(R"((?m)^(?:RssAnon|RssShmem|VmSwap):\s*(\d{1,12}) kB)");
+  const std::string status = read_proc(pid, "status");
+  re2::StringPiece rest = as_piece(status);
+  int64_t bytes = 0;
+  for (int64_t kibibytes = 0; RE2::FindAndConsume(&rest, kPart, &kibibytes);)
+    bytes += kibibytes << 10;
+  return bytes;
+}
+
 bool has_thread_named(int pid, std::string_view name) {
   constexpr size_t kCharsKept = 15;  // The kernel cuts a thread's name to this length.
   return std::ranges::any_of(entries_of(proc(pid, "task")), [&](const fs::path& task) {

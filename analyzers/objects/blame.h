@@ -1,0 +1,21 @@
+#pragma once
+
+// Names the cause, the suspect and the culprit of a stock that has grown.
+
+#include "analyzers/objects/stocktaking.h"
+#include "analyzers/pins/site_search.h"
+
+namespace leakloop::objects {
+
+struct Blame {
+  Pin pin;  // Without its pile, its sites and its limit.
+  pins::SiteQuestion question;
+};
+
+// `before` is the stock's tally in the dump before.
+Blame blame(LiveHeap& heap, const Stock& stock, const Tally& before);
+
+// The index of the hop at which the trail's route starts; the number of hops if that is the root.
+size_t start_of_route(const heap::Graph& graph, const pins::Trail& trail);
+
+}  // namespace leakloop::objects

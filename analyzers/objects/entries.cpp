@@ -1,0 +1,67 @@
+#include "analyzers/objects/entries.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace leakloop::objects {
+namespace {
+
+using namespace heap;
+
+NodeId key_of(LiveHeap& heap, NodeId node) {
+  const uint32_t slot = heap.layouts.of(node).key_slot;
+  return slot == kNoSlot ? kNull : heap.graph.slots(node)[slot];
+}
+
+// The node itself, or else its key, if that is a Reference which is not cleared; or kNull.
+NodeId weak_key_of(LiveHeap& heap, NodeId node) {
+  if (heap.graph.referent(node) != kNull) return node;
+  const NodeId key = key_of(heap, node);
+  return key != kNull && heap.graph.referent(key) != kNull ? key : kNull;
+}
+
+// That is so if the way to its referent goes through an entry of the same kind: its own, or that of
+// another key which it keeps in turn.
+bool keeps_its_referent(LiveHeap& heap, NodeId reference) {
+  constexpr int kLongestWay = 24;
+  NodeId node = heap.graph.referent(reference);
+  if (!heap.nodes.test(node)) return false;
+  for (int left = kLongestWay; left > 0; --left) {
+    node = heap.search.parent(node);
+    if (node == kNull || heap.graph.class_at(node) != kNoClass) return false;
+    const NodeId key = weak_key_of(heap, node);
+    if (key != kNull && heap.graph.class_of(key) == heap.graph.class_of(reference)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Membership membership_of(LiveHeap& heap, Edge edge) {
+  const Graph& graph = heap.graph;
+  if (heap.toward_old_loaders.test(edge.to) ||
+      heap.toward_old_loaders.test(key_of(heap, edge.from)) ||
+      (heap.search.parent(edge.to) == kNull && heap.roots.thread_at(edge.to) != nullptr))
+    return Membership::kOfAnotherFinding;
+  NodeId reference = heap.layouts.of(edge.from).is_node() ? weak_key_of(heap, edge.from) : kNull;
+  if (reference == kNull && graph.referent(edge.to) != kNull) reference = edge.to;
+  return reference == kNull || keeps_its_referent(heap, reference) ? Membership::kEntry
+                                                                   : Membership::kShadow;
+}
+
+// A bisection spares reading the whole of a large array.
+int64_t filled_bytes_of(const Graph& graph, NodeId array) {
+  constexpr size_t kBlock = 256;
+  if (graph.shallow_size(array) < kBlock) return 0;
+  hprof::Cursor data = graph.record(array).data;
+  const std::string_view bytes = data.bytes(data.left());
+  const auto is_used = [&](size_t block) {
+    return bytes.substr(block * kBlock, kBlock).find_first_not_of('\0') != std::string_view::npos;
+  };
+  const auto blocks = std::views::iota(size_t{0}, (bytes.size() + kBlock - 1) / kBlock);
+  const auto used =
+      static_cast<size_t>(std::ranges::partition_point(blocks, is_used) - blocks.begin());
+  return static_cast<int64_t>(bytes.substr(0, used * kBlock).find_last_not_of('\0') + 1);
+}
+
+}  // namespace leakloop::objects

@@ -1,0 +1,23 @@
+#pragma once
+
+// What counts as an entry of a holder.
+
+#include "analyzers/objects/live_heap.h"
+
+namespace leakloop::objects {
+
+enum class Membership : uint8_t {
+  kEntry,
+  kShadow,  // It lasts only while something else keeps an object that it refers to weakly or
+            // softly.
+  kOfAnotherFinding,  // It is a live thread, or leads to an old loader.
+};
+
+// `edge` goes from an array or a collection's node to an element, or along a chain.
+Membership membership_of(LiveHeap& heap, heap::Edge edge);
+
+// The bytes of a primitive array up to the last that is not zero, which is how far a buffer that
+// doubles its size has been filled. It is zero for a small array.
+int64_t filled_bytes_of(const heap::Graph& graph, heap::NodeId array);
+
+}  // namespace leakloop::objects

@@ -1,0 +1,104 @@
+#include "analyzers/objects/examine.h"
+
+#include <algorithm>
+#include <set>
+
+#include "analyzers/objects/blame.h"
+#include "analyzers/objects/stock_limits.h"
+#include "analyzers/objects/thread_stocks.h"
+#include "analyzers/objects/weighing.h"
+
+namespace leakloop::objects {
+namespace {
+
+// Those with the most entries are kept. A Gradle daemon has about half as many.
+constexpr size_t kMostTallies = 50'000;
+
+// The routes that gained the most bytes become pins, and the first of those get their lines.
+constexpr size_t kMostPins = 100;
+constexpr size_t kMostWithSites = 25;
+
+// What the earlier dumps say of each route.
+class Past {
+ public:
+  explicit Past(std::span<const DumpFindings> dumps) {
+    for (const DumpFindings& dump : dumps) {
+      if (!dump.objects) continue;
+      last_ = &*dump.objects;
+      for (const Pin& pin : dump.objects->pins) {
+        if (pin.pile) pinned_.insert(pin.pile->route);
+      }
+    }
+  }
+
+  Tally tally_before(const Stock& stock) const {
+    return tally_of(stock.tally.route, last_->tallies);
+  }
+
+  // Bytes that are written into a buffer of a fixed size take no more memory.
+  bool has_grown(const Stock& stock) const {
+    if (last_ == nullptr) return false;
+    const Tally before = tally_before(stock);
+    return accumulates(before, stock.tally) &&
+           (stock.unit != Pile::Unit::kBytes || stock.tally.containers > before.containers ||
+            pinned_.contains(before.route));
+  }
+
+  double bytes_gained_by(const Stock& stock) const {
+    const auto entries = static_cast<double>(stock.tally.entries);
+    return static_cast<double>(stock.bytes) *
+           (1 - static_cast<double>(tally_before(stock).entries) / entries);
+  }
+
+ private:
+  const ObjectFindings* last_ = nullptr;
+  std::set<int64_t> pinned_;
+};
+
+std::vector<Pin> pins_among(LiveHeap& heap, std::span<const Stock> stocks, const Past& past,
+                            const classes::CodePlaces& places) {
+  std::vector<const Stock*> grown;
+  for (const Stock& stock : stocks) {
+    if (past.has_grown(stock)) grown.push_back(&stock);
+  }
+  std::ranges::sort(grown, std::greater(), [&](const Stock* stock) {
+    return std::pair(past.bytes_gained_by(*stock), stock->tally.route);
+  });
+  grown.resize(std::min(grown.size(), kMostPins));
+  const std::vector<Cost<int64_t>> costs = weigh(heap, grown);
+
+  classes::LoadedClasses code(heap.graph, places);
+  limits::Inquiry inquiry(heap.graph, heap.roots, code);
+  std::vector<Pin> pins;
+  for (const Stock* stock : grown) {
+    const Tally before = past.tally_before(*stock);
+    auto [pin, question] = blame(heap, *stock, before);
+    pin.pile = Pile{stock->tally.route, stock->unit, stock->tally.entries, costs[pins.size()]};
+    pin.limit = limit_of(heap, inquiry, *stock, before);
+    if (pins.size() < kMostWithSites) give(find_sites(heap.graph, code, question), pin);
+    pins.push_back(std::move(pin));
+  }
+  return pins;
+}
+
+}  // namespace
+
+ObjectFindings examine(const heap::Graph& graph, std::span<const heap::LoaderId> old_loaders,
+                       std::span<const DumpFindings> earlier, const classes::CodePlaces& code) {
+  LiveHeap heap(graph, old_loaders);
+  auto [stocks, bytes, shadows] = take_stock(heap);
+  std::ranges::move(stocks_of_threads(heap), std::back_inserter(stocks));
+  std::ranges::sort(stocks, std::greater(), [](const Stock& stock) {
+    return std::pair(stock.tally.entries, stock.tally.route);
+  });
+  stocks.resize(std::min(stocks.size(), kMostTallies));
+
+  ObjectFindings findings{.pins = pins_among(heap, stocks, Past(earlier), code),
+                          .live_bytes = bytes,
+                          .shadows = shadows};
+  for (const Stock& stock : stocks) findings.tallies.push_back(stock.tally);
+  std::ranges::sort(findings.tallies, {}, &Tally::route);
+  return findings;
+}
+
+}  // namespace leakloop::objects

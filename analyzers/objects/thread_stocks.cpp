@@ -1,0 +1,76 @@
+#include "analyzers/objects/thread_stocks.h"
+
+#include <map>
+#include <set>
+
+#include "analyzers/heap/names.h"
+#include "analyzers/heap/objects.h"
+#include "analyzers/heap/provenance.h"
+#include "analyzers/limits/known_holders.h"
+#include "analyzers/pins/threads.h"
+
+namespace leakloop::objects {
+namespace {
+
+using namespace heap;
+
+// A pool's thread runs all sorts of code, so it goes by its name. Any other thread goes by its
+// code, since its name may have a request's words in it.
+std::string kind_of(const LiveHeap& heap, const Thread& thread) {
+  const Graph& graph = heap.graph;
+  if (pins::pool_of(graph, heap.roots, thread.node) == kNull) {
+    for (const NodeId code : {pins::task_of(graph, thread.node), thread.node}) {
+      if (code != kNull && !is_jdk_class(graph, graph.class_of(code)))
+        return without_generated_numbers(graph.type_of(code).name);
+    }
+  }
+  return without_numbers(thread.name);
+}
+
+std::set<NodeId> pools_of(const LiveHeap& heap, const Stock& threads) {
+  std::set<NodeId> pools;
+  for (const NodeId thread : threads.heads)
+    pools.insert(pins::pool_of(heap.graph, heap.roots, thread));
+  pools.erase(kNull);
+  return pools;
+}
+
+}  // namespace
+
+// The newest thread comes last, and speaks for all: an older one may be of a pool that is healthy.
+std::vector<Stock> stocks_of_threads(const LiveHeap& heap) {
+  std::vector<const Thread*> by_age = heap.threads;
+  std::ranges::stable_sort(by_age, {}, &Thread::id);
+  std::map<std::string, Stock> by_kind;
+  for (const Thread* thread : by_age) {
+    if (!heap.toward_old_loaders.test(thread->node))
+      by_kind[kind_of(heap, *thread)].heads.push_back(thread->node);
+  }
+  std::vector<Stock> stocks;
+  for (auto& [kind, stock] : by_kind) {
+    constexpr int64_t kUsualStackBytes = 1 << 20;
+    const int64_t count = std::ssize(stock.heads);
+    stock.unit = Pile::Unit::kThreads;
+    stock.bytes = count * kUsualStackBytes;
+    stock.tally = {.route = route_named(kind, route_named("threads")),
+                   .entries = count,
+                   .holders = 1,
+                   .largest = count,
+                   .containers = std::ssize(pools_of(heap, stock))};
+    stocks.push_back(std::move(stock));
+  }
+  return stocks;
+}
+
+Limit limit_of_pools(const LiveHeap& heap, const Stock& threads) {
+  int64_t most = 0;
+  for (const NodeId pool : pools_of(heap, threads)) {
+    const int64_t size = read_integer(heap.graph, pool, "maximumPoolSize").value_or(0);
+    if (size <= 0 || size >= limits::kBoundless) return {};
+    most += size;
+  }
+  if (most == 0) return {};
+  return {.kind = Limit::Kind::kSize, .entries = most, .size = threads.tally.entries};
+}
+
+}  // namespace leakloop::objects
