@@ -13,7 +13,13 @@ add_custom_command(
   COMMAND ${javac} -d ${fixtures}/plugin -cp ${fixtures}/host ${plugin_sources}
   COMMAND ${Java_JAR_EXECUTABLE} cf ${fixtures}/host.jar -C ${fixtures}/host .
   COMMAND ${Java_JAR_EXECUTABLE} cf ${fixtures}/plugin.jar -C ${fixtures}/plugin .)
-add_custom_target(java_fixtures DEPENDS ${fixtures}/plugin.jar)
+file(GLOB_RECURSE objects_sources CONFIGURE_DEPENDS fixtures/objects/*.java)
+add_custom_command(
+  OUTPUT ${fixtures}/objects.jar
+  DEPENDS ${objects_sources}
+  COMMAND ${javac} -d ${fixtures}/objects ${objects_sources}
+  COMMAND ${Java_JAR_EXECUTABLE} cf ${fixtures}/objects.jar -C ${fixtures}/objects .)
+add_custom_target(java_fixtures DEPENDS ${fixtures}/plugin.jar ${fixtures}/objects.jar)
 
 file(REAL_PATH ${Java_JAVAC_EXECUTABLE} real_javac)
 cmake_path(GET real_javac PARENT_PATH jdk_bin)
