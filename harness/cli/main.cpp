@@ -44,6 +44,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     add_run();
     add_reload();
+    add_repeat();
     add_small_commands();
     add_analyze();
     add_inspect();
@@ -60,14 +61,14 @@ class CommandLine {
 
   int execute(std::span<char*> arguments) {
     const auto dashes = std::ranges::find(arguments, std::string_view("--"));
-    const bool is_run = arguments.size() > 1 && arguments[1] == std::string_view("run");
+    const std::string_view name = arguments.size() > 1 ? arguments[1] : "";
+    const bool is_run = name == "run";
     if (is_run && dashes != arguments.end()) {
       run_.command.assign(dashes + 1, arguments.end());
       arguments = {arguments.begin(), dashes};
     }
-    const bool is_reload = arguments.size() > 1 && arguments[1] == std::string_view("reload");
-    bisects_ =
-        (is_run || is_reload) && std::ranges::count(arguments, std::string_view("--bisect")) > 0;
+    const bool loops = is_run || name == "reload" || name == "repeat";
+    bisects_ = loops && std::ranges::count(arguments, std::string_view("--bisect")) > 0;
     try {
       app_.parse(static_cast<int>(arguments.size()), arguments.data());
     } catch (const CLI::ParseError& error) {
@@ -142,6 +143,29 @@ class CommandLine {
         .add_option("--shared-driver", library_.shared_driver,
                     "A Java file that the host runs once, on its own side")
         ->type_name("FILE");
+    add_run_options(command);
+  }
+
+  void add_repeat() {
+    CLI::App& command =
+        add("repeat", "Say whether a library keeps something for each call",
+            "--driver Use.java io.projectreactor:reactor-core:3.4.16\n" + std::string(kExitCodes),
+            [this] {
+              library_.job = Library::Job::kRepeat;
+              run_.library = library_;
+              return run(run_);
+            });
+    command.add_option("JAR", library_.jars, "Jars, folders, or GROUP:ARTIFACT:VERSION for Maven");
+    command
+        .add_option("--driver", library_.driver,
+                    "A Java file that uses the library; it is made once")
+        ->type_name("FILE")
+        ->required();
+    command
+        .add_option("--calls", library_.calls,
+                    "Calls of the driver in an iteration (default: picked in the first)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 999'999'999).description(""));
     add_run_options(command);
   }
 

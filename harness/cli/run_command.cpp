@@ -1,4 +1,4 @@
-// `run`, `reload`, `check` and `demo`: from the command line to a list of runs.
+// `run`, `reload`, `repeat`, `check` and `demo`: from the command line to a list of runs.
 
 #include <algorithm>
 #include <climits>
@@ -53,8 +53,9 @@ bool selects(const std::string& selector, const Environment& cell, size_t number
 }
 
 std::vector<std::string> words_of(const Library& library) {
-  std::vector<std::string> words{"leakloop", "reload"};
+  std::vector<std::string> words{"leakloop", library.job_name()};
   if (!library.driver.empty()) words.insert(words.end(), {"--driver", library.driver});
+  if (library.calls > 0) words.insert(words.end(), {"--calls", std::to_string(library.calls)});
   if (!library.shared_driver.empty())
     words.insert(words.end(), {"--shared-driver", library.shared_driver});
   for (const std::string& jar : library.shared) words.insert(words.end(), {"--shared", jar});
@@ -87,6 +88,8 @@ void add_runs(std::vector<RunRequest>& runs, const Scenario& scenario, const std
 
 // Every scenario is read before the first runs.
 std::vector<RunRequest> plan_runs(const RunOptions& options) {
+  if (options.library && options.library->repeats() && options.library->driver.empty())
+    throw InputError("give a driver with --driver; see `leakloop repeat --help`");
   if (options.library && options.library->jars.empty() && options.library->driver.empty())
     throw InputError("give a jar, a folder or Maven coordinates; see `leakloop reload --help`");
   if (!options.library && options.scenarios.empty() == options.command.empty()) {

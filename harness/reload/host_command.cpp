@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include "harness/reload/class_path_options.h"
 #include "harness/reload/embedded.h"
 #include "harness/reload/jars.h"
 #include "support/regex.h"
@@ -56,11 +57,13 @@ Driver prepare_driver(const Toolbox& tools, const std::string& written, const Pa
   const fs::path copy = classes / source.filename();
   fs::create_directories(classes);
   replace_file(copy, read_input(source, kMostSourceBytes));
-  const std::optional<std::string> errors =
-      tools.run({tools.program_of_jdk("javac", "to compile the driver"), "-g", "-nowarn",
-                 "-proc:none", "-encoding", "UTF-8", "-d", classes, "-sourcepath",
-                 source.parent_path(), "-cp", class_path_of(class_path + Paths{classes}), copy},
-                folder_name + ".log");
+  const std::optional<std::string> errors = tools.run(
+      {tools.program_of_jdk("javac", "to compile the driver"), "-g", "-nowarn", "-proc:none",
+       "-encoding", "UTF-8", "-d", classes, "-sourcepath", source.parent_path(),
+       class_path_for_javac(class_path + Paths{classes},
+                            tools.folder() / (folder_name + ".options")),
+       copy},
+      folder_name + ".log");
   if (errors) {
     throw InputError(
         "the driver does not compile: {}",
@@ -93,13 +96,17 @@ std::string prepare_host(const Toolbox& tools, const Library& library) {
   // The lists of jars are files, since Linux limits a command for `sh -c` to 128 KiB.
   replace_file(tools.folder() / "jars.txt", class_path_of(own.named));
   replace_file(tools.folder() / "others.txt", class_path_of(others + driver.classes));
+  // Agents and ServiceLoader expect code that is loaded once to be on the JVM's own class path.
+  if (library.repeats()) host_side = host_side + own.named + others + driver.classes;
   return "exec " +
-         shell_command({java, "-Djava.awt.headless=true",
-                        setting("folder", tools.folder().string()),
-                        setting("driver", driver.class_name),
-                        setting("shared_driver", shared_driver.class_name),
-                        setting("timeout", library.timeout), "-cp",
-                        class_path_of(Paths{host_jar} + host_side), "leakloop.reload.Host"});
+         shell_command(
+             {java, "-Djava.awt.headless=true", setting("folder", tools.folder().string()),
+              setting("job", library.job_name()), setting("calls", library.calls),
+              setting("driver", driver.class_name),
+              setting("shared_driver", shared_driver.class_name),
+              setting("timeout", library.timeout), "-cp",
+              class_path_for_java(Paths{host_jar} + host_side, tools.folder() / "class-path.jar"),
+              "leakloop.reload.Host"});
 }
 
 }  // namespace leakloop::reload

@@ -5,17 +5,18 @@
 
 namespace leakloop::reload {
 
-// The line on the host's standard input that asks for one more generation.
-constexpr const char* kRequest = "reload";
+// The line on the host's standard input that asks for one more iteration.
+constexpr const char* kRequest = "iterate";
 
 // Patterns for the lines of its log.
 constexpr const char* kReady = "^leakloop-host: ready";
-constexpr const char* kClosed = "^leakloop-host: closed generation";
+constexpr const char* kFinished = "^leakloop-host: finished iteration";
 constexpr const char* kFailed = "^leakloop-host: error: ";
 
 // Files that the host may write into its folder.
 constexpr const char* kRefusalFile = "refusal.txt";  // Why it cannot use what it was given.
 constexpr const char* kInitializationFile =
-    "initialization.txt";  // What it tried without a driver.
+    "initialization.txt";                        // What it tried without a driver.
+constexpr const char* kCallsFile = "calls.txt";  // How many calls it picked for an iteration.
 
 }  // namespace leakloop::reload

@@ -160,7 +160,7 @@ void read_dump(const Value& dump, Scenario& scenario) {
 }
 
 // leakloop's own host is driven like any other: it is sent a line, and answers in its log.
-void complete_reloading(const Value& root, Scenario& scenario) {
+void complete_for_own_host(const Value& root, Scenario& scenario) {
   constexpr double kSecondsToReport = 10;  // The host itself says where a driver hangs.
   TargetSpec& host = scenario.targets.front();
   if (const auto loop = root.find("loop"); loop && loop->find("timeout"))
@@ -169,7 +169,7 @@ void complete_reloading(const Value& root, Scenario& scenario) {
                 .fail_on = reload::kFailed,
                 .timeout = host.library.timeout + Condition().timeout};
   scenario.run = {{.kind = Action::Kind::kSend, .text = reload::kRequest, .receiver = host.name}};
-  scenario.until = {.value = reload::kClosed,
+  scenario.until = {.value = reload::kFinished,
                     .fail_on = reload::kFailed,
                     .timeout = host.library.timeout + kSecondsToReport};
   if (host.library.driver.ends_with(".java")) {
@@ -209,9 +209,9 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
   }
   if (const auto value = root.find("jfr")) scenario.records_flight = value->flag();
   scenario.targets = read_targets(root.require("target"), scenario.dir);
-  const bool reloads = scenario.targets.front().kind == TargetSpec::Kind::kReload;
-  if (!reloads || root.find("loop")) read_loop(root.require("loop"), scenario);
-  if (reloads) complete_reloading(root, scenario);
+  const bool has_own_host = scenario.targets.front().kind == TargetSpec::Kind::kLibrary;
+  if (!has_own_host || root.find("loop")) read_loop(root.require("loop"), scenario);
+  if (has_own_host) complete_for_own_host(root, scenario);
   if (const auto value = section(root, "assert")) {
     read_assertions(*value, scenario.policy);
     read_known(*value, scenario);
@@ -259,11 +259,12 @@ Scenario scenario_for_command(const std::vector<std::string>& command,
 
 Scenario scenario_for_library(const Library& library, const std::vector<std::string>& overrides) {
   YAML::Node root;
-  YAML::Node reload = root["target"]["reload"];
-  reload["jars"] = library.jars;
-  if (!library.shared.empty()) reload["shared"] = library.shared;
-  if (!library.driver.empty()) reload["driver"] = library.driver;
-  if (!library.shared_driver.empty()) reload["shared_driver"] = library.shared_driver;
+  YAML::Node keys = root["target"][library.job_name()];
+  keys["jars"] = library.jars;
+  if (!library.shared.empty()) keys["shared"] = library.shared;
+  if (!library.driver.empty()) keys["driver"] = library.driver;
+  if (!library.shared_driver.empty()) keys["shared_driver"] = library.shared_driver;
+  if (library.calls > 0) keys["calls"] = library.calls;
   // "okio" for its coordinates, "shop" for shop.jar, and the driver's name if all jars are shared.
   std::string name = library.jars.empty() ? library.driver : library.jars.front();
   RE2::Replace(&name, R"(^[^/:]+:([^/:]+):.*|^(?:.*/)?([^/]+?)(?:\.jar|\.java)?/*$)", "\\1\\2");

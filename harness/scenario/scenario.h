@@ -24,7 +24,7 @@ struct Condition {
 };
 
 struct TargetSpec {
-  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon, kReload, kWorker };
+  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon, kLibrary, kWorker };
 
   std::string name;
   Kind kind = Kind::kLaunch;
@@ -36,7 +36,7 @@ struct TargetSpec {
   bool optional = false;    // A daemon that the build may not use.
   size_t worker_place = 0;  // Which of Gradle's compiler workers it is, counted from zero.
 
-  bool is_launched() const { return kind == Kind::kLaunch || kind == Kind::kReload; }
+  bool is_launched() const { return kind == Kind::kLaunch || kind == Kind::kLibrary; }
   bool sets_flags() const { return max_metaspace > 0 || !jvm_args.empty(); }
 };
 
@@ -91,7 +91,7 @@ verdict::Policy load_policy(const fs::path& file);
 Scenario scenario_for_command(const std::vector<std::string>& command,
                               const std::vector<std::string>& overrides);
 
-// For `leakloop reload`, which has no file either.
+// For `leakloop reload` and `leakloop repeat`, which have no file either.
 Scenario scenario_for_library(const Library& library, const std::vector<std::string>& overrides);
 
 // Every combination of the matrix's values; one empty combination if there is no matrix.

@@ -4,6 +4,8 @@
 #include <array>
 #include <climits>
 
+#include <fmt/format.h>
+
 #include "harness/os/network.h"
 #include "harness/scenario/keys.h"
 #include "support/text.h"
@@ -101,10 +103,12 @@ Condition read_condition(const Value& map, bool has_log) {
 void read_steps(const Value& loop, Scenario& scenario) {
   scenario.before = read_actions(loop.find("before"), scenario);
   scenario.after = read_actions(loop.find("after"), scenario);
-  if (scenario.targets.front().kind == TargetSpec::Kind::kReload) {
+  if (const TargetSpec& first = scenario.targets.front();
+      first.kind == TargetSpec::Kind::kLibrary) {
     for (const std::string_view key : {"run", "until"}) {
       if (const auto value = loop.find(key))
-        value->fail("cannot go with target.reload, whose host does the loading itself");
+        value->fail(fmt::format("cannot go with target.{}, whose host runs the code itself",
+                                first.library.job_name()));
     }
     return;
   }

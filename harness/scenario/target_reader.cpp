@@ -19,28 +19,40 @@ constexpr size_t kMostTargets = 10;
 constexpr size_t kMostJvmArgs = 200;
 constexpr size_t kMostJars = 1000;
 
+std::vector<std::string> read_jars(const std::optional<Value>& list) {
+  std::vector<std::string> jars;
+  for (const Value& item : list ? list->items(kMostJars) : std::vector<Value>())
+    jars.push_back(item.nonempty_text());
+  return jars;
+}
+
 // One value or a list stands for the jars alone.
-Library read_library(const Value& value) {
-  const auto texts_of = [](const std::optional<Value>& list) {
-    std::vector<std::string> texts;
-    for (const Value& item : list ? list->items(kMostJars) : std::vector<Value>())
-      texts.push_back(item.nonempty_text());
-    return texts;
-  };
+Library read_reloaded_library(const Value& value) {
   Library library;
   if (value.is_map()) {
     value.expect_keys(scenario_keys().at("target.reload"));
-    library.jars = texts_of(value.find("jars"));
-    library.dependencies = texts_of(value.find("dependencies"));
-    library.shared = texts_of(value.find("shared"));
+    library.jars = read_jars(value.find("jars"));
+    library.dependencies = read_jars(value.find("dependencies"));
+    library.shared = read_jars(value.find("shared"));
     if (const auto driver = value.find("driver")) library.driver = driver->nonempty_text();
     if (const auto driver = value.find("shared_driver"))
       library.shared_driver = driver->nonempty_text();
   } else {
-    library.jars = texts_of(value);
+    library.jars = read_jars(value);
   }
   if (library.jars.empty() && library.driver.empty()) value.fail("needs jars, or a driver");
   return library;
+}
+
+Library read_repeated_library(const Value& value) {
+  if (!value.is_map()) value.fail("needs a driver, as in {driver: Use.java, jars: shop.jar}");
+  value.expect_keys(scenario_keys().at("target.repeat"));
+  const std::optional<Value> calls = value.find("calls");
+  return {.job = Library::Job::kRepeat,
+          .jars = read_jars(value.find("jars")),
+          .dependencies = read_jars(value.find("dependencies")),
+          .driver = value.require("driver").nonempty_text(),
+          .calls = calls ? calls->count(1) : 0};
 }
 
 void read_flags(const Value& map, TargetSpec& target) {
@@ -48,7 +60,8 @@ void read_flags(const Value& map, TargetSpec& target) {
   for (const std::string_view key : {"max_metaspace", "jvm_args"}) {
     if (const auto value = map.find(key); value && !is_started) {
       value->fail(
-          "works only with \"launch\", \"daemon\" or \"reload\": a running JVM's flags are fixed");
+          "works only with \"launch\", \"daemon\", \"reload\" or \"repeat\": a running JVM's flags "
+          "are fixed");
     }
   }
   if (const auto cap = map.find("max_metaspace")) {
@@ -71,14 +84,15 @@ void read_flags(const Value& map, TargetSpec& target) {
 
 TargetSpec read_target(const Value& map, const fs::path& dir) {
   using enum TargetSpec::Kind;
-  constexpr std::array<std::string_view, 6> kKinds{"launch", "pid",    "pid_file",
-                                                   "match",  "daemon", "reload"};
+  constexpr std::array<std::string_view, 7> kKinds{"launch", "pid",    "pid_file", "match",
+                                                   "daemon", "reload", "repeat"};
   map.expect_keys(scenario_keys().at("target"));
   const auto [kind, value] = map.exactly_one(kKinds);
-  TargetSpec target{"jvm", static_cast<TargetSpec::Kind>(kind)};
-  if (target.kind == kReload) {
+  const bool repeats = kKinds.at(kind) == "repeat";
+  TargetSpec target{"jvm", repeats ? kLibrary : static_cast<TargetSpec::Kind>(kind)};
+  if (target.kind == kLibrary) {
     target.name = "host";
-    target.library = read_library(value);
+    target.library = repeats ? read_repeated_library(value) : read_reloaded_library(value);
   } else {
     target.value = target.kind == kMatch ? value.regex() : value.nonempty_text();
   }
@@ -91,7 +105,7 @@ TargetSpec read_target(const Value& map, const fs::path& dir) {
   if (const auto name = map.find("name")) target.name = name->nonempty_text();
   if (const auto ready = map.find("ready")) {
     if (target.kind == kDaemon) ready->fail("a daemon is ready when its build is");
-    if (target.kind == kReload) ready->fail("leakloop knows when its own host is ready");
+    if (target.kind == kLibrary) ready->fail("leakloop knows when its own host is ready");
     target.ready = read_condition(*ready, target.is_launched());
   }
   if (const auto optional = map.find("optional")) {
@@ -131,11 +145,13 @@ std::vector<TargetSpec> read_targets(const Value& value, const fs::path& dir) {
       target.name += fmt::format("-{}", targets.size() + 1);
     }
     if (!names.insert(target.name).second) item.fail("another target has the same name");
-    if (target.kind == TargetSpec::Kind::kReload && value.items(kMostTargets).size() > 1)
-      item.fail("a target with \"reload\" must be the only one");
+    if (target.kind == TargetSpec::Kind::kLibrary && value.items(kMostTargets).size() > 1)
+      item.fail(
+          fmt::format("a target with \"{}\" must be the only one", target.library.job_name()));
     targets.push_back(std::move(target));
   }
-  if (targets.empty()) value.fail("needs one of launch, pid, pid_file, match, daemon, reload");
+  if (targets.empty())
+    value.fail("needs one of launch, pid, pid_file, match, daemon, reload, repeat");
   add_places_for_workers(targets, names);
   return targets;
 }

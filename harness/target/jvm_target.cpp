@@ -19,7 +19,7 @@ constexpr double kLeastAttachTimeout = 60;  // A short loop.timeout must still a
 std::unique_ptr<Locator> make_locator(const LocatorContext& context) {
   if (context.spec.kind == Kind::kLaunch)
     return make_launcher(context, [&spec = context.spec] { return spec.value; });
-  if (context.spec.kind == Kind::kReload) return make_library_launcher(context);
+  if (context.spec.kind == Kind::kLibrary) return make_library_launcher(context);
   if (context.spec.kind == Kind::kWorker) return make_worker_locator(context);
   return context.spec.kind == Kind::kDaemon ? make_daemon_locator(context) : make_finder(context);
 }

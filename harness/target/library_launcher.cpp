@@ -1,8 +1,11 @@
-// target.reload: leakloop's own host, with a library to load again and again.
+// target.reload and target.repeat: leakloop's own host, with a library to use again and again.
+
+#include <fmt/format.h>
 
 #include "harness/reload/host_command.h"
 #include "harness/reload/protocol.h"
 #include "harness/target/locator.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -45,9 +48,16 @@ class LibraryLauncher : public Locator {
   }
 
   std::vector<Note> notes() const override {
-    const std::optional<std::string> tried = try_read(folder_ / reload::kInitializationFile);
-    if (!tried) return {};
-    return {{.kind = NoteKind::kInitializationOnly, .text = printable(*tried)}};
+    if (const auto tried = try_read(folder_ / reload::kInitializationFile))
+      return {{.kind = NoteKind::kInitializationOnly, .text = printable(*tried)}};
+    int calls = 0;
+    if (!full_match(try_read(folder_ / reload::kCallsFile).value_or(""), R"((\d+))", &calls))
+      return {};
+    return {{.kind = NoteKind::kNotJudged,
+             .text = fmt::format(
+                 "leakloop picked {} of the driver for each iteration after the first. A leak that "
+                 "needs more calls stays unseen; --calls or target.repeat.calls sets the number.",
+                 count_of(calls, "call"))}};
   }
 
   fs::path log() const override { return launcher_->log(); }

@@ -51,7 +51,7 @@ struct LocatorContext {
 // `command` is asked only when the JVM is to be started, which is after `setup`.
 std::unique_ptr<Locator> make_launcher(const LocatorContext& context,
                                        std::function<std::string()> command);
-std::unique_ptr<Locator> make_library_launcher(const LocatorContext& context);  // reload
+std::unique_ptr<Locator> make_library_launcher(const LocatorContext& context);  // reload, repeat
 std::unique_ptr<Locator> make_finder(const LocatorContext& context);  // pid, pid_file, match
 std::unique_ptr<Locator> make_daemon_locator(const LocatorContext& context);
 std::unique_ptr<Locator> make_worker_locator(const LocatorContext& context);

@@ -23,16 +23,17 @@ struct KeyedCommand {
 // leakloop's own host has no commands, but needs programs too.
 void add_needs(const Library& library, const Scenario& scenario,
                std::vector<KeyedCommand>& commands) {
+  const std::string key = "target." + library.job_name();
   const auto is_coordinates = [](const std::string& jar) {
     return std::ranges::count(jar, ':') >= 2;
   };
   for (const auto* jars : {&library.jars, &library.dependencies, &library.shared}) {
-    if (std::ranges::any_of(*jars, is_coordinates)) commands.push_back({"target.reload", "mvn"});
+    if (std::ranges::any_of(*jars, is_coordinates)) commands.push_back({key, "mvn"});
   }
   const std::string home = variable_of(scenario.env, "JAVA_HOME");
   const std::string bin = home.empty() ? "" : home + "/bin/";
-  commands.push_back({"target.reload", bin + "java"});
-  if (library.driver.ends_with(".java")) commands.push_back({"target.reload", bin + "javac"});
+  commands.push_back({key, bin + "java"});
+  if (library.driver.ends_with(".java")) commands.push_back({key, bin + "javac"});
 }
 
 std::vector<KeyedCommand> commands_of(const Scenario& scenario) {
@@ -49,7 +50,7 @@ std::vector<KeyedCommand> commands_of(const Scenario& scenario) {
   for (const TargetSpec& target : scenario.targets) {
     if (target.kind == TargetSpec::Kind::kLaunch)
       commands.push_back({"target.launch", target.value});
-    if (target.kind == TargetSpec::Kind::kReload) add_needs(target.library, scenario, commands);
+    if (target.kind == TargetSpec::Kind::kLibrary) add_needs(target.library, scenario, commands);
     add_condition("target.ready", target.ready);
   }
   add_actions("loop.before", scenario.before);

@@ -106,6 +106,12 @@ TEST_F(Scenarios, TargetsAreChecked) {
       {"{reload: a.jar}", "loop.run: cannot go with target.reload"},
       {"{reload: {shared: a.jar}}", "needs jars, or a driver"},
       {"[{reload: a.jar}, {pid: 1}]", "must be the only one"},
+      {"{repeat: {driver: Use}}", "loop.run: cannot go with target.repeat"},
+      {"{repeat: a.jar}", "needs a driver"},
+      {"{repeat: {jars: a.jar}}", "driver"},
+      {"{repeat: {driver: Use, calls: 0}}", "must be at least 1"},
+      {"{repeat: {driver: Use, shared: a.jar}}", "shared"},
+      {"[{repeat: {driver: Use}}, {pid: 1}]", "\"repeat\" must be the only one"},
       {"{daemon: gradel}", "did you mean \"gradle\""},
       {"[{name: a, pid: 1}, {name: a, pid: 2}]", "same name"},
   };

@@ -62,8 +62,13 @@ TEST_F(Schemas, AgreeWithTheReaderOnEveryReadyScenario) {
     EXPECT_NO_THROW(load_scenario(file, {})) << file;
   }
   EXPECT_GE(count, 9);
-  for (const char* bad : {"target: {pid: 1, match: x}\nloop: {run: x}", "target: {pid: 1}",
-                          "target: {pid: 1}\nloop: {run: x, warmup: -1}"}) {
+  const fs::path repeated = box_.write("repeat.yaml", "target: {repeat: {driver: Use, calls: 5}}");
+  EXPECT_EQ(complaint("scenario.schema.json", repeated), "");
+  EXPECT_EQ(load_scenario(repeated, {}).targets.front().library.calls, 5);
+  for (const char* bad :
+       {"target: {pid: 1, match: x}\nloop: {run: x}", "target: {pid: 1}",
+        "target: {pid: 1}\nloop: {run: x, warmup: -1}", "target: {repeat: {jars: a.jar}}",
+        "target: {repeat: {driver: Use, calls: 0}}"}) {
     EXPECT_NE(complaint("scenario.schema.json", box_.write("bad.yaml", bad)), "");
     EXPECT_ANY_THROW(load_scenario(box_ / "bad.yaml", {}));
   }
@@ -75,6 +80,7 @@ TEST(ScenarioKeys, AreThoseOfTheSchemaAndTheManual) {
   const std::map<std::string_view, std::string> shared{{"target", "/$defs/target"},
                                                        {"target.ready", "/$defs/condition"},
                                                        {"target.reload", "/$defs/library"},
+                                                       {"target.repeat", "/$defs/repetition"},
                                                        {"loop.before", "/$defs/action/anyOf/1"}};
   for (const auto& [section, keys] : scenario_keys()) {
     std::string pointer = section.empty() ? "" : "/properties/";

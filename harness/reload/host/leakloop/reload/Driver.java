@@ -11,7 +11,6 @@ final class Driver {
   private final Class<?> type;
   private final Method main; // Null for a Callable or a Runnable.
   private final Constructor<?> constructor; // Null if no instance is needed.
-  private Object instance;
 
   /** Runs none of the driver's code yet. */
   Driver(String name, ClassLoader loader) throws Refusal {
@@ -47,30 +46,42 @@ final class Driver {
         type.getName() + ": a driver needs a main method, or must be a Callable or a Runnable");
   }
 
-  void use() throws Throwable {
+  /** Returns null for a driver that needs no instance. */
+  Object make() throws Throwable {
+    if (constructor == null) {
+      return null;
+    }
     try {
-      if (constructor != null) {
-        constructor.setAccessible(true);
-        instance = constructor.newInstance();
-      }
-      if (main != null) {
-        main.setAccessible(true);
-        Object[] noArguments = {new String[0]};
-        main.invoke(instance, main.getParameterCount() == 0 ? new Object[0] : noArguments);
-        return;
-      }
+      constructor.setAccessible(true);
+      return constructor.newInstance();
     } catch (InvocationTargetException wrapper) {
       throw wrapper.getCause();
     }
-    if (instance instanceof Callable) {
+  }
+
+  void call(Object instance) throws Throwable {
+    if (main != null) {
+      callMain(instance);
+    } else if (instance instanceof Callable) {
       ((Callable<?>) instance).call();
     } else {
       ((Runnable) instance).run();
     }
   }
 
+  private void callMain(Object instance) throws Throwable {
+    try {
+      main.setAccessible(true);
+      Object[] noArguments = {new String[0]};
+      main.invoke(instance, main.getParameterCount() == 0 ? new Object[0] : noArguments);
+    } catch (InvocationTargetException wrapper) {
+      throw wrapper.getCause();
+    }
+  }
+
   void useAndShutDown() throws Throwable {
-    use();
+    Object instance = make();
+    call(instance);
     if (instance instanceof AutoCloseable) {
       ((AutoCloseable) instance).close();
     }
