@@ -6,8 +6,10 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include "analyzers/classes/archive.h"
 #include "harness/os/network.h"
 #include "harness/store/run_folder.h"
+#include "support/error.h"
 #include "support/regex.h"
 
 namespace leakloop {
@@ -15,6 +17,18 @@ namespace {
 
 std::string as_yaml(const fs::path& path) {
   return path.empty() ? "" : YAML::Dump(YAML::Node(path.string()));
+}
+
+bool names_main_class(const fs::path& jar) {
+  constexpr size_t kMostManifestBytes = size_t{16} << 20;
+  try {
+    const Mapping content = map_for_reading(open_input(jar));
+    classes::Archive archive(content.bytes());
+    return partial_match(archive.read("META-INF/MANIFEST.MF", kMostManifestBytes).value_or(""),
+                         "(?mi)^Main-Class:");
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -41,6 +55,13 @@ bool Project::uses_gradle() const {
 bool Project::has_jars() const {
   return std::ranges::any_of(fs::directory_iterator(folder_),
                              [](const fs::path& file) { return file.extension() == ".jar"; });
+}
+
+fs::path Project::runnable_jar() const {
+  for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder_), {})) {
+    if (file.extension() == ".jar" && names_main_class(file)) return file.filename();
+  }
+  return {};
 }
 
 bool Project::mentions(const std::string& pattern) const {
@@ -85,6 +106,8 @@ std::map<std::string, std::string> Project::facts() const {
       {"javax", when(is_javax, "yes")},
       {"is_web_app",
        when(mentions("starter-(web|jersey)|quarkus-(rest|vertx-http|undertow)"), "yes")},
+      {"has_boot_plugin", when(mentions("spring-boot-maven-plugin"), "yes")},
+      {"runnable_jar", as_yaml(runnable_jar())},
       {"has_tests", when(has_any({"src/test"}), "yes")},
       {"build_logic",
        as_yaml(first_source(

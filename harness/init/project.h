@@ -19,6 +19,9 @@ class Project {
   bool uses_maven() const { return !uses_gradle() && has_any({"pom.xml"}); }
   bool has_jars() const;
 
+  // The first by name of the folder's jars that name a main class. Empty if there is none.
+  fs::path runnable_jar() const;
+
   // Whether a build script of the project, or of one of its modules, matches the regex.
   bool mentions(const std::string& pattern) const;
 

@@ -111,6 +111,10 @@ TEST_F(Commands, InitWritesAValidScenarioForEachKindOfProject) {
            {"k/build.sbt", "", "send: run"},
            {"l/shop.jar", "", "jars: \"*.jar\""},
            {"m/conf/server.xml", "", "manager/text/reload"},
+           {"n/pom.xml", "spring-boot-starter-web", "package spring-boot:repackage"},
+           {"o/build.gradle", "libs.spring.boot.starter.webflux", "bootJar"},
+           {"p/pom.xml", "spring-boot-starter-web spring-boot-devtools", "spring-boot:run"},
+           {"q/pom.xml", "<mainClass>", "reload:"},
            {"f/README", "", "./redeploy.sh"}}) {
     box_.write(file, content);
     const std::string folder = file.substr(0, 1);
@@ -132,6 +136,18 @@ TEST_F(Commands, TheGradleStarterEditsTheBuildLogicAndSaysWhatElseFits) {
   EXPECT_CONTAINS(ran.out, "With --host library");
   EXPECT_CONTAINS(box_.shell("leakloop check p/new.yaml").out,
                   "./gradlew, which is not executable");
+}
+
+TEST_F(Commands, TheStartersForCallsAndRequestsAreValidWithEachBuildTool) {
+  for (const char* file : {"pom.xml", "build.gradle", "shop.jar"}) {
+    for (const char* host : {"repeat", "service"}) {
+      const Finished ran =
+          box_.shell(fmt::format("mkdir {0}-{1} && cd {0}-{1} && touch {1} && leakloop init --host "
+                                 "{0} && leakloop check leakloop.yaml",
+                                 host, file));
+      EXPECT_EQ(ran.code, 0) << host << " " << file << ": " << ran.err;
+    }
+  }
 }
 
 TEST_F(Commands, TheMavenStarterFitsTheDaemonOfMvndAndNoPlainMaven) {
@@ -162,8 +178,8 @@ TEST_F(Commands, BadUsageExitsWithTwo) {
   }
   EXPECT_EQ(box_.shell("leakloop run s.yaml --bisect --typo").code, 128);
   for (const char* command :
-       {"", "reference", "run", "reload", "init", "check", "jvms", "demo", "analyze", "inspect",
-        "serve", "trend", "watch", "compare", "report", "restore"}) {
+       {"", "reference", "run", "reload", "repeat", "init", "check", "jvms", "demo", "analyze",
+        "inspect", "serve", "trend", "watch", "compare", "report", "restore"}) {
     EXPECT_CONTAINS(box_.shell(fmt::format("leakloop {} --help", command)).out,
                     fmt::format("Example: leakloop {}", command));
   }

@@ -1,40 +1,9 @@
 # Loads the library in a fresh class loader again and again, and checks that the old ones go.
 name: "{{name}}"
-{{#uses_maven}}
-setup: |
-  set -e
-  mkdir -p "$LEAKLOOP_OUT/lib" "$LEAKLOOP_OUT/classes"
-  {{maven}} --batch-mode --quiet package -DskipTests \
-    dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="$LEAKLOOP_OUT/lib"
-  find . -path '*/target/classes' -prune -exec cp -R {} "$LEAKLOOP_OUT" ';'
-{{/uses_maven}}
-{{#uses_gradle}}
-setup: |
-  mkdir -p "$LEAKLOOP_OUT/lib"
-  cat >"$LEAKLOOP_OUT/copy.gradle" <<'GRADLE'
-  def out = System.getenv('LEAKLOOP_OUT')
-  allprojects { plugins.withId('java') {
-    tasks.register('copyJar', Copy) { from tasks.jar; into "$out/jars" }
-    tasks.register('copyLib', Copy) { from configurations.runtimeClasspath; into "$out/lib" }
-  } }
-  GRADLE
-  {{gradle}} --no-daemon --quiet --init-script "$LEAKLOOP_OUT/copy.gradle" copyJar copyLib
-{{/uses_gradle}}
+{{>library-setup}}
 target:
   reload:
-{{#uses_maven}}
-    jars: $LEAKLOOP_OUT/classes
-    dependencies: $LEAKLOOP_OUT/lib
-{{/uses_maven}}
-{{#uses_gradle}}
-    jars: $LEAKLOOP_OUT/jars
-    dependencies: $LEAKLOOP_OUT/lib
-{{/uses_gradle}}
-{{^uses_maven}}
-{{^uses_gradle}}
-    jars: "*.jar"
-{{/uses_gradle}}
-{{/uses_maven}}
+{{>library-jars}}
     # Without a driver, the classes are only initialized. A driver uses the library as its users
     # would: it has a main method, or is a Callable or a Runnable. If it is AutoCloseable, that is
     # its shutdown.
