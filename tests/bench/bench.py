@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Callable, Iterator
 
 import dumps
+import growth
 import pages
 import peers
 import sampling
@@ -156,6 +157,7 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "gradle-again": gradle_run_after_run,
     "variations": variations,
     "gzip": gzipped,
+    "growth": growth.against_shark,
     "baseline": against_baseline,
     "pages": lambda: pages.of_dump(_linked()),
     "gradle-pages": lambda: pages.of_dump(dumps.of_gradle()),

@@ -29,6 +29,27 @@ def generated(shape: str, count: int, also_gzipped: bool = False) -> Path:
     return dump
 
 
+def of_service(customers: int) -> Path:
+    """The folder has three dumps of one JVM, in which a single holder grows."""
+    folder = WORK / f"service-{customers}"
+    if folder.exists():
+        return folder
+    # The classes stay where the dumps say that they are, so that sites are found.
+    classes = WORK / "service-classes"
+    subprocess.run(["javac", "-d", classes, *(HERE / "heaps/bench").glob("*.java")], check=True)
+    draft = WORK / "draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    files = [draft / f"{number}.hprof" for number in (1, 2, 3)]
+    flags = ["-XX:+UseSerialGC", "-Xmx4g"]
+    subprocess.run(
+        ["java", *flags, "-cp", classes, "bench.Service", str(customers), *files],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    return draft.rename(folder)
+
+
 def of_tomcat() -> Path:
     dump = WORK / "tomcat.hprof"
     if dump.exists():

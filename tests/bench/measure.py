@@ -45,11 +45,12 @@ def _run(command: Command, timing: Timing) -> None:
 
 
 def _warm(dump: Path) -> None:
-    subprocess.run(["cat", dump], stdout=subprocess.DEVNULL, check=True)
+    files = sorted(dump.iterdir()) if dump.is_dir() else [dump]
+    subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, check=True)
 
 
 def in_turn(commands: dict[str, Command], dump: Path, rounds: int = ROUNDS) -> dict[str, Timing]:
-    """Each run starts with the dump in the page cache, and with no index of an earlier one."""
+    """Each run starts with the dump, or a folder of them, in the page cache and with no index."""
     timings = {name: Timing() for name in commands}
     for _ in range(rounds):
         for name, command in commands.items():

@@ -30,7 +30,7 @@ def _java(source: str, jars: list[Path]) -> Command:
         check=True,
     )
     # Shark recurses along a path.
-    return ["java", "-Xmx12g", "-Xss1g", "-cp", class_path, source]
+    return ["java", "-Xmx12g", "-Xss1g", "-cp", class_path, Path(source).name]
 
 
 def _count_lines(output: str) -> int:
@@ -54,6 +54,7 @@ def installed() -> dict[str, bool]:
     return {
         "VisualVM": VISUALVM.exists(),
         "Shark": any((TOOLS / "shark").glob("*.jar")),
+        "Shark 3": any((TOOLS / "shark-growth").glob("*.jar")),
         "hprof-analyzer": (TOOLS / "hprof-analyzer/bin").exists(),
         "hprof-slurp": (TOOLS / "hprof-slurp/bin").exists(),
     }
@@ -77,3 +78,10 @@ def for_dump(dump: Path, pinned_class: str, top_class: str) -> list[Peer]:
         answer = partial(_instances_in_hprof_slurp, top_class)
         peers.append(Peer("hprof-slurp", "histogram", command, answer))
     return peers
+
+
+def for_series(series: list[Path]) -> Command | None:
+    if not installed()["Shark 3"]:
+        return None
+    jars = sorted((TOOLS / "shark-growth").glob("*.jar"))
+    return [*_java("growth/SharkGrowthPeer", jars), *series]

@@ -37,7 +37,7 @@ public final class Heaps {
     }
   }
 
-  private static void dump(String file) throws Exception {
+  static void dump(String file) throws Exception {
     String pid = Long.toString(ProcessHandle.current().pid());
     List<String> command = new ArrayList<>(List.of("jcmd", pid, "GC.heap_dump", '"' + file + '"'));
     if (file.endsWith(".gz")) {
