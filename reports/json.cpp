@@ -122,6 +122,7 @@ Json encode_findings(std::span<const Leak> leaks) {
                         {"suspect", pin.suspect},
                         {"culprit", pin.culprit},
                         {"sites", encode(pin.sites)},
+                        {"path", encode(pin.path)},
                         {"loaders", finding.loaders},
                         {"metaspace_bytes", encode(finding.metaspace_bytes)},
                         {"heap_bytes", finding.heap_bytes},

@@ -243,7 +243,8 @@ struct GroundWording {
     std::string buts = run.has_soft_growth ? " But softly held loaders pile up." : "";
     for (const Resource& resource : run.growing)
       buts += fmt::format(" But t{} rises.", subject_of(resource).substr(1));
-    const bool is_of_objects = run.objects && run.loader_type.empty();
+    const bool is_of_objects =
+        run.objects && run.loader_type.empty() && run.objects->bytes_per_iteration == 0;
     return fmt::format("{}No {}{} leaked. {}{}{}", let_through,
                        run.has_accepted_leaks || !let_through.empty() ? "other " : "",
                        is_of_objects ? "objects" : "loaders", coverage_words(run),
@@ -264,6 +265,8 @@ struct GroundWording {
   static std::string coverage_words(const ground::Acquitted& run) {
     const std::string length = fmt::format("{} in {}", count_of(run.iterations, "iteration"),
                                            format_duration(run.seconds));
+    if (run.loader_type.empty() && run.objects && run.objects->bytes_per_iteration == 0)
+      return length + " left nothing behind that grows without a limit, and made no loader.";
     if (run.loader_type.empty())
       return length +
              " made no loader after the warm-up, so a leak that needs a new one could not show.";

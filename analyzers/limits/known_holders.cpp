@@ -6,6 +6,7 @@
 #include "analyzers/heap/objects.h"
 #include "support/regex.h"
 #include "support/text.h"
+#include "analyzers/limits/weights.h"
 
 namespace leakloop::limits {
 namespace {
@@ -58,6 +59,15 @@ bool counts_entries(const Graph& graph, NodeId cache) {
          contains(graph.type_of(weigher).name, "Singleton");
 }
 
+// Guava has a weight for each segment.
+double weight_of(const Graph& graph, NodeId cache) {
+  int64_t weight = count_in(graph, cache, "weightedSize").value_or(0);
+  const NodeId segments = follow_fields(graph, cache, "segments");
+  for (const NodeId segment : is_array(graph, segments) ? graph.slots(segments) : std::span<const NodeId>())
+    weight += std::clamp<int64_t>(count_in(graph, segment, "totalWeight").value_or(0), 0, int64_t{1} << 40);
+  return static_cast<double>(weight);
+}
+
 std::optional<Limit> read_known(const Graph& graph, NodeId node, const KnownHolder& known) {
   Limit limit{.size = size_of(graph, node)};
   for (const std::string_view field : known.maximum) {
@@ -66,7 +76,7 @@ std::optional<Limit> read_known(const Graph& graph, NodeId node, const KnownHold
     constexpr int64_t kBoundlessWeight = int64_t{1} << 60;
     if (maximum < 0 || maximum >= (is_count ? kBoundless : kBoundlessWeight)) continue;
     limit.kind = Limit::Kind::kSize;
-    if (is_count) limit.entries = maximum;
+    limit.entries = is_count ? maximum : limit_at_weight(limit.size, weight_of(graph, node), static_cast<double>(maximum)).entries;
     if (is_count && known.evicts_late) limit.size = std::min(limit.size, maximum);
   }
   for (const std::string_view field : known.nanoseconds) {

@@ -147,7 +147,7 @@ Diagnosis diagnose(LiveHeap& heap, const Holder& holder) {
   std::vector<Hop>& hops = diagnosis.trail.hops;
   for (const Edge& edge : way) hops.push_back({edge, &heap.trails.link_of(edge)});
 
-  const size_t start = start_of_route(heap.graph, to_head);
+  const size_t start = start_of_route(heap, to_head);
   diagnosis.suspect_hop = hops.size();
   if (start < to_head.hops.size()) {
     const Link* link = to_head.hops[start].link;
@@ -277,11 +277,13 @@ Blame blame(LiveHeap& heap, const Stock& stock, const Tally& before) {
                                             : blame_holder(heap, stock.fullest.front());
 }
 
-size_t start_of_route(const Graph& graph, const pins::Trail& trail) {
+size_t start_of_route(LiveHeap& heap, const pins::Trail& trail) {
   for (size_t index = trail.hops.size(); index-- > 0;) {
     const Hop& hop = trail.hops[index];
-    const Kind kind = graph.shape_of(hop.edge.from).kind;
-    if (is_own(*hop.link) || kind == Kind::kClassObject || kind == Kind::kLoader) return index;
+    const bool follows_field = index == 0 || !is_inside(*trail.hops[index - 1].link);
+    if (heap.layouts.starts_route(hop.edge, *hop.link, follows_field) ||
+        heap.graph.shape_of(hop.edge.from).kind == Kind::kLoader)
+      return index;
   }
   return trail.hops.size();
 }

@@ -16,6 +16,6 @@ struct Blame {
 Blame blame(LiveHeap& heap, const Stock& stock, const Tally& before);
 
 // The index of the hop at which the trail's route starts; the number of hops if that is the root.
-size_t start_of_route(const heap::Graph& graph, const pins::Trail& trail);
+size_t start_of_route(LiveHeap& heap, const pins::Trail& trail);
 
 }  // namespace leakloop::objects

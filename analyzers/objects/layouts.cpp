@@ -12,8 +12,11 @@ bool is_inside(const Link& link) {
   return link.rank == Link::Rank::kInternal || link.name == "java.util.WeakHashMap$Entry.value";
 }
 
-bool is_own(const Link& link) {
-  return link.rank == Link::Rank::kOwn || link.rank == Link::Rank::kGenerated;
+bool Layouts::starts_route(Edge edge, const Link& link, bool follows_field) {
+  if (graph_.class_at(edge.from) != kNoClass) return true;
+  if (link.rank != Link::Rank::kContainer) return link.rank >= Link::Rank::kGenerated;
+  const bool is_array = graph_.shape_of(edge.to).kind != Kind::kInstance;
+  return !follows_field || (!is_array && !of(edge.to).has_container_name);
 }
 
 Layout Layouts::lay_out(NodeId node) {
@@ -26,7 +29,9 @@ Layout Layouts::lay_out(NodeId node) {
   Layout layout{.has_own_fields = type.kind == Kind::kLoader};
   for (uint32_t slot = 0; slot < type.slots.size(); ++slot) {
     const Link& link = *layout.links.emplace_back(&trails_.link_at(node, slot));
-    layout.has_own_fields = layout.has_own_fields || is_own(link);
+    layout.has_own_fields = layout.has_own_fields || link.rank == Link::Rank::kOwn ||
+                            link.rank == Link::Rank::kGenerated;
+    layout.has_container_name = layout.has_container_name || link.rank == Link::Rank::kContainer;
     if (!is_inside(link)) continue;
     layout.is_collection = true;
     const std::string_view field = std::string_view(link.name).substr(link.name.rfind('.') + 1);

@@ -14,17 +14,15 @@ struct Layout {
   // A node stands for one entry of a collection, and has a slot for its value.
   uint32_t value_slot = heap::kNoSlot;
   uint32_t key_slot = heap::kNoSlot;
-  bool is_collection = false;   // It has insides and is no node; or it is an array.
-  bool has_own_fields = false;  // So routes through it start anew.
+  bool is_collection = false;       // It has insides and is no node; or it is an array.
+  bool has_own_fields = false;      // So routes through it start anew.
+  bool has_container_name = false;  // It may be a part of a list or a map that a person wrote.
 
   bool is_node() const { return value_slot != heap::kNoSlot; }
 };
 
 // Whether the link is part of a collection's insides.
 bool is_inside(const pins::Link& link);
-
-// Whether the link names a holder well enough, whatever leads to it.
-bool is_own(const pins::Link& link);
 
 class Layouts {
  public:
@@ -42,6 +40,10 @@ class Layouts {
     const Layout& layout = of(node);
     return slot < layout.links.size() ? *layout.links[slot] : trails_.link_at(node, slot);
   }
+
+  // Whether a field names a holder well enough, whatever leads to it. The array or the first node
+  // of a list that a person wrote does not, if a field has led to that list.
+  bool starts_route(heap::Edge edge, const pins::Link& link, bool follows_field);
 
  private:
   Layout lay_out(heap::NodeId node);

@@ -21,7 +21,7 @@ Places::Id Places::start_named(std::string_view name) {
 }
 
 Places::Move Places::follow(Id from, const pins::Link& link, bool starts_route) {
-  const auto [move, is_new] = moves_.try_emplace({from, &link});
+  const auto [move, is_new] = moves_.try_emplace({from, &link, starts_route});
   if (is_new) move->second = find_move(from, link, starts_route);
   return move->second;
 }
@@ -42,7 +42,7 @@ Places::Move Places::find_move(Id from, const pins::Link& link, bool starts_rout
       {.route = route_named(link.name, starts_route ? 0 : places_[from].route),
        .link = &link,
        .before = from,
-       .is_of_the_jvm = link.name == "java.lang.ClassLoader.classes" || contains(link.name, ".<")});
+       .is_of_the_jvm = link.name == "java.lang.ClassLoader.classes" || contains(link.name, ".<") || (!starts_route && places_[from].is_of_the_jvm)});
   return {static_cast<Id>(places_.size() - 1)};
 }
 

@@ -6,6 +6,7 @@
 // links of a chain folded.
 
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "analyzers/objects/layouts.h"
@@ -49,7 +50,7 @@ class Places {
 
   std::vector<Place> places_;
   boost::unordered_flat_map<RouteName, Id> starts_;
-  boost::unordered_flat_map<std::pair<Id, const pins::Link*>, Move> moves_;
+  boost::unordered_flat_map<std::tuple<Id, const pins::Link*, bool>, Move> moves_;
 };
 
 }  // namespace leakloop::objects

@@ -14,10 +14,10 @@ using namespace heap;
 
 // The collections and threads before the route are left out. The holder's owner has been seen to
 // last, so their limits say nothing of it.
-size_t first_hop_to_ask_about(const Graph& graph, const pins::Trail& to_head) {
-  size_t first = start_of_route(graph, to_head);
+size_t first_hop_to_ask_about(LiveHeap& heap, const pins::Trail& to_head) {
+  size_t first = start_of_route(heap, to_head);
   if (first == to_head.hops.size()) return 0;
-  while (first > 0 && graph.class_at(to_head.hops[first].edge.from) == kNoClass &&
+  while (first > 0 && heap.graph.class_at(to_head.hops[first].edge.from) == kNoClass &&
          to_head.hops[first - 1].link->rank >= pins::Link::Rank::kGenerated)
     --first;
   return first;
@@ -26,7 +26,7 @@ size_t first_hop_to_ask_about(const Graph& graph, const pins::Trail& to_head) {
 Limit limit_of_holder(LiveHeap& heap, limits::Inquiry& inquiry, const Holder& holder) {
   if (holder.is_chain) return {};
   const SingleObjects leftovers;
-  const size_t first = first_hop_to_ask_about(heap.graph, heap.trails.trail_to(holder.head));
+  const size_t first = first_hop_to_ask_about(heap, heap.trails.trail_to(holder.head));
   std::vector<pins::Diagnosis> diagnoses;
   std::vector<const pins::Diagnosis*> all;
   diagnoses.reserve(holder.sample.size());

@@ -165,7 +165,8 @@ class Walk {
         link.mechanism != nullptr && link.mechanism->cause == Cause::kThreadLocal;
     const Link* field = is_thread_local ? field_of_thread_local(heap_, edge.from) : nullptr;
     if (field != nullptr) return move(edge.to, place, *field, false);
-    move(edge.to, place, link, is_static || is_own(link));
+    move(edge.to, place, link,
+         heap_.layouts.starts_route(edge, link, open_.back().head == edge.from));
   }
 
   bool counts(Edge edge) {

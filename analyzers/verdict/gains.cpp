@@ -80,8 +80,9 @@ bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy)
   if (gains.older.iterations == 0 || pin.iterations() < least_iterations) return true;
   const int iterations = gains.earlier.iterations + gains.newer.iterations;
   const bool gains_each_time = gains.total() >= iterations - iterations / 10;
-  return gains.total() <= kPoolSize && !gains_each_time &&
-         !(is_never_emptied(pin) && has_lasted(pin, policy));
+  const bool is_dead_weight = is_never_emptied(pin) && gains.total() >= kLeastJudged &&
+                              (gains.is_even || has_lasted(pin, policy));
+  return gains.total() <= kPoolSize && !gains_each_time && !is_dead_weight;
 }
 
 bool keeps_its_pace(const Gains& gains) {

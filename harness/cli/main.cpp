@@ -37,7 +37,8 @@ CommandReference reference_of(const CLI::App& app) {
 
 class CommandLine {
  public:
-  CommandLine() : app_("Finds class loader leaks by looping a build or a redeploy.", "leakloop") {
+  CommandLine()
+      : app_("Finds leaks of class loaders and of objects by looping a command.", "leakloop") {
     app_.set_version_flag("--version", "leakloop " LEAKLOOP_VERSION);
     app_.footer(std::string("Example: leakloop run -- ./gradlew assemble --rerun-tasks\n") +
                 kExitCodes);
@@ -193,7 +194,7 @@ class CommandLine {
     checker.add_option("SCENARIO", path_, "A file or a folder")->required();
     add_list(checker, "--set", run_.set, "KEY=VALUE", "Override a scenario key with a YAML value");
     add("jvms", "List the JVMs that run on this machine", "", jvms);
-    add("demo", "Run the bundled leak and its fixed twin", "--out demo",
+    add("demo", "Run a leak of loaders, one of objects, and their fixed twins", "--out demo",
         [this] { return demo(path_); })
         .add_option("--out", path_, "The run folder")
         ->type_name("DIR");

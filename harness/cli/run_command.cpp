@@ -179,10 +179,14 @@ int demo(const std::string& out) {
   fs::path scenarios = own_program().parent_path() / "scenarios";
   if (!fs::exists(scenarios))
     scenarios = own_program().parent_path() / "../share/leakloop/scenarios";
-  const fs::path folder = fs::weakly_canonical(scenarios / "plugin-host");
-  RunOptions options{.scenarios = {folder / "leak.yaml", folder / "fixed.yaml"}};
-  std::vector<RunRequest> runs = plan_runs(options);
-  runs.front().scenario.expect = Verdict::kLeak;
+  std::vector<RunRequest> runs;
+  for (const char* program : {"plugin-host", "service"}) {
+    const fs::path folder = fs::weakly_canonical(scenarios / program);
+    std::vector<RunRequest> twins =
+        plan_runs({.scenarios = {folder / "leak.yaml", folder / "fixed.yaml"}});
+    twins.front().scenario.expect = Verdict::kLeak;
+    std::ranges::move(twins, std::back_inserter(runs));
+  }
   const fs::path destination = out.empty() ? new_folder("demo") : fs::path(out);
   catch_interrupts();
   return exit_code(conclude(run_batch("demo", runs, destination), destination, false));

@@ -25,6 +25,7 @@ TEST_F(Commands, TheDemoLeaksAndItsTwinPasses) {
   const Finished demo = box_.shell("leakloop demo --out 'a b'");
   EXPECT_EQ(demo.code, 0) << demo.out << demo.err;
   EXPECT_CONTAINS(demo.out, "com.acme.Host.listeners keeps com.acme.greeter.Greeter.");
+  EXPECT_CONTAINS(demo.out, "com.acme.OrderHistory.orders leaks 20 entries in each iteration");
   EXPECT_CONTAINS(demo.out, "in addListener:\n      listeners.add(listener);");
   EXPECT_EQ(read_run(box_ / "a b/plugin-fixed").verdict, Verdict::kPass);
 }

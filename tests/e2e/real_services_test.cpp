@@ -15,7 +15,7 @@ struct ServiceCase {
   std::string goals;  // Maven's, for what the scenario launches.
 };
 
-class Services : public testing::TestWithParam<ServiceCase> {
+class RealServices : public testing::TestWithParam<ServiceCase> {
  protected:
   void SetUp() override {
     REQUIRE_TOOL(has_maven(), "Maven");
@@ -43,7 +43,7 @@ class Services : public testing::TestWithParam<ServiceCase> {
   Sandbox box_;
 };
 
-TEST_P(Services, PassTenTimesOfTenWhileTheirCacheFills) {
+TEST_P(RealServices, PassTenTimesOfTenWhileTheirCacheFills) {
   for (int attempt = 1; attempt <= 10; ++attempt) {
     const std::string out = fmt::format("healthy-{}", attempt);
     const Ran healthy = serve("", out);
@@ -54,7 +54,7 @@ TEST_P(Services, PassTenTimesOfTenWhileTheirCacheFills) {
   EXPECT_TRUE(box_.jvms().empty());
 }
 
-TEST_P(Services, HaveAPlantedLeakTracedToItsFieldAndLine) {
+TEST_P(RealServices, HaveAPlantedLeakTracedToItsFieldAndLine) {
   const Ran leaky = serve("--set env.AUDIT=true", "leaky");
   fmt::print("{}", leaky.out);
   ASSERT_EQ(name_of(leaky.result.verdict), "leak") << leaky.log();
@@ -72,7 +72,7 @@ TEST_P(Services, HaveAPlantedLeakTracedToItsFieldAndLine) {
   EXPECT_TRUE(box_.jvms().empty());
 }
 
-INSTANTIATE_TEST_SUITE_P(Slow, Services,
+INSTANTIATE_TEST_SUITE_P(Slow, RealServices,
                          testing::Values(ServiceCase{"spring-boot", "package"},
                                          ServiceCase{"vertx",
                                                      "compile dependency:copy-dependencies"}),

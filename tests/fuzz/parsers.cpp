@@ -21,6 +21,7 @@
 #include "harness/jvm/replies.h"
 #include "reports/reports.h"
 #include "support/text.h"
+#include "analyzers/objects/examine.h"
 
 namespace leakloop::test {
 namespace {
@@ -69,6 +70,9 @@ void hprof(std::string_view bytes) {
       const heap::Graph graph(dump);
       reports::json(loaders::analyze(graph, {}));
       loaders::examine(graph, lives_in(graph), {});
+      // With no tallies before it, every holder of the dump has grown.
+      const std::array before{DumpFindings{.objects = ObjectFindings()}};
+      objects::examine(graph, loaders::old_loaders_of(graph), before, {});
       view(graph);
     });
   });
