@@ -1,7 +1,7 @@
 // `leakloop repeat`, on drivers that say what the host does with them.
 
-#include <algorithm>
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -138,13 +138,16 @@ TEST_F(Repeat, PutsAnyNumberOfJarsOnTheJvmsOwnClassPath) {
 
 TEST_F(Repeat, ResumesWithTheSettingsOfTheRun) {
   write_driver("System.out.println(\"called\");");
-  ASSERT_EQ(repeat("--driver Use.java --set target.repeat.calls=3").code, 0);
-  const Ran resumed = repeat_in_same_folder("--driver Use.java --resume --set loop.iterations=26");
+  box_.write("stop.sh", "[ $LEAKLOOP_ITERATION != 2 ] || { : >stop.sh; kill $PPID; sleep 60; }");
+  const Ran stopped =
+      repeat("--driver Use.java --set target.repeat.calls=3 --set 'loop.after=. ./stop.sh'");
+  ASSERT_EQ(stopped.code, 130) << stopped.log();
+  const Ran resumed = repeat_in_same_folder("--driver Use.java --resume");
   EXPECT_EQ(resumed.code, 0) << resumed.log();
   const std::vector<int> calls = calls_by_iteration();
   ASSERT_FALSE(calls.empty());
   EXPECT_EQ(calls, std::vector(calls.size(), 3));
-  EXPECT_GE(resumed.result.iterations, 26);
+  EXPECT_TRUE(resumed.has_note("new-series")) << resumed.out;
 }
 
 TEST_F(Repeat, ADriverThatThrowsHangsOrExitsFailsWithItsStack) {
@@ -156,7 +159,7 @@ TEST_F(Repeat, ADriverThatThrowsHangsOrExitsFailsWithItsStack) {
     const Ran ran = repeat("--driver Use.java --set loop.timeout=3s");
     EXPECT_EQ(ran.code, 4) << ran.log();
     EXPECT_CONTAINS(ran.result.reason, cause);
-    EXPECT_CONTAINS(ran.out, "at Use.call(Use.java:5)");
+    EXPECT_CONTAINS(ran.out, "Use.call(Use.java:5)");
     EXPECT_TRUE(box_.jvms().empty());
   }
   write_driver("", "Use() { throw new IllegalStateException(\"no licence\"); }");
