@@ -29,6 +29,7 @@ constexpr std::array kNamedKinds{
     NamedKind{kKnownLeakGone, "known-leak-gone"},
     NamedKind{kNotJudged, "not-judged"},
     NamedKind{kInitializationOnly, "initialization-only"},
+    NamedKind{kCalls, "calls"},
     NamedKind{kFlaky, "flaky"},
     NamedKind{kNewSeries, "new-series"},
     NamedKind{kCleanup, "cleanup"},

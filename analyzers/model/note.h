@@ -29,6 +29,7 @@ enum class NoteKind : uint8_t {
   kKnownLeakBroad,
   kNotJudged,
   kInitializationOnly,
+  kCalls,
   kFlaky,
   kNewSeries,
   kCleanup,

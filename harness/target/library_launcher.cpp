@@ -53,7 +53,7 @@ class LibraryLauncher : public Locator {
     int calls = 0;
     if (!full_match(try_read(folder_ / reload::kCallsFile).value_or(""), R"((\d+))", &calls))
       return {};
-    return {{.kind = NoteKind::kNotJudged,
+    return {{.kind = NoteKind::kCalls,
              .text = fmt::format(
                  "leakloop picked {} of the driver for each iteration after the first. A leak that "
                  "needs more calls stays unseen; --calls or target.repeat.calls sets the number.",

@@ -33,7 +33,7 @@ class Repeat : public testing::Test {
   Ran repeat_in_same_folder(const std::string& arguments, const std::string& prefix = "") const {
     const Finished finished = box_.shell(
         fmt::format("{} leakloop repeat --out out --set loop.iterations=12 --set loop.confirm=0 "
-                    "--set loop.settle=100ms --set assert.allow_idle=true {}",
+                    "--set loop.settle=100ms {}",
                     prefix, arguments));
     return {finished, read_run(box_ / "out")};
   }
@@ -193,8 +193,7 @@ TEST_F(Repeat, RunsFromItsStarter) {
   const Finished written = box_.shell(
       "javac shop/lib/Shop.java && jar cf shop.jar -C shop . && leakloop init --host repeat");
   ASSERT_EQ(written.code, 0) << written.err;
-  const Ran ran =
-      run(box_, "leakloop.yaml --set target.repeat.calls=4 --set assert.allow_idle=true");
+  const Ran ran = run(box_, "leakloop.yaml --set target.repeat.calls=4");
   EXPECT_EQ(ran.code, 0) << ran.log();
   EXPECT_EQ(calls_by_iteration(), std::vector(30, 4));
 }

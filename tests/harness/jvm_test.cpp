@@ -148,10 +148,11 @@ TEST(UnlistedLoaders, AreWhatAHistogramCountsBeyondTheTableAndTheOldestGoFirst) 
       " |  |--a.Sandbox/0x7f\n");
   const auto addresses_with = [&](int instances) {
     LoaderTable table{.counts = {{"a.Sandbox", {.loaders = 1}}}};
-    unlisted.count(fmt::format(" num #instances #bytes class name\n---\n  1: 9 144 "
-                               "a.ConfigLoader\n  2: {} 96 a.Sandbox (app@1)\nTotal 9 9\n",
-                               instances),
-                   table);
+    const std::string histogram = fmt::format(
+        " num #instances #bytes class name\n---\n  1: 9 144 "
+        "a.ConfigLoader\n  2: {} 96 a.Sandbox (app@1)\nTotal 9 9\n",
+        instances);
+    unlisted.count(parse_histogram(histogram), table);
     unlisted.add_to(table);
     std::string addresses;
     for (const ListedLoader& loader : table.loaders) addresses += loader.address + " ";

@@ -25,7 +25,7 @@ inline RunResult sample_run(const std::string& name = "host", int iterations = 3
                 .sites = {{name, name, 7, "stores", name, name, name}},
                 .sites_missing = name,
                 .limit = {.kind = Limit::Kind::kSize, .entries = 500, .method = name},
-                .facts = PinFacts{.dumps = {{.iteration = 30, .loaders = 38}}},
+                .facts = PinFacts{.dumps = {{.iteration = 30, .held = 38}}},
                 .ruling = Ruling::kGrows};
   TargetResult target{.name = name,
                       .process = {42, "1"},
