@@ -42,6 +42,7 @@ std::string holder_sentence(const Limit& limit) {
     case Limit::Kind::kEmptiedElsewhere:
       return "Its holder has no limit, and lets go only when code tells it to.";
     case Limit::Kind::kKeyed:
+    case Limit::Kind::kOwned:
     case Limit::Kind::kNeverEmptied:
       return "No loaded code removes from its holder.";
     default:

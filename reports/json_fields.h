@@ -57,6 +57,8 @@ void fields(Is<Limit> auto& limit, auto&& field) {
   field("seconds", limit.seconds);
   field("size", limit.size);
   field("method", limit.method);
+  field("may_have_fixed_keys", limit.may_have_fixed_keys);
+  field("may_be_flushed", limit.may_be_flushed);
 }
 
 void fields(Is<PinFacts::AtDump> auto& dump, auto&& field) {

@@ -71,6 +71,10 @@ Patterns patterns_for(const Pin& pin, const Pile& pile, Remedy remedy) {
     case kDeleteFilesAtOnce:
       return {"File.deleteOnExit keeps the name of each file until the JVM exits.",
               "Delete each file when you are done with it, and do not call deleteOnExit."};
+    case kShareFastThreadLocal:
+      return {
+          "Ever more of Netty's FastThreadLocals are made, and each lengthens {suspect} for good.",
+          "Keep the FastThreadLocal in a static field, or use a ThreadLocal."};
     default:
       break;
   }

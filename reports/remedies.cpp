@@ -172,6 +172,7 @@ RemedyWords words_for(Remedy remedy, Cause cause) {
     case kCutChain:
     case kBoundQueue:
     case kDeleteFilesAtOnce:
+    case kShareFastThreadLocal:
       break;
   }
   return {};

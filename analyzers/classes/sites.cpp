@@ -170,7 +170,9 @@ int SiteRanking::points_for_class(const ClassFile& file) const {
 void SiteRanking::add(const ClassFile& file) {
   files_.push_back(&file);
   const int class_points = points_for_class(file);
-  for (const Method& method : file.methods) add_method(file, method, class_points);
+  for (const Method& method : file.methods) {
+    if (!clues_.happens_often || method.name != "<clinit>") add_method(file, method, class_points);
+  }
 }
 
 // Of a lambda that a thread runs, the thread's stack tells which one it is.

@@ -29,6 +29,7 @@ struct Clues {
   bool is_class_object = false;  // The culprit is held as a Class, and not as an instance.
   std::string field;             // "com.acme.Host.listeners": the suspect, or what stands for it.
   FieldUse field_use = FieldUse::kWritten;
+  bool happens_often = false;  // In one loader, so not in a static initializer.
   std::string thread_name;
   std::set<std::string> running;            // The names of the methods on the thread's stack.
   std::span<const std::string_view> calls;  // The cause's API, as globs on "Class.method".

@@ -66,6 +66,18 @@ Limit unless_renewed(Limit limit, const Values& values, const Holder& holder) {
   return limit;
 }
 
+// A `clear` in a method that adds nothing is most often that of a `close`, beside a removal by
+// name.
+bool may_be_flushed(const Survey& survey) {
+  const bool removes_by_name = any_reading_has(survey, Use::Kind::kRemove);
+  return !survey.is_complete() ||
+         std::ranges::any_of(survey.readings(), [&](const Reading* reading) {
+           return reading->has(Use::Kind::kEvict) || reading->has(Use::Kind::kRemoveIf) ||
+                  reading->has(Use::Kind::kEmptyEntry) || reading->has(Use::Kind::kDoubt) ||
+                  (reading->has(Use::Kind::kClear) && (reading->adds() || !removes_by_name));
+         });
+}
+
 Values values_for(Code& code, const Holder& holder) {
   const ClassId declarer = holder.approach.empty() ? kNoClass : holder.approach.back().declarer;
   return {code, declarer == kNoClass ? kBootLoader : code.graph().shape(declarer).loader,
@@ -121,7 +133,9 @@ std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& h
                                     question.most_of_a_family))
       return limit;
   }
-  if (auto limit = bound ? std::nullopt : limit_by_weight(values, survey, size_of(graph_, holder.head()))) return limit;
+  if (auto limit =
+          bound ? std::nullopt : limit_by_weight(values, survey, size_of(graph_, holder.head())))
+    return limit;
   // A check of the size that is not understood may still be a bound, so it must not convict.
   const auto checks_size = [&](const Reading* reading) { return acts_on_size(values, *reading); };
   if (bound || std::ranges::any_of(survey.readings(), checks_size)) return limit_of(Bound{});
@@ -143,15 +157,24 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
       return unless_renewed(*limit, values, holder);
   }
   if (question.wants_only_stated) return {};
-  if (std::optional<std::string> method = likeliest_remover(holder, survey))
-    return {.kind = Limit::Kind::kEmptiedElsewhere, .method = std::move(*method)};
-  if (!is_never_emptied(values, holder, survey)) return {};
-  const auto has_new_keys = [&] {
-    return question.is_of_plain_objects ? adds_only_new_keys(values, survey)
-                                        : holder.is_keyed_by_held;
-  };
-  const bool is_keyed = adds_on_condition(survey) || (has_keys(graph_, holder) && !has_new_keys());
-  return {.kind = is_keyed ? Limit::Kind::kKeyed : Limit::Kind::kNeverEmptied};
+  const std::optional<std::string> remover = likeliest_remover(holder, survey);
+  const bool may_flush = may_be_flushed(survey);
+  if (!remover && !is_never_emptied(graph_, holder, survey)) return {};
+  Limit limit{.kind = Limit::Kind::kEmptiedElsewhere, .method = remover.value_or("")};
+  if (!remover)
+    limit.kind = lasts(values, holder) ? Limit::Kind::kNeverEmptied : Limit::Kind::kOwned;
+  if (!question.is_of_plain_objects && limit.kind != Limit::Kind::kNeverEmptied)
+    return remover ? limit : Limit();
+
+  // This widens the survey to the callers, so it comes last.
+  const bool is_keyed = adds_on_condition(survey) ||
+                        (has_keys(graph_, holder) &&
+                         !(question.is_of_plain_objects ? adds_only_new_keys(values, survey)
+                                                        : holder.is_keyed_by_held));
+  if (is_keyed && limit.kind == Limit::Kind::kNeverEmptied) limit.kind = Limit::Kind::kKeyed;
+  limit.may_have_fixed_keys = is_keyed || !question.is_of_plain_objects;
+  limit.may_be_flushed = may_flush || !question.is_of_plain_objects;
+  return limit;
 }
 
 Limit Inquiry::answer(const Question& question) {

@@ -44,23 +44,26 @@ std::optional<std::string> likeliest_remover(const Holder& holder, const Survey&
   return std::get<std::string>(*std::ranges::min_element(candidates));
 }
 
-bool is_never_emptied(const Values& values, const Holder& holder, const Survey& survey) {
+bool is_never_emptied(const heap::Graph& graph, const Holder& holder, const Survey& survey) {
   const auto may_empty = [](const Reading* reading) {
     return std::ranges::any_of(reading->uses(), [](const Use& use) {
       return use.removes() || use.kind == Use::Kind::kReturn || use.kind == Use::Kind::kDoubt;
     });
   };
-  const auto lasts = [&](const Step& step) { return is_never_rewritten(values, step); };
-  const heap::Graph& graph = values.code().graph();
   // If no code was seen to make the collection or to add to it, some code was not seen.
   const std::vector<const Reading*> readings = survey.readings();
-  return holder.starts_firmly && !holder.approach.empty() && !holder.is_in_collection &&
-         !holder.has_inner_collections && keeps_all(graph, holder) && survey.is_complete() &&
-         survey.has_unloaded_code() && std::ranges::none_of(readings, may_empty) &&
+  return !holder.approach.empty() && !holder.has_inner_collections && keeps_all(graph, holder) &&
+         survey.is_complete() && survey.has_unloaded_code() &&
+         std::ranges::none_of(readings, may_empty) &&
          std::ranges::any_of(readings, &Reading::creates) &&
-         std::ranges::any_of(readings, &Reading::adds) &&
-         std::all_of(holder.approach.begin(), holder.approach.end() - 1, lasts) &&
-         std::ranges::all_of(holder.beyond, lasts);
+         std::ranges::any_of(readings, &Reading::adds);
+}
+
+bool lasts(const Values& values, const Holder& holder) {
+  const auto is_fixed = [&](const Step& step) { return is_never_rewritten(values, step); };
+  return holder.starts_firmly && !holder.approach.empty() && !holder.is_in_collection &&
+         std::all_of(holder.approach.begin(), holder.approach.end() - 1, is_fixed) &&
+         std::ranges::all_of(holder.beyond, is_fixed);
 }
 
 }  // namespace leakloop::limits

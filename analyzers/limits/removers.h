@@ -14,7 +14,10 @@ namespace leakloop::limits {
 // empty if that code has no name, and missing if no code removes any.
 std::optional<std::string> likeliest_remover(const Holder& holder, const Survey& survey);
 
-// Whether it is proven that nothing which the holder has will ever be let go.
-bool is_never_emptied(const Values& values, const Holder& holder, const Survey& survey);
+// Whether all the code that can reach the holder was read, and none of it may take anything out.
+bool is_never_emptied(const heap::Graph& graph, const Holder& holder, const Survey& survey);
+
+// Whether nothing can take the holder from its root, or what it holds from its entries.
+bool lasts(const Values& values, const Holder& holder);
 
 }  // namespace leakloop::limits

@@ -60,10 +60,11 @@ enum class Remedy : uint8_t {
   kSeparateElResolvers,
   kClearIntrospectionResults,
   kRemoveGroovyClasses,
-  // These three are only for plain objects.
+  // These are only for plain objects.
   kCutChain,
   kBoundQueue,
   kDeleteFilesAtOnce,
+  kShareFastThreadLocal,
 };
 
 }  // namespace leakloop

@@ -14,6 +14,7 @@ struct Limit {
     kTime,              // It drops each entry within `seconds`, and may have `entries` too.
     kEmptiedElsewhere,  // `method` removes from it, whatever its size and the time.
     kKeyed,             // Nothing removes from it, but its keys or a condition may bound it.
+    kOwned,             // Nothing removes from it, but its owner may go. Only for plain objects.
     kNeverEmptied,      // Nothing removes from it or replaces what it holds, and its owner lasts.
   };
 
@@ -23,6 +24,10 @@ struct Limit {
   std::optional<double> seconds;
   int64_t size = 0;    // The entries that it has in this dump, loaders or not. Zero if unknown.
   std::string method;  // That removes from it, as in "com.acme.Bus.unsubscribe". It may be empty.
+
+  // These two are read only for plain objects, and are true unless the code rules them out.
+  bool may_have_fixed_keys = true;  // Or a condition on which it is added to.
+  bool may_be_flushed = true;       // Some code removes entries that it picks itself.
 
   bool is_stated() const { return kind == Kind::kSize || kind == Kind::kTime; }
 };

@@ -15,7 +15,7 @@ constexpr auto kRulingNames = std::to_array<std::string_view>(
 static_assert(kRulingNames.size() == static_cast<size_t>(Ruling::kGrows) + 1);
 
 constexpr auto kLimitKindNames = std::to_array<std::string_view>(
-    {"unknown", "size", "time", "emptied-elsewhere", "keyed", "never-emptied"});
+    {"unknown", "size", "time", "emptied-elsewhere", "keyed", "owned", "never-emptied"});
 static_assert(kLimitKindNames.size() == static_cast<size_t>(Limit::Kind::kNeverEmptied) + 1);
 
 }  // namespace

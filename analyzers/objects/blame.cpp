@@ -29,6 +29,7 @@ struct KnownWay {
   std::string_view link;
   Remedy remedy;
   pins::Api api;
+  bool is_filled_elsewhere = false;  // The code that writes the holder is not at fault.
 };
 
 const KnownWay* known_way_on(std::span<const Hop> hops) {
@@ -42,6 +43,10 @@ const KnownWay* known_way_on(std::span<const Hop> hops) {
          "java.util.concurrent.CompletableFuture.runAsync",
          "java.util.concurrent.CompletableFuture.supplyAsync"},
         "submitted"}},
+      {"io.netty.util.internal.InternalThreadLocalMap.indexedVariables",
+       Remedy::kShareFastThreadLocal,
+       {{"io.netty.util.concurrent.FastThreadLocal.<init>"}, "created"},
+       true},
   };
   for (const Hop& hop : hops) {
     const auto way = std::ranges::find(kWays, hop.link->name, &KnownWay::link);
@@ -217,6 +222,7 @@ Blame make_blame(LiveHeap& heap, const Attribution& attribution, Remedy remedy) 
     if (step != blame.pin.path.end()) step->alias = diagnosis.suspect;
   }
   pins::SiteQuestion& question = blame.question;
+  question.clues.happens_often = true;
   if (has_jdk_name(question.clues.culprit)) question.clues.culprit.clear();
   if (question.centres.empty()) question.centres = classes_of_the_program(heap);
   question.looks_far = !question.centres.empty();
@@ -237,16 +243,17 @@ Blame blame_holder(LiveHeap& heap, const Holder& holder) {
   if (!holder.sample.empty()) attribution.culprit = heap.graph.class_of(end_of(diagnosis.trail));
   if (diagnosis.is_jdk_suspect) attribution.identity = identity_of(heap.graph, attribution.culprit);
   const std::span<const Hop> hops = diagnosis.trail.hops;
-  const KnownWay* way =
-      pins::is_plain_reference(diagnosis.cause())
-          ? known_way_on(hops.subspan(diagnosis.suspect_hop % std::max<size_t>(hops.size(), 1)))
-          : nullptr;
+  const KnownWay* way = known_way_on(
+      diagnosis.suspect_hop < hops.size() ? hops.subspan(diagnosis.suspect_hop) : hops);
+  // A scheduler is an executor too, and has a cause of its own.
+  if (diagnosis.cause() == Cause::kScheduledTask) way = nullptr;
   Remedy remedy = way == nullptr ? pins::remedy_for(attribution) : way->remedy;
   if (holder.is_chain && remedy == Remedy::kOfItsCause) remedy = Remedy::kCutChain;
 
   Blame blame = make_blame(heap, attribution, remedy);
   classes::Clues& clues = blame.question.clues;
   if (way != nullptr) std::tie(clues.calls, clues.verb) = std::tie(way->api.calls, way->api.verb);
+  if (way != nullptr && way->is_filled_elsewhere) clues.field.clear();
   if (remedy == Remedy::kCutChain) clues.field_use = classes::FieldUse::kWritten;
   return blame;
 }

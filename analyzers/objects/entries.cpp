@@ -37,16 +37,21 @@ bool keeps_its_referent(LiveHeap& heap, NodeId reference) {
 
 }  // namespace
 
-Membership membership_of(LiveHeap& heap, Edge edge) {
-  const Graph& graph = heap.graph;
-  if (heap.toward_old_loaders.test(edge.to) ||
-      heap.toward_old_loaders.test(key_of(heap, edge.from)) ||
-      (heap.search.parent(edge.to) == kNull && heap.roots.thread_at(edge.to) != nullptr))
+// An object may well have a weak reference or two in one holder. Any more of them pile up for as
+// long as it lives.
+Membership Memberships::of(Edge edge, NodeId holder) {
+  constexpr int kMostShadowsOfOne = 2;
+  const Graph& graph = heap_.graph;
+  if (heap_.toward_old_loaders.test(edge.to) ||
+      heap_.toward_old_loaders.test(key_of(heap_, edge.from)) ||
+      (heap_.search.parent(edge.to) == kNull && heap_.roots.thread_at(edge.to) != nullptr))
     return Membership::kOfAnotherFinding;
-  NodeId reference = heap.layouts.of(edge.from).is_node() ? weak_key_of(heap, edge.from) : kNull;
+  NodeId reference = heap_.layouts.of(edge.from).is_node() ? weak_key_of(heap_, edge.from) : kNull;
   if (reference == kNull && graph.referent(edge.to) != kNull) reference = edge.to;
-  return reference == kNull || keeps_its_referent(heap, reference) ? Membership::kEntry
-                                                                   : Membership::kShadow;
+  const bool is_shadow =
+      reference != kNull && !keeps_its_referent(heap_, reference) &&
+      ++by_holder_and_referent_[{holder, graph.referent(reference)}] <= kMostShadowsOfOne;
+  return is_shadow ? Membership::kShadow : Membership::kEntry;
 }
 
 // A bisection spares reading the whole of a large array.

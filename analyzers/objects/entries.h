@@ -13,8 +13,18 @@ enum class Membership : uint8_t {
   kOfAnotherFinding,  // It is a live thread, or leads to an old loader.
 };
 
-// `edge` goes from an array or a collection's node to an element, or along a chain.
-Membership membership_of(LiveHeap& heap, heap::Edge edge);
+class Memberships {
+ public:
+  explicit Memberships(LiveHeap& heap) : heap_(heap) {}
+
+  // `edge` goes from an array or a collection's node to an element, or along a chain. Ask only once
+  // for each.
+  Membership of(heap::Edge edge, heap::NodeId holder);
+
+ private:
+  LiveHeap& heap_;
+  boost::unordered_flat_map<std::pair<heap::NodeId, heap::NodeId>, int> by_holder_and_referent_;
+};
 
 // The bytes of a primitive array up to the last that is not zero, which is how far a buffer that
 // doubles its size has been filled. It is zero for a small array.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "support/regex.h"
+
 namespace leakloop::objects {
 
 using namespace heap;
@@ -15,8 +17,10 @@ bool is_inside(const Link& link) {
 bool Layouts::starts_route(Edge edge, const Link& link, bool follows_field) {
   if (graph_.class_at(edge.from) != kNoClass) return true;
   if (link.rank != Link::Rank::kContainer) return link.rank >= Link::Rank::kGenerated;
+  static const RE2 kOfUtilities(R"(\.(?:utils?|collect\w*)\.)");
   const bool is_array = graph_.shape_of(edge.to).kind != Kind::kInstance;
-  return !follows_field || (!is_array && !of(edge.to).has_container_name);
+  return !follows_field ||
+         (!is_array && !of(edge.to).has_container_name && !partial_match(link.name, kOfUtilities));
 }
 
 Layout Layouts::lay_out(NodeId node) {

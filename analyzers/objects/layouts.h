@@ -42,7 +42,8 @@ class Layouts {
   }
 
   // Whether a field names a holder well enough, whatever leads to it. The array or the first node
-  // of a list that a person wrote does not, if a field has led to that list.
+  // of a list that a person wrote does not, if a field has led to that list; nor does what a
+  // library's own kind of map wraps.
   bool starts_route(heap::Edge edge, const pins::Link& link, bool follows_field);
 
  private:

@@ -169,16 +169,16 @@ class Walk {
          heap_.layouts.starts_route(edge, link, open_.back().head == edge.from));
   }
 
-  bool counts(Edge edge) {
-    const Membership membership = membership_of(heap_, edge);
+  bool counts(Edge edge, const Open& holder) {
+    const Membership membership = memberships_.of(edge, holder.head);
     result_.shadows += membership == Membership::kShadow ? 1 : 0;
     return membership == Membership::kEntry;
   }
 
   // A full sample drops every second edge, but keeps the first two: they are quickest to reach.
   void count(Edge edge, uint32_t Open::* counter) {
-    if (!counts(edge)) return;
     Open& holder = open_.back();
+    if (!counts(edge, holder)) return;
     const uint32_t index = holder.elements + holder.links;
     ++(holder.*counter);
     if (index % holder.sample_stride != 0) return;
@@ -203,7 +203,8 @@ class Walk {
       while (open_[earlier].place != step.place) earlier = open_[earlier].outer;
       holder.outer = open_[earlier].outer;
       holder.lap = open_[earlier].lap + 1;
-      if (holder.lap >= kLapsOfAChain && counts({heap_.search.parent(step.node), step.node})) {
+      if (holder.lap >= kLapsOfAChain &&
+          counts({heap_.search.parent(step.node), step.node}, open_[holder.outer])) {
         Open& start = open_[holder.outer];
         if (start.laps++ == 0) start.in_chain = step.node;
         start.long_laps += holder.lap >= kLapsBeyondATree ? 1 : 0;
@@ -253,6 +254,7 @@ class Walk {
   LiveHeap& heap_;
   const Graph& graph_;
   const Link element_{.name = "[element]", .rank = Link::Rank::kInternal};
+  Memberships memberships_{heap_};
   Bitmap seen_;
   Places places_;
   Places::Id at_class_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "analyzers/model/loader_types.h"
+#include "analyzers/verdict/heap_signs.h"
 #include "analyzers/verdict/series.h"
 #include "analyzers/verdict/thresholds.h"
 
@@ -74,26 +75,6 @@ void note_heap_growth(const Evidence& evidence, const Policy& policy, std::vecto
   note_growth(evidence, policy, kHeapNote, noise, evidence.growing_classes, notes);
 }
 
-// While a JVM warms up, its compilers take some hundreds of KiB an iteration, and those of a daemon
-// that builds take megabytes. That slows down, and a leak does not. A heap that grows takes a
-// multiple of its growth, for the collector's room.
-void note_memory_growth(const Evidence& evidence, const Explained& explained,
-                        std::vector<Note>& notes) {
-  const double least = evidence.loop_builds() ? 8 << 20 : 256 << 10;
-  const Series all = after_warmup(evidence, &Sample::resident);
-  const std::span<const int64_t> recent = std::span(all).last(all.size() * 2 / 3);
-  const Floors floors(recent);
-  const double rate = static_cast<double>(floors.least_rise()) /
-                      std::max(1.0, static_cast<double>(floors.window) * evidence.samples.stride());
-  const double known =
-      4 * std::max(0.0, rate_of(evidence, &Sample::heap_used)) +
-      2 * (rate_of(evidence, &Sample::metaspace_committed) + explained.by_objects.direct_bytes);
-  if (floors.window < kLeastWindow || rate < least + known) return;
-  notes.push_back(
-      {.kind = NoteKind::kMemoryGrowth,
-       .remark = remark::ResourceGrows{kResident, slope(recent) / evidence.samples.stride()}});
-}
-
 void note_small_cap(const Evidence& evidence, std::vector<Note>& notes) {
   const auto cap = static_cast<double>(evidence.caps.metaspace);
   const auto used = static_cast<double>(evidence.last_sample().metaspace_used);
@@ -118,8 +99,10 @@ std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy,
   if (explained.by_objects.threads <= 0) note_growth(evidence, policy, kThreadNote, 0, {}, notes);
   if (explained.by_objects.descriptors <= 0)
     note_growth(evidence, policy, kDescriptorNote, 0, {}, notes);
-  if (!explained.heap && explained.by_objects.threads <= 0)
-    note_memory_growth(evidence, explained, notes);
+  const std::optional<double> memory = memory_growth(evidence, explained.by_objects.direct_bytes);
+  if (memory && !explained.memory)
+    notes.push_back(
+        {.kind = NoteKind::kMemoryGrowth, .remark = remark::ResourceGrows{kResident, *memory}});
   return notes;
 }
 

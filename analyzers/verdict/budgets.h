@@ -16,6 +16,7 @@ struct Explained {
   bool counts = false;  // Of classes, threads and descriptors.
   bool cap = false;     // That metaspace is nearly full.
   bool heap = false;    // All of it. What a dump has measured of them is allowed for in any case.
+  bool memory = false;  // Of the process.
   Cost<double> by_objects;  // For each iteration.
   // Dumps have been compared, so the pins speak for the heap's budget. A cache breaks none.
   bool heap_by_dumps = false;

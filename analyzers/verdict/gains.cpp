@@ -1,6 +1,9 @@
 #include "analyzers/verdict/gains.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdlib>
 
 #include "analyzers/model/resource.h"
 #include "analyzers/verdict/thresholds.h"
@@ -13,13 +16,32 @@ std::optional<double> budget_for(const Resource& resource, const Policy& policy)
   return budget == policy.budgets.end() ? std::nullopt : std::optional(budget->second);
 }
 
-// Gains that come at random vary by their square root, so a few of them prove no slowing.
+// By how many standard deviations the gain falls short of the earlier rate. Gains that come at
+// random vary by their square root, so a few of them prove no slowing.
+double shortfall_of(const PinFacts::Gain& now, const PinFacts::Gain& before) {
+  const double expected = before.rate() * now.iterations;
+  const auto actual = static_cast<double>(now.entries);
+  const double variance = actual + expected * now.iterations / std::max(1, before.iterations);
+  return (expected - actual) / std::sqrt(std::max(1.0, variance));
+}
+
+bool is_far_slower(const PinFacts::Gain& now, const PinFacts::Gain& before) {
+  return now.rate() < kTwoThirds * before.rate() && shortfall_of(now, before) > kDeviations;
+}
+
+// A trickle shows that it slows only against all that came before.
 bool has_slowed(const Gains& gains) {
-  const double expected = gains.older.rate() * gains.newer.iterations;
-  const auto actual = static_cast<double>(gains.newer.entries);
-  const double variance =
-      actual + expected * gains.newer.iterations / std::max(1, gains.older.iterations);
-  return actual < kTwoThirds * expected && expected - actual > kDeviations * std::sqrt(variance);
+  return is_far_slower(gains.newer, gains.older) ||
+         (gains.newer.entries <= kPoolSize && is_far_slower(gains.newer, gains.earlier));
+}
+
+// An array that is replaced by one of twice its length is silent until the run has doubled too.
+bool may_double_again(const PinFacts& pin) {
+  const auto after = std::ranges::find(pin.dumps, pin.last().held, &PinFacts::AtDump::held);
+  if (after == pin.dumps.begin() || std::prev(after)->held == 0) return false;
+  const auto [factor, rest] = std::div(after->held, std::prev(after)->held);
+  return rest == 0 && std::has_single_bit(static_cast<unsigned>(factor)) &&
+         pin.quiet_iterations() < int64_t{kLongestPause} * (after->iteration - pin.first_iteration);
 }
 
 bool has_lasted(const PinFacts& pin, const Policy& policy) {
@@ -33,13 +55,15 @@ bool is_never_emptied(const PinFacts& pin) {
 }  // namespace
 
 // Dumps come ever further apart, and can catch a batch that is flushed now and then at ever higher
-// counts. It never gets to twice what it was seen to have before a flush.
+// counts. It never gets to twice what it was seen to have before a flush. A small pool may, by
+// chance.
 bool is_growing(const PinFacts& pin, const Gains& gains) {
-  const double rate = gains.newer.rate();
-  const bool is_overdue = (pin.quiet_iterations() - 1) * rate > kLongestPause;
-  return gains.total() >= kLeastGenerations && rate * kLongestStretch >= 1 && !is_overdue &&
-         (gains.older.iterations == 0 || (gains.older.entries > 0 && !has_slowed(gains))) &&
-         pin.last().held >= int64_t{2} * gains.most_before_release;
+  if (pin.has_let_go() &&
+      pin.last().held <
+          std::max<int64_t>(kDrawsThatWouldRepeat, int64_t{2} * gains.most_before_release))
+    return false;
+  return gains.total() >= kLeastGenerations && gains.newer.rate() * kLongestStretch >= 1 &&
+         (gains.older.iterations == 0 || (gains.older.entries > 0 && !has_slowed(gains)));
 }
 
 double allowance_of(const Policy& policy, bool loop_builds) {
@@ -61,7 +85,11 @@ bool is_within_budget(const Gains& gains, const Policy& policy) {
   // Several pins may break a budget together, and those that have a tenth of it are then to blame.
   const bool shares_in_overrun = budget_for(kHeap, policy) && gains.bytes_of_all_pins > allowance &&
                                  10 * cost.bytes() >= gains.bytes_of_all_pins;
-  return allowance > 0 && cost.bytes() <= allowance && !shares_in_overrun;
+  // Growth that began late is faster than its average.
+  const bool may_have_begun =
+      gains.older.iterations == 0 || gains.newer.rate() > 2 * gains.older.rate();
+  return allowance > 0 && (may_have_begun ? 4 : 1) * cost.bytes() <= allowance &&
+         !shares_in_overrun;
 }
 
 // Nearly every JVM has holders that gain once, so a silence earns patience only from one that is
@@ -69,24 +97,33 @@ bool is_within_budget(const Gains& gains, const Policy& policy) {
 bool may_gain_again(const PinFacts& pin, const Gains& gains, const Policy& policy) {
   if (pin.has_let_go())
     return pin.last().held >= kLeastGrowthFactor * gains.most_before_release + kLeastGenerations;
-  if (gains.newer.entries > 0) return true;
+  if (gains.newer.entries > 0 || (gains.total() > kPoolSize && may_double_again(pin))) return true;
   const int stretches =
       pin.seconds_per_iteration <= kCheapIterationSeconds ? kStretchesToBeSure : 1;
   return gains.total() <= kPoolSize && pin.quiet_iterations() < stretches * stretch_of(policy);
 }
 
 bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy) {
-  const int least_iterations = policy.stop_on_leak ? stretch_of(policy) / 2 : stretch_of(policy);
+  const bool is_quick = policy.stop_on_leak || is_never_emptied(pin);
+  const int least_iterations =
+      std::min(policy.iterations, is_quick ? kLongestStretch / 2 : kLongestStretch);
   if (gains.older.iterations == 0 || pin.iterations() < least_iterations) return true;
   const int iterations = gains.earlier.iterations + gains.newer.iterations;
   const bool gains_each_time = gains.total() >= iterations - iterations / 10;
   const bool is_dead_weight = is_never_emptied(pin) && gains.total() >= kLeastJudged &&
                               (gains.is_even || has_lasted(pin, policy));
-  return gains.total() <= kPoolSize && !gains_each_time && !is_dead_weight;
+  // An uneven trickle into a table is what a framework's warm-up looks like.
+  const int least = gains.is_even || !pin.limit.may_have_fixed_keys ? kPoolSize : 2 * kPoolSize;
+  return gains.total() <= least && !gains_each_time && !is_dead_weight;
 }
 
-bool keeps_its_pace(const Gains& gains) {
-  return gains.is_even || gains.newer.rate() >= kLeastShareOfPace * gains.earlier.rate();
+// A table of fixed keys slows by less than chance would move a leak, so it gets no such leeway.
+bool keeps_its_pace(const PinFacts& pin, const Gains& gains) {
+  if (gains.earlier.iterations == 0) return !pin.limit.may_have_fixed_keys || pin.ran_out_of_memory;
+  const double expected = gains.earlier.rate() * gains.newer.iterations;
+  return (gains.is_even && gains.newer.entries >= kDrawsThatWouldRepeat) ||
+         static_cast<double>(gains.newer.entries + 1) >= kLeastShareOfPace * expected ||
+         (!pin.limit.may_have_fixed_keys && shortfall_of(gains.newer, gains.earlier) < kDeviations);
 }
 
 // Keys that are drawn from a fixed set repeat now and then, which makes the gains uneven long
@@ -96,8 +133,9 @@ bool may_level_off(const PinFacts& pin, const Gains& gains, const Policy& policy
   if (is_never_emptied(pin)) return false;
   const bool has_enough_draws = gains.total() >= kDrawsThatWouldRepeat || gains.loop_builds ||
                                 has_lasted(pin, policy) || policy.confirm == 0;
-  const bool is_long_enough = pin.iterations() >= kMostPlans * stretch_of(policy);
-  return !(gains.is_even && has_enough_draws) && !(keeps_its_pace(gains) && is_long_enough);
+  const bool is_clear = ((gains.is_even || !pin.limit.may_have_fixed_keys) && has_enough_draws) ||
+                        pin.iterations() >= kMostPlans * stretch_of(policy);
+  return !is_clear || !keeps_its_pace(pin, gains);
 }
 
 }  // namespace leakloop::verdict::gains

@@ -23,7 +23,7 @@ bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy)
 bool may_level_off(const PinFacts& pin, const Gains& gains, const Policy& policy);
 
 // Whether it gains at about the rate that it had before.
-bool keeps_its_pace(const Gains& gains);
+bool keeps_its_pace(const PinFacts& pin, const Gains& gains);
 
 // The bytes by which plain objects may grow in each iteration without being a leak.
 double allowance_of(const Policy& policy, bool loop_builds);

@@ -63,7 +63,7 @@ std::optional<double> unexamined_growth(const Evidence& evidence, const Policy& 
   return rate;
 }
 
-// The entries of a soft or a weak map are strongly held, and are no pin.
+// The nodes and keys of a soft or a weak map are strongly held, and are no pin.
 std::optional<double> unexplained_growth(const Evidence& evidence, const Policy& policy,
                                          double bytes_of_pins) {
   const std::vector<const DumpFindings*> dumps = dumps_of_objects(evidence);
@@ -78,12 +78,31 @@ std::optional<double> unexplained_growth(const Evidence& evidence, const Policy&
   const auto [older, newer] = halves_of(dumps);
   const double before = rate_between(older, newer, &ObjectFindings::live_bytes);
   const double now = rate_between(newer, dumps.size() - 1, &ObjectFindings::live_bytes);
-  const double least = std::max(
-      {gains::allowance_of(policy, evidence.loop_builds()), kBytesWorthANote, 2 * bytes_of_pins});
-  if (std::min(before, now) <= least || now < kTwoThirds * before ||
-      rate_between(newer, dumps.size() - 1, &ObjectFindings::shadows) >= 1)
-    return std::nullopt;
-  return now;
+  constexpr double kBytesOfAShadow = 256;
+  const double shadows =
+      std::max(0.0, rate_between(newer, dumps.size() - 1, &ObjectFindings::shadows));
+  const double least =
+      std::max({gains::allowance_of(policy, evidence.loop_builds()), kBytesWorthANote,
+                2 * (bytes_of_pins + kBytesOfAShadow * shadows)});
+  return std::min(before, now) > least ? std::optional(now) : std::nullopt;
+}
+
+// While a JVM warms up, its compilers take some hundreds of KiB an iteration, and those of a daemon
+// that builds take megabytes. A heap that grows takes a multiple of its growth, for the collector's
+// room.
+std::optional<double> memory_growth(const Evidence& evidence, double direct_bytes) {
+  const double least = evidence.loop_builds() ? 8 << 20 : 256 << 10;
+  const Series all = after_warmup(evidence, &Sample::resident);
+  const std::span<const int64_t> recent = std::span(all).last(all.size() * 2 / 3);
+  const Floors floors(recent);
+  if (floors.window < kLeastWindow) return std::nullopt;
+  const double rate = static_cast<double>(floors.least_rise()) /
+                      static_cast<double>(floors.window) / evidence.samples.stride();
+  const double known =
+      4 * std::max(0.0, rate_of(evidence, &Sample::heap_used)) +
+      2 * (std::max(0.0, rate_of(evidence, &Sample::metaspace_committed)) + direct_bytes);
+  if (rate < least + known) return std::nullopt;
+  return slope(recent) / evidence.samples.stride();
 }
 
 }  // namespace leakloop::verdict

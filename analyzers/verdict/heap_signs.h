@@ -27,4 +27,8 @@ std::optional<double> unexamined_growth(const Evidence& evidence, const Policy& 
 std::optional<double> unexplained_growth(const Evidence& evidence, const Policy& policy,
                                          double bytes_of_pins);
 
+// The same for the process's own memory, where neither the heap, the metaspace nor these bytes of
+// direct buffers explain it.
+std::optional<double> memory_growth(const Evidence& evidence, double direct_bytes);
+
 }  // namespace leakloop::verdict

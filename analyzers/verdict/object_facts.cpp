@@ -76,14 +76,15 @@ class History {
     return {gained_[last] - gained_[first], dumps_[last]->iteration - dumps_[first]->iteration};
   }
 
-  // A count is whole, and a few entries may be on their way as the dump is taken.
+  // A few entries may be on their way as a dump is taken. A gain that comes only in some iterations
+  // is off by up to one, depending on when the dumps fall.
   bool is_even_from(size_t first) const {
     constexpr double kShareUnderWay = 0.001;
     const PinFacts::Gain all = gain_between(first, dumps_.size() - 1);
+    const double leeway = all.rate() <= 0.5 ? 1 : kShareUnderWay * static_cast<double>(all.entries);
     for (size_t index = first + 1; index < dumps_.size(); ++index) {
       const PinFacts::Gain part = gain_between(first, index);
-      if (std::abs(static_cast<double>(part.entries) - all.rate() * part.iterations) >=
-          1 + kShareUnderWay * static_cast<double>(all.entries))
+      if (std::abs(static_cast<double>(part.entries) - all.rate() * part.iterations) >= leeway)
         return false;
     }
     return true;
@@ -115,7 +116,13 @@ void add_room(const Evidence& evidence, const Pile& first, Pile& pile, PinFacts&
   const auto free = static_cast<double>(evidence.caps.heap -
                                         evidence.samples.from(facts.last().iteration).heap_used);
   const double room = std::clamp<double>(free / bytes_each, 0, 1e15);
-  facts.room = static_cast<int64_t>(room);
+  // What a leak beside it has taken is not held against a cache.
+  const auto free_at_first = static_cast<double>(
+      evidence.caps.heap - evidence.samples.from(facts.dumps.front().iteration).heap_used);
+  const double room_alone =
+      free_at_first / bytes_each - (facts.last().held - facts.dumps.front().held);
+  facts.room =
+      static_cast<int64_t>(facts.limit.is_stated() ? std::clamp(room_alone, room, 1e15) : room);
   if (pile.per_iteration > 0 && room / pile.per_iteration < kLargestCount)
     pile.fills_heap_at = facts.last().iteration + static_cast<int>(room / pile.per_iteration);
 }

@@ -7,6 +7,7 @@
 #include "analyzers/verdict/gains.h"
 #include "analyzers/verdict/heap_signs.h"
 #include "analyzers/verdict/object_facts.h"
+#include "analyzers/verdict/object_reports.h"
 #include "analyzers/verdict/pin_record.h"
 #include "analyzers/verdict/room.h"
 #include "analyzers/verdict/survivors.h"
@@ -40,7 +41,7 @@ class Planner {
         records_(pin_records(evidence, policy)),
         survivors_(survivors_of(evidence, policy)),
         suspicion_(suspicion_of(evidence, policy)),
-        dumps_of_objects_(dumps_of_objects(evidence).size()),
+        dumps_of_objects_(dumps_of_objects(evidence)),
         room_(room_in_iterations(evidence)),
         pace_(evidence.seconds_per_iteration()),
         last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()),
@@ -55,8 +56,8 @@ class Planner {
     }
     if (const double until = end_of_wait(); until > 0 && seconds_left() > 0) return wait(until);
     if (dump_is_due()) return {kDump};
-    const bool wants_more =
-        count_ < policy_.iterations || any_pin(&Planner::earns_iterations) || lacks_comparison();
+    const bool wants_more = count_ < policy_.iterations || any_pin(&Planner::earns_iterations) ||
+                            lacks_comparison() || grows_without_holder() || may_be_compiling();
     if (wants_more && !is_cut_short()) return {kIterate};
     return settle();
   }
@@ -183,22 +184,27 @@ class Planner {
     return pause(std::min(until - evidence_.seconds, kSlowPaceSeconds - idle));
   }
 
-  // Gains of objects may never become clear, so there is an end to it. Cheap iterations go on for
-  // `confirm`, since a table may need thousands to fill.
+  // Gains of objects may never become clear, so there is an end to it. Quick iterations go on for
+  // longer, since a table may need thousands to fill.
   bool objects_earn_iterations(const PinRecord& pin) const {
     const int64_t most = most_iterations_of(policy_);
     if (has_leak() &&
         (pin.standing() != Standing::kNeedsIterations || pace_ > kCheapIterationSeconds))
       return false;
-    if (pin.standing() == Standing::kInDoubt) {
+    // Bursts can make a leak seem to slow, so a pin that still gains much is looked at for longer.
+    const bool gains_much =
+        pace_ <= kCheapIterationSeconds && pin.facts.gains && pin.facts.gains->newer.rate() >= 1;
+    if (pin.standing() == Standing::kInDoubt && !gains_much) {
       return dump_count_ <
              (pace_ <= kCheapIterationSeconds
                   ? most
                   : int64_t{policy_.iterations} + kStretchesToBeSure * stretch_of(policy_));
     }
-    const bool has_time = !has_leak() && pin.facts.generations.looped_seconds < policy_.confirm;
-    return pin.standing() == Standing::kNeedsIterations &&
-           dump_count_ < (has_time ? kMostPlans * most : most);
+    const bool has_time =
+        !has_leak() && pin.facts.generations.looped_seconds < kMostPlans * policy_.confirm;
+    const bool is_open =
+        pin.standing() == Standing::kNeedsIterations || pin.standing() == Standing::kInDoubt;
+    return is_open && dump_count_ < (has_time ? kMostPlans * most : most);
   }
 
   // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
@@ -218,12 +224,17 @@ class Planner {
   // The count at which a small growing pin is looked at again. Each look is a chance to catch a
   // pool letting go, and a pile of closed loaders must be seen before it is flushed.
   double next_look_at(const PinRecord& pin) const {
+    if (const std::optional<PinFacts::Gains>& gains = pin.facts.gains) {
+      const bool may_wander = pin.standing() == Standing::kNeedsIterations && !gains->is_even &&
+                              gains->total() < kDrawsThatWouldRepeat && !pin.facts.has_no_remover();
+      return may_wander ? dump_count_ + std::max(stretch_of(policy_) / 2.0, dump_count_ / 8.0)
+                        : HUGE_VAL;
+    }
     const Sighting& now = pin.last();
     const int closed = pin.facts.last().closed;
     const bool is_pending = pin.standing() == Standing::kNeedsIterations ||
                             (pin.standing() == Standing::kNeedsLooping && closed > 0);
-    if (!is_pending || pin.of_objects || pin.facts.generations.count > pool_size_of(policy_))
-      return HUGE_VAL;
+    if (!is_pending || pin.facts.generations.count > pool_size_of(policy_)) return HUGE_VAL;
     double gap = stretch_of(policy_) / 2.0;
     if (closed > 0) {
       const double iterations_each =
@@ -257,10 +268,31 @@ class Planner {
     return pin.of_objects && (pin.standing() != Standing::kHarmless || pin.is_accepted());
   }
 
-  // One dump shows no growth of objects.
+  // Growth that no pin explains may yet end, like any other warm-up.
+  bool grows_without_holder() const {
+    return !has_leak() && dump_count_ < most_iterations_of(policy_) &&
+           unexplained_growth(evidence_, policy_, cost_of_all(records_).heap_bytes);
+  }
+
+  // A young JVM's compilers take memory as a native leak does, but they soon stop. No cap guards
+  // that memory, so the run spends only so much on telling the two apart.
+  bool may_be_compiling() const {
+    constexpr double kMostBytes = 256 << 20;
+    if (pace_ > kCheapIterationSeconds ||
+        count_ >= kStretchesToBeSure * int64_t{policy_.iterations} || has_leak())
+      return false;
+    const std::optional<double> rate = memory_growth(evidence_, cost_of_all(records_).direct_bytes);
+    return rate && *rate * count_ < kMostBytes;
+  }
+
+  // Growth that starts late needs as many iterations between its dumps as any other.
   bool lacks_comparison() const {
-    return suspicion_ == Suspicion::kStrong && dumps_of_objects_ == 1 && !has_leak() &&
-           count_ > policy_.warmup + kLeastGenerations && policy_.dump_when != DumpWhen::kNever;
+    if (dumps_of_objects_.empty() || has_leak() || policy_.dump_when == DumpWhen::kNever)
+      return false;
+    const int first = dumps_of_objects_.front()->iteration - evidence_.origin;
+    const bool is_late = first > std::max(stretch_of(policy_) / 2, policy_.warmup + kLeastJudged);
+    return is_late && dump_count_ - first < stretch_of(policy_) / 2 &&
+           (suspicion_ == Suspicion::kStrong || dumps_of_objects_.size() > 1);
   }
 
   // The first two dumps come early enough to show a finding when loaders would. If loaders survive,
@@ -269,14 +301,14 @@ class Planner {
   bool dump_of_objects_is_due() const {
     const bool is_urgent = suspicion_ == Suspicion::kStrong || any_pin(&Planner::has_open_objects);
     if (!is_urgent && suspicion_ == Suspicion::kNone) return false;
-    if (is_cut_short()) return dumps_of_objects_ > 0 && dump_count_ < count_;
-    if (dumps_of_objects_ == 0) {
+    if (is_cut_short()) return !dumps_of_objects_.empty() && dump_count_ < count_;
+    if (dumps_of_objects_.empty()) {
       if (is_urgent) return survivors_.generations.empty();
       return count_ >= stretch_of(policy_) / 2 && count_ + kLeastJudged <= policy_.iterations;
     }
     if (count_ == policy_.iterations && dump_count_ < count_) return true;
     if (!is_urgent || dump_count_ == count_) return false;
-    if (dumps_of_objects_ == 1 && survivors_.generations.empty() &&
+    if (dumps_of_objects_.size() == 1 && survivors_.generations.empty() &&
         count_ >= dump_count_ + kLeastGenerations)
       return true;
     return count_ < policy_.iterations && (count_ >= next_dump_count() || room_.iterations < 2);
@@ -294,7 +326,10 @@ class Planner {
              any_pin(&Planner::holds_loaders) || policy_.mode == Mode::kStrict;
     }
     if ((is_over || policy_.stop_on_leak) && any_pin(&Planner::has_looped_enough)) return true;
-    if (is_over) return any_pin(&Planner::earns_iterations) && count_ >= next_dump_count();
+    if (is_over)
+      return (any_pin(&Planner::earns_iterations) || grows_without_holder() ||
+              lacks_comparison()) &&
+             count_ >= next_dump_count();
     if (!has_survivors && !survivors_.are_at_a_peak) return false;
     if (last_dump_ != nullptr && count_ >= next_dump_count()) return true;
     const bool is_far_from_last =
@@ -324,7 +359,7 @@ class Planner {
   std::vector<PinRecord> records_;
   Survivors survivors_;
   Suspicion suspicion_;
-  size_t dumps_of_objects_;
+  std::vector<const DumpFindings*> dumps_of_objects_;
   Room room_;
   double pace_;
   const DumpFindings* last_dump_;

@@ -195,12 +195,14 @@ class Questions {
   }
 
   // A run comes close to the cap on metaspace, so that any bound beyond it would not fit. It stays
-  // well clear of the heap's, so there the holder must be known to have no bound; or, for plain
-  // objects, show no sign of one.
+  // well clear of the heap's, so there the holder must be known to have no bound. A batch of plain
+  // objects may be as large as that, so nothing must flush theirs.
   bool has_filled_the_jvm() const {
     if (gains_) {
-      return (pin_.shortage == Shortage::kHeap || pin_.ran_out_of_memory) && pin_.room &&
-             *pin_.room < now_.held && gains::keeps_its_pace(*gains_);
+      const bool has_no_bound =
+          pin_.has_no_remover() || (!limit_.may_be_flushed && !pin_.has_let_go());
+      return ((pin_.shortage == Shortage::kHeap && has_no_bound) || pin_.ran_out_of_memory) &&
+             pin_.room && *pin_.room < now_.held && gains::keeps_its_pace(pin_, *gains_);
     }
     const bool has_no_bound =
         is_seen_to_be(Limit::Kind::kNeverEmptied) || is_seen_to_be(Limit::Kind::kEmptiedElsewhere);

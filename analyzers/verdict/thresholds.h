@@ -68,7 +68,7 @@ constexpr double kDeviations = 3;
 constexpr double kLeastShareOfPace = 0.95;
 
 // So many keys that are drawn from a set of some hundreds are all but sure to repeat.
-constexpr int kDrawsThatWouldRepeat = 100;
+constexpr int kDrawsThatWouldRepeat = 200;
 
 // These are the plan's.
 

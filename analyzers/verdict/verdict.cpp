@@ -86,6 +86,8 @@ class Judge {
     return {.counts = !std::ranges::all_of(result_.leaks, &Leak::is_of_objects) || have_expired,
             .cap = pile_up,
             .heap = are_unmeasured && !has_note(NoteKind::kKnownLeak),
+            .memory = are_unmeasured || !result_.leaks.empty() || has_note(NoteKind::kKnownLeak) ||
+                      has_note(NoteKind::kThreadGrowth),
             .by_objects = cost_of_all(records_),
             .heap_by_dumps = dumps_of_objects(evidence_).size() > 2 && !growth_without_holder() &&
                              !loaders_take_heap()};

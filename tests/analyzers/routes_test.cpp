@@ -102,9 +102,12 @@ TEST(Routes, AHolderKeepsItsNameWhicheverFieldASearchComesToFirst) {
   const auto fill = [](HeapBuilder& heap, size_t size) {
     const Id list = heap.list(heap.objects("com.acme.Order", size));
     const bool is_early = size < 50;
-    heap.chain({"com.acme.App.a", "com.acme.A.b", is_early ? "com.acme.Shop.orders" : "com.acme.View.shown"}, list);
+    heap.chain({"com.acme.App.a", "com.acme.A.b",
+                is_early ? "com.acme.Shop.orders" : "com.acme.View.shown"},
+               list);
     heap.chain({"com.acme.App.c", "com.acme.C.d", "com.acme.D.e",
-                is_early ? "com.acme.View.shown" : "com.acme.Shop.orders"}, list);
+                is_early ? "com.acme.View.shown" : "com.acme.Shop.orders"},
+               list);
   };
   EXPECT_EQ(piles_after_growth(fill), Piles{"com.acme.Shop.orders 50"});
 }
@@ -121,6 +124,17 @@ TEST(Routes, WeakReferencesToWhatAnotherHolderKeepsAreNoPinUntilTheyAreCleared) 
   };
   EXPECT_EQ(with_references(false), Piles{"com.acme.App.orders 50"});
   EXPECT_EQ(with_references(true), (Piles{"com.acme.App.orders 50", "com.acme.App.watched 50"}));
+}
+
+TEST(Routes, WeakReferencesToOneLastingObjectPileUp) {
+  EXPECT_EQ(piles_after_growth([](HeapBuilder& heap, size_t size) {
+              const Id listener = heap.object("com.acme.Listener");
+              std::vector<Id> references(size);
+              for (Id& each : references) each = heap.reference("WeakReference", listener);
+              heap.chain({"com.acme.App.listener"}, listener);
+              heap.chain({"com.acme.App.listeners"}, heap.list(references));
+            }),
+            Piles{"com.acme.App.listeners 48"});
 }
 
 TEST(Routes, WhatHoldsOldLoadersIsLeftToTheirFinding) {
@@ -144,7 +158,8 @@ TEST(Routes, APinIsChargedOnlyForWhatItAloneHolds) {
     }
     heap.chain({"com.acme.App.orders"}, heap.list(orders));
     heap.chain({"com.acme.App.a", "com.acme.A.b", "com.acme.B.c", "com.acme.C.d", "com.acme.D.e",
-                "com.acme.E.shared"}, shared);
+                "com.acme.E.shared"},
+               shared);
   });
   ASSERT_EQ(pins.size(), 1U);
   EXPECT_EQ(pins[0].culprit, "com.acme.Order");

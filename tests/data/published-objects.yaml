@@ -1,5 +1,5 @@
 # For each scenario in scenarios/published/objects, a pattern for the holder of its leak. The slow
-# tests look for it in the suspect, the culprit and the path of the first cell's first finding.
+# tests look for it in the suspect, the culprit, the path and the sites of the first cell's first finding.
 #
 # The patterns are model-labelled, from the reports and their fixes.
 aws-sdk: connectionManagers

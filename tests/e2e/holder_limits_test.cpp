@@ -26,6 +26,7 @@ std::string notation_of(const Limit& limit) {
       return "keyed";
     case Limit::Kind::kNeverEmptied:
       return "never";
+    case Limit::Kind::kOwned:
     case Limit::Kind::kUnknown:
       break;
   }

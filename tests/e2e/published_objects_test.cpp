@@ -33,7 +33,7 @@ class PublishedObjects : public testing::TestWithParam<std::string> {
   // A headline's prose is left out, since it could have a field's name by chance.
   static std::string names_in(const nlohmann::json& finding) {
     std::string text;
-    for (const char* key : {"suspect", "culprit", "path"}) {
+    for (const char* key : {"suspect", "culprit", "path", "sites"}) {
       if (finding.contains(key)) text += finding.at(key).dump();
     }
     return text;

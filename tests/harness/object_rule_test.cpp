@@ -1,5 +1,7 @@
 // The rule and the plan for plain objects, on made-up JVMs.
 
+#include <bit>
+
 #include "tests/support/holders.h"
 #include "tests/support/piles.h"
 #include "tests/support/sandbox.h"
@@ -63,6 +65,20 @@ TEST_F(TheRuleForObjects, ABatchPassesWhateverItsPeriodDoesToTheDumps) {
     jvm_.serve();
     jvm_.seconds_an_iteration = 0.05;
     EXPECT_EQ(verdict_on({{"batch", piles::flushed_every(period, 20)}}), "pass") << period;
+  }
+}
+
+TEST_F(TheRuleForObjects, AnArrayThatDoublesIsALeakWhereverItsStepsFall) {
+  for (int start = 0; start < 8000; start += 250) {
+    const auto doubling = [=](FakeJvm& jvm, int64_t held) {
+      return static_cast<int64_t>(
+                 std::bit_ceil(static_cast<unsigned>(start + 1000 * jvm.iteration))) -
+             held;
+    };
+    jvm_ = {};
+    jvm_.serve();
+    jvm_.seconds_an_iteration = 0.05;
+    EXPECT_EQ(verdict_on({{"leak", doubling, {}, 4}}), "leak") << start;
   }
 }
 

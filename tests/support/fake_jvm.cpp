@@ -147,7 +147,9 @@ bool FakeJvm::dump_post_mortem(int /*at*/) {
 }
 
 DumpFindings FakeJvm::examine(const verdict::Evidence& known) {
-  return {.families = {examine_loaders(known.lives)}, .objects = examine_piles(piles, known.dumps)};
+  DumpFindings found{.families = {examine_loaders(known.lives)}};
+  if (!piles.empty()) found.objects = examine_piles(piles, known.dumps);
+  return found;
 }
 
 // As for a real dump, only the order of the loaders' ages is taken from the heap.

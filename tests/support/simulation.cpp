@@ -45,7 +45,9 @@ class Situation {
     if (hardship == 1) limit_duration();
     jvm_.adjust_sample = [this](const Sample& /*sample*/) {
       if (!leaks_) return;
-      leaked_by_iteration_.push_back(kind_ == LeakKind::kLoaders ? std::ssize(jvm_.holders.front().loaders) : jvm_.piles.front().held);
+      leaked_by_iteration_.push_back(kind_ == LeakKind::kLoaders
+                                         ? std::ssize(jvm_.holders.front().loaders)
+                                         : jvm_.piles.front().held);
     };
   }
   Situation(const Situation&) = delete;
@@ -88,7 +90,10 @@ class Situation {
   // run that ends before that could be must still not pass.
   bool has_struck() const {
     const size_t last = std::min<size_t>(leaked_by_iteration_.size() - 1, 30);
-    return last < 7 || leaked_by_iteration_[last - 3] > leaked_by_iteration_[kind_ == LeakKind::kLoaders ? 3 : std::min<size_t>(8, last - 4)];
+    return last < 7 ||
+           leaked_by_iteration_[last - 3] >
+               leaked_by_iteration_[kind_ == LeakKind::kLoaders ? 3
+                                                                : std::min<size_t>(8, last - 4)];
   }
 
   // `peak` is the most loaders that a healthy holder will have.
@@ -225,10 +230,15 @@ class Situation {
     const int period = between(2, 9);
     const int start = between(4, 27);
     const std::array limits{Limit(), Limit{Limit::Kind::kEmptiedElsewhere}, kKeyed, kNeverEmptied};
-    const Limit& limit = limits.at(static_cast<size_t>(jvm_.draw(limits.size())));
+    Limit limit = limits.at(static_cast<size_t>(jvm_.draw(limits.size())));
+    // Of those that are emptied elsewhere, half are lists, and all lose only what a caller names.
+    if (limit.kind == Limit::Kind::kEmptiedElsewhere) limit.may_have_fixed_keys = jvm_.draw(2) == 0;
+    if (limit.kind == Limit::Kind::kNeverEmptied) limit.may_have_fixed_keys = false;
+    limit.may_be_flushed = limit.kind == Limit::Kind::kUnknown;
     const auto add_with = [&](FakePile::Step step, double mean, const std::string& details) {
       const int64_t bytes_each = jvm_.reloads_every > 1 ? 100 : std::llround((4 << 20) / mean);
-      bytes_an_iteration_ = std::max<int64_t>(std::llround(mean * static_cast<double>(bytes_each)), bytes_each * rate / 3);
+      bytes_an_iteration_ = std::max<int64_t>(std::llround(mean * static_cast<double>(bytes_each)),
+                                              bytes_each * rate / 3);
       add({"leak", std::move(step), limit, bytes_each}, fmt::format("of {} {}", rate, details), 0);
     };
     switch (jvm_.draw(4)) {
@@ -257,18 +267,25 @@ class Situation {
     const auto within = [&](int time) { return rate * (1 + time / jvm_.seconds_an_iteration); };
     switch (jvm_.draw(8)) {
       case 0:
-        return add({"cache", piles::up_to(size, rate), is_read ? at_most(size) : kUnreadSize}, details(size), size);
+        return add({"cache", piles::up_to(size, rate), is_read ? at_most(size) : kUnreadSize},
+                   details(size), size);
       case 1:
-        return add({"expiring", piles::steadily(rate), is_read ? for_seconds(seconds) : kUnreadTime, 100, 1.0 * seconds},
+        return add({"expiring", piles::steadily(rate), is_read ? for_seconds(seconds) : kUnreadTime,
+                    100, 1.0 * seconds},
                    details(seconds), within(seconds));
       case 2:
-        return add({"silent cache", piles::up_to(int64_t{reach} * rate, rate)}, details(reach * rate), reach * rate);
+        return add({"silent cache", piles::up_to(int64_t{reach} * rate, rate)},
+                   details(reach * rate), reach * rate);
       case 3:
-        return add({"silently expiring", piles::steadily(rate), {}, 100, 1.0 * short_time}, details(short_time), within(short_time));
+        return add({"silently expiring", piles::steadily(rate), {}, 100, 1.0 * short_time},
+                   details(short_time), within(short_time));
       case 4:
-        return add({"batch", piles::flushed_every(reach, rate), {Limit::Kind::kEmptiedElsewhere}}, details(reach), reach * rate);
+        return add({"batch",
+                    piles::flushed_every(reach, rate),
+                    {.kind = Limit::Kind::kEmptiedElsewhere, .may_have_fixed_keys = false}},
+                   details(reach), reach * rate);
       case 5: {
-        const int keys = rate * spread_between(2, 500);
+        const int keys = rate * spread_between(2, jvm_.seconds_an_iteration < 1 ? 500 : 100);
         return add({"table", piles::keys_at_random(keys, rate), kKeyed}, details(keys), keys);
       }
       case 6:
@@ -278,10 +295,12 @@ class Situation {
     }
   }
 
-  // The heap has room for the healthy holders, and for a few iterations of a leak. It is up to 90% full at
-  // the start.
+  // The heap has room for the healthy holders, and for a few iterations of a leak. It is up to 90%
+  // full at the start.
   void tighten_heap() {
-    const int64_t room = healthy_peak_ + spread_between(15, 1000) * std::max<int64_t>(1, bytes_an_iteration_ / FakeJvm::kLoaderBytes);
+    const int64_t room =
+        healthy_peak_ + spread_between(15, 1000) *
+                            std::max<int64_t>(1, bytes_an_iteration_ / FakeJvm::kLoaderBytes);
     const int full_percent = jvm_.draw(91);
     jvm_.other_heap = FakeJvm::kLoaderBytes * room * full_percent / (100 - full_percent);
     jvm_.caps.heap = jvm_.other_heap + FakeJvm::kLoaderBytes * room;
@@ -307,7 +326,7 @@ class Situation {
   std::string text_;
   std::string hardship_ = "no hardship";
   bool leaks_ = false;
-  int64_t healthy_peak_ = 0;  // In the bytes of a loader.
+  int64_t healthy_peak_ = 0;        // In the bytes of a loader.
   int64_t bytes_an_iteration_ = 0;  // Of a leak of plain objects.
   std::vector<int64_t> leaked_by_iteration_;
 };
