@@ -106,6 +106,8 @@ struct GroundWording {
   std::string afterwards() const { return trouble.empty() ? "" : " " + trouble; }
 
   std::string operator()(const ground::PinConvicted& pin) const {
+    if (!pin.budgets.overruns.empty())
+      return headline_of(leaks, "leaks") + " " + (*this)(pin.budgets);
     return fmt::format("{} {}{}", headline_of(leaks, "leaks"), grounds_of(pin), afterwards());
   }
 
@@ -169,6 +171,7 @@ struct GroundWording {
     using enum ground::HeapGrows::Why;
     const std::string start =
         fmt::format("The heap gains {} an iteration, but ", format_bytes(heap.per_iteration));
+    if (!trouble.empty()) return start + "no holder can be named. " + trouble;
     if (heap.why == kNoHolder)
       return start +
              "the dumps show no holder that grows. `leakloop trend` on them names the classes.";
@@ -212,11 +215,18 @@ struct GroundWording {
   }
 
   std::string operator()(const ground::Idle& run) const {
+    if (!run.is_about_loaders) {
+      return fmt::format(
+          "The loop did next to nothing in the target: in {} after the warm-up, it did not keep "
+          "loading classes, or allocating more than it does when idle. Check that this is the "
+          "right "
+          "JVM, and that the command reaches it.",
+          count_of(run.iterations, "iteration"));
+    }
     return fmt::format(
         "The loop did next to nothing in the target: {} after the warm-up made {} of loaders, and "
-        "to the end it neither loaded classes nor allocated more than it does when idle. Check "
-        "that "
-        "this is the right JVM, and that the command reaches it.",
+        "classes did not keep coming or going to the end. Check that this is the right JVM and "
+        "that the redeploy works, or set assert.allow_idle.",
         count_of(run.iterations, "iteration"), count_of(run.generations, "generation"));
   }
 

@@ -133,9 +133,7 @@ std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& h
                                     question.most_of_a_family))
       return limit;
   }
-  if (auto limit =
-          bound ? std::nullopt : limit_by_weight(values, survey, size_of(graph_, holder.head())))
-    return limit;
+  if (auto limit = limit_by_weight(values, survey, size_of(graph_, holder.head()))) return limit;
   // A check of the size that is not understood may still be a bound, so it must not convict.
   const auto checks_size = [&](const Reading* reading) { return acts_on_size(values, *reading); };
   if (bound || std::ranges::any_of(survey.readings(), checks_size)) return limit_of(Bound{});

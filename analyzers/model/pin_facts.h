@@ -106,6 +106,7 @@ enum class Ruling : uint8_t {
   kMayGainAgain,
   kLevelledOff,
   kMayBePool,
+  kBreaksBudget,
   kMayLevelOff,
   kMayBeCache,
   kTooYoung,

@@ -48,8 +48,7 @@ Limit limit_of_holder(LiveHeap& heap, limits::Inquiry& inquiry, const Holder& ho
 
 Limit limit_of(LiveHeap& heap, limits::Inquiry& inquiry, const Stock& stock, const Tally& before) {
   const Tally& now = stock.tally;
-  if (stock.unit == Pile::Unit::kThreads)
-    return now.containers > before.containers ? Limit() : limit_of_pools(heap, stock);
+  if (stock.unit == Pile::Unit::kThreads) return limit_of_threads(heap, stock, before);
   const bool fullest_took_all = now.largest - before.largest >= now.entries - before.entries;
   Limit of_fullest = limit_of_holder(heap, inquiry, stock.fullest.front());
   if (fullest_took_all || !of_fullest.is_stated()) return of_fullest;

@@ -1,5 +1,6 @@
 #include "analyzers/objects/thread_stocks.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -35,6 +36,33 @@ std::set<NodeId> pools_of(const LiveHeap& heap, const Stock& threads) {
   return pools;
 }
 
+// The time after which its pool will end a thread that idles. A pool keeps its core threads, and
+// its last one for as long as a task is scheduled.
+std::optional<double> keep_alive_of(const LiveHeap& heap, const Thread& thread) {
+  const Graph& graph = heap.graph;
+  const NodeId pool = pins::pool_of(graph, heap.roots, thread.node);
+  const auto runs = [&](std::string_view method) {
+    return std::ranges::any_of(
+        thread.frames, [&](const StackFrame& frame) { return frame.method.ends_with(method); });
+  };
+  if (!runs("ThreadPoolExecutor.getTask") || !runs(".poll") ||
+      read_integer(graph, pool, "workQueue.size").value_or(0) > 0)
+    return std::nullopt;
+  return static_cast<double>(read_integer(graph, pool, "keepAliveTime").value_or(0)) / 1e9;
+}
+
+// The longest of them, if most of the threads have one. The others may be at work.
+std::optional<double> keep_alive_of(const LiveHeap& heap, const Stock& threads) {
+  constexpr double kLongestKeepAlive = 30 * 60;
+  std::vector<double> all;
+  for (const NodeId node : threads.heads) {
+    const std::optional<double> seconds = keep_alive_of(heap, *heap.roots.thread_at(node));
+    if (seconds && *seconds <= kLongestKeepAlive) all.push_back(*seconds);
+  }
+  if (2 * all.size() <= threads.heads.size()) return std::nullopt;
+  return std::ranges::max(all);
+}
+
 }  // namespace
 
 // The newest thread comes last, and speaks for all: an older one may be of a pool that is healthy.
@@ -62,7 +90,10 @@ std::vector<Stock> stocks_of_threads(const LiveHeap& heap) {
   return stocks;
 }
 
-Limit limit_of_pools(const LiveHeap& heap, const Stock& threads) {
+Limit limit_of_threads(const LiveHeap& heap, const Stock& threads, const Tally& before) {
+  if (const std::optional<double> seconds = keep_alive_of(heap, threads))
+    return {.kind = Limit::Kind::kTime, .seconds = seconds};
+  if (threads.tally.containers > before.containers) return {};
   int64_t most = 0;
   for (const NodeId pool : pools_of(heap, threads)) {
     const int64_t size = read_integer(heap.graph, pool, "maximumPoolSize").value_or(0);

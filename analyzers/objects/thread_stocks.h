@@ -10,7 +10,8 @@ namespace leakloop::objects {
 
 std::vector<Stock> stocks_of_threads(const LiveHeap& heap);
 
-// The most threads that the pools of this stock will start; unknown if they have no such limit.
-Limit limit_of_pools(const LiveHeap& heap, const Stock& threads);
+// The time after which their pools end idle threads; or, if there are no more pools than `before`,
+// the most threads that those will start.
+Limit limit_of_threads(const LiveHeap& heap, const Stock& threads, const Tally& before);
 
 }  // namespace leakloop::objects

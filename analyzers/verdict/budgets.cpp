@@ -127,6 +127,20 @@ ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& pol
   return broken;
 }
 
+ground::BudgetsBroken budgets_broken_by(const PinFacts& pin, const Policy& policy) {
+  ground::BudgetsBroken broken;
+  if (!pin.gains) return broken;
+  const Cost<double>& cost = pin.gains->cost_per_iteration;
+  for (const auto& [resource, rate] :
+       {std::pair(kHeap, std::max(cost.bytes(), pin.gains->bytes_of_all_pins)),
+        std::pair(kThreads, cost.threads), std::pair(kDescriptors, cost.descriptors)}) {
+    const auto budget = policy.budgets.find(std::string(resource.key));
+    if (budget != policy.budgets.end() && rate > budget->second)
+      broken.overruns.push_back({resource, rate, budget->second});
+  }
+  return broken;
+}
+
 bool lacks_samples_for_budgets(const Evidence& evidence, const Policy& policy) {
   return !policy.budgets.empty() && std::cmp_less(evidence.totals.judged, 3 * kLeastWindow);
 }

@@ -30,6 +30,9 @@ std::vector<Note> growth_notes(const Evidence& evidence, const Policy& policy,
 ground::BudgetsBroken broken_budgets(const Evidence& evidence, const Policy& policy,
                                      const Explained& explained);
 
+// The same for one pin of plain objects.
+ground::BudgetsBroken budgets_broken_by(const PinFacts& pin, const Policy& policy);
+
 // Whether the run has budgets, and too few samples to check them.
 bool lacks_samples_for_budgets(const Evidence& evidence, const Policy& policy);
 

@@ -24,10 +24,20 @@ const TypeEntry* main_type_of(const Lives& lives) {
   return main == lives.types().end() || main->second.judged_generations == 0 ? nullptr : &*main;
 }
 
+// A redeploy that worked at first may have stopped working, and its host still allocates.
+bool is_about_loaders(const Evidence& evidence, const Policy& policy) {
+  const auto was_remade = [](const TypeEntry& entry) {
+    return entry.second.generations >=
+           (entry.second.judged_generations > 0 ? 2 : kLeastGenerations);
+  };
+  return policy.is_about_loaders || evidence.loop_builds() ||
+         std::ranges::any_of(evidence.lives.types(), was_remade);
+}
+
 // Reflection and method handles load and unload a few classes in any JVM, so without generations
 // most iterations must be busy. Early work proves nothing if the redeploy has stopped working
 // since.
-bool is_idle(const Evidence& evidence) {
+bool is_idle(const Evidence& evidence, const Policy& policy) {
   const Totals& totals = evidence.totals;
   const int last_third = evidence.last_iteration() - (totals.judged + 2) / 3;
   const bool made_generations =
@@ -35,8 +45,10 @@ bool is_idle(const Evidence& evidence) {
         return entry.second.judged_generations >= std::min(kLeastJudged, totals.judged) &&
                entry.second.newest_generation > last_third;
       });
+  const Totals::Work& work =
+      is_about_loaders(evidence, policy) ? totals.on_classes : totals.of_any_kind;
   return !made_generations &&
-         (2 * totals.busy < totals.judged || totals.last_busy_iteration <= last_third);
+         (2 * work.iterations < totals.judged || work.last_iteration <= last_third);
 }
 
 // A host that catches OutOfMemoryError goes on answering, and its counts level off.
@@ -62,9 +74,10 @@ std::optional<Ground> lack_of_coverage(const Evidence& evidence, const Policy& p
   const int judged = evidence.totals.judged;
   const int needed = policy.mode == Mode::kTrend ? kLeastJudged : 1;
   if (judged < needed) return ground::TooFewIterations{judged, needed};
-  if (policy.allow_idle || !is_idle(evidence)) return std::nullopt;
+  if (policy.allow_idle || !is_idle(evidence, policy)) return std::nullopt;
   const TypeEntry* main = main_type_of(evidence.lives);
-  return ground::Idle{judged, main == nullptr ? 0 : main->second.judged_generations};
+  return ground::Idle{judged, main == nullptr ? 0 : main->second.judged_generations,
+                      is_about_loaders(evidence, policy)};
 }
 
 // The first build may have had work left from before. A plugin that makes a loader while the

@@ -14,10 +14,9 @@ void Evidence::add(Sample sample) {
     ++totals.judged;
     totals.served += sample.served ? 1 : 0;
     const bool has_allocated = sample.allocated > 2 * sample.allocated_when_idle + kBytesOfWork;
-    if (sample.served || sample.loaded > 0 || sample.unloaded > 0 || has_allocated) {
-      ++totals.busy;
-      totals.last_busy_iteration = sample.iteration;
-    }
+    const bool has_moved_classes = sample.served || sample.loaded > 0 || sample.unloaded > 0;
+    if (has_moved_classes) totals.on_classes.add(sample.iteration);
+    if (has_moved_classes || has_allocated) totals.of_any_kind.add(sample.iteration);
     totals.barren += sample.loaded > 0 && sample.unloaded == 0 && !sample.served ? 1 : 0;
     totals.unloaded += std::clamp<int64_t>(sample.unloaded, 0, kLargestCount);
   }

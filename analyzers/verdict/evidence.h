@@ -13,13 +13,19 @@ namespace leakloop::verdict {
 
 // Sums over every sample, since a long run keeps only some of the samples themselves.
 struct Totals {
+  struct Work {
+    int iterations = 0;
+    int last_iteration = 0;
+
+    void add(int iteration) { *this = {iterations + 1, iteration}; }
+  };
   int failed = 0;
   // The rest is of the iterations after the warm-up whose commands succeeded.
   int judged = 0;
-  int served = 0;  // By a daemon.
-  int busy = 0;    // The same; or classes came or went, or it allocated more than an idle JVM.
-  int last_busy_iteration = 0;
-  int barren = 0;  // Classes were loaded and none unloaded.
+  int served = 0;    // By a daemon.
+  Work on_classes;   // A daemon served a build, or classes came or went.
+  Work of_any_kind;  // The same, or it allocated more than an idle JVM.
+  int barren = 0;    // Classes were loaded and none unloaded.
   int64_t unloaded = 0;
 };
 
@@ -62,7 +68,8 @@ struct Evidence {
   std::vector<ClassSeries> multiplying;
   std::vector<GrowingClass> growing_classes;
   Caps caps;
-  std::string obstacle;  // Why it cannot be judged, and what to try.
+  std::string obstacle;      // Why it cannot be judged, and what to try.
+  std::string dump_trouble;  // Why a dump for plain objects failed. The run goes on without those.
   std::optional<FailureRecord> failure;
 };
 

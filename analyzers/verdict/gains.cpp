@@ -66,6 +66,10 @@ bool is_growing(const PinFacts& pin, const Gains& gains) {
          (gains.older.iterations == 0 || (gains.older.entries > 0 && !has_slowed(gains)));
 }
 
+bool slows_by_chance(const Gains& gains) {
+  return shortfall_of(gains.newer, gains.earlier) < kDeviations;
+}
+
 double allowance_of(const Policy& policy, bool loop_builds) {
   return budget_for(kHeap, policy).value_or(loop_builds ? kBytesThatABuildMayKeep : 0);
 }
@@ -92,6 +96,11 @@ bool is_within_budget(const Gains& gains, const Policy& policy) {
          !shares_in_overrun;
 }
 
+bool breaks_budget_of_counts(const Gains& gains, const Policy& policy) {
+  return gains.cost_per_iteration.threads > budget_for(kThreads, policy).value_or(HUGE_VAL) ||
+         gains.cost_per_iteration.descriptors > budget_for(kDescriptors, policy).value_or(HUGE_VAL);
+}
+
 // Nearly every JVM has holders that gain once, so a silence earns patience only from one that is
 // small enough for the silence to be chance.
 bool may_gain_again(const PinFacts& pin, const Gains& gains, const Policy& policy) {
@@ -112,8 +121,10 @@ bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy)
   const bool gains_each_time = gains.total() >= iterations - iterations / 10;
   const bool is_dead_weight = is_never_emptied(pin) && gains.total() >= kLeastJudged &&
                               (gains.is_even || has_lasted(pin, policy));
-  // An uneven trickle into a table is what a framework's warm-up looks like.
-  const int least = gains.is_even || !pin.limit.may_have_fixed_keys ? kPoolSize : 2 * kPoolSize;
+  // An uneven trickle is what a framework's table looks like as it warms up, and a pool that
+  // wanders gets further still.
+  int least = kPoolSize;
+  if (!gains.is_even && pin.limit.may_have_fixed_keys) least *= pin.limit.may_be_flushed ? 4 : 2;
   return gains.total() <= least && !gains_each_time && !is_dead_weight;
 }
 
@@ -123,7 +134,7 @@ bool keeps_its_pace(const PinFacts& pin, const Gains& gains) {
   const double expected = gains.earlier.rate() * gains.newer.iterations;
   return (gains.is_even && gains.newer.entries >= kDrawsThatWouldRepeat) ||
          static_cast<double>(gains.newer.entries + 1) >= kLeastShareOfPace * expected ||
-         (!pin.limit.may_have_fixed_keys && shortfall_of(gains.newer, gains.earlier) < kDeviations);
+         (!pin.limit.may_have_fixed_keys && slows_by_chance(gains));
 }
 
 // Keys that are drawn from a fixed set repeat now and then, which makes the gains uneven long
@@ -134,6 +145,7 @@ bool may_level_off(const PinFacts& pin, const Gains& gains, const Policy& policy
   const bool has_enough_draws = gains.total() >= kDrawsThatWouldRepeat || gains.loop_builds ||
                                 has_lasted(pin, policy) || policy.confirm == 0;
   const bool is_clear = ((gains.is_even || !pin.limit.may_have_fixed_keys) && has_enough_draws) ||
+                        (policy.confirm == 0 && gains.total() >= kDrawsThatWouldRepeat) ||
                         pin.iterations() >= kMostPlans * stretch_of(policy);
   return !is_clear || !keeps_its_pace(pin, gains);
 }

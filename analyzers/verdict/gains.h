@@ -13,6 +13,9 @@ using Gains = PinFacts::Gains;
 bool is_growing(const PinFacts& pin, const Gains& gains);
 bool is_within_budget(const Gains& gains, const Policy& policy);
 
+// Whether it keeps more threads or descriptors than the scenario has allowed in so many words.
+bool breaks_budget_of_counts(const Gains& gains, const Policy& policy);
+
 // Whether it gains too little, or too unevenly, to be growing, and yet a leak could look the same.
 bool may_gain_again(const PinFacts& pin, const Gains& gains, const Policy& policy);
 
@@ -24,6 +27,9 @@ bool may_level_off(const PinFacts& pin, const Gains& gains, const Policy& policy
 
 // Whether it gains at about the rate that it had before.
 bool keeps_its_pace(const PinFacts& pin, const Gains& gains);
+
+// Whether chance explains any fall in its rate.
+bool slows_by_chance(const Gains& gains);
 
 // The bytes by which plain objects may grow in each iteration without being a leak.
 double allowance_of(const Policy& policy, bool loop_builds);

@@ -40,12 +40,16 @@ class Planner {
         count_(evidence.iterations()),
         records_(pin_records(evidence, policy)),
         survivors_(survivors_of(evidence, policy)),
-        suspicion_(suspicion_of(evidence, policy)),
+        suspicion_(evidence.dump_trouble.empty() ? suspicion_of(evidence, policy)
+                                                 : Suspicion::kNone),
         dumps_of_objects_(dumps_of_objects(evidence)),
         room_(room_in_iterations(evidence)),
         pace_(evidence.seconds_per_iteration()),
         last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()),
-        dump_count_(last_dump_ == nullptr ? 0 : last_dump_->iteration - evidence.origin) {}
+        dump_count_(last_dump_ == nullptr ? 0 : last_dump_->iteration - evidence.origin) {
+    if (evidence.dump_trouble.empty()) return;
+    std::erase_if(records_, [](const PinRecord& pin) { return pin.of_objects.has_value(); });
+  }
 
   Step next() const {
     if (policy_.stop_on_leak && has_leak()) return {kStop};
@@ -55,7 +59,7 @@ class Planner {
       return {.kind = last_dump_is_fresh() ? kCutShort : kDump, .shortage = room_.of};
     }
     if (const double until = end_of_wait(); until > 0 && seconds_left() > 0) return wait(until);
-    if (dump_is_due()) return {kDump};
+    if (dump_is_due()) return {.kind = kDump, .is_only_for_objects = !dump_of_loaders_is_due()};
     const bool wants_more = count_ < policy_.iterations || any_pin(&Planner::earns_iterations) ||
                             lacks_comparison() || grows_without_holder() || may_be_compiling();
     if (wants_more && !is_cut_short()) return {kIterate};
@@ -204,7 +208,9 @@ class Planner {
         !has_leak() && pin.facts.generations.looped_seconds < kMostPlans * policy_.confirm;
     const bool is_open =
         pin.standing() == Standing::kNeedsIterations || pin.standing() == Standing::kInDoubt;
-    return is_open && dump_count_ < (has_time ? kMostPlans * most : most);
+    const bool may_be_unlucky =
+        !has_leak() && pin.facts.gains && gains::slows_by_chance(*pin.facts.gains);
+    return is_open && dump_count_ < (has_time ? kMostPlans : 1 + (may_be_unlucky ? 1 : 0)) * most;
   }
 
   // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
@@ -285,14 +291,16 @@ class Planner {
     return rate && *rate * count_ < kMostBytes;
   }
 
-  // Growth that starts late needs as many iterations between its dumps as any other.
+  // The gain that called for the first dump lies before it. If that came late, the next gain of a
+  // rare leak needs a stretch of its own. Dumps that are only for a note are further apart.
   bool lacks_comparison() const {
-    if (dumps_of_objects_.empty() || has_leak() || policy_.dump_when == DumpWhen::kNever)
-      return false;
-    const int first = dumps_of_objects_.front()->iteration - evidence_.origin;
-    const bool is_late = first > std::max(stretch_of(policy_) / 2, policy_.warmup + kLeastJudged);
-    return is_late && dump_count_ - first < stretch_of(policy_) / 2 &&
-           (suspicion_ == Suspicion::kStrong || dumps_of_objects_.size() > 1);
+    if (dumps_of_objects_.empty() || has_leak() || !evidence_.dump_trouble.empty()) return false;
+    const int first = dumps_of_objects_.front()->iteration;
+    const bool was_urgent = dumps_of_objects_.size() == 1
+                                ? suspicion_ == Suspicion::kStrong
+                                : dumps_of_objects_[1]->iteration - first <= kLeastGenerations;
+    return was_urgent && first - evidence_.origin > policy_.warmup + kLeastJudged &&
+           last_dump_->iteration - first < stretch_of(policy_);
   }
 
   // The first two dumps come early enough to show a finding when loaders would. If loaders survive,
@@ -315,8 +323,12 @@ class Planner {
   }
 
   bool dump_is_due() const {
-    if (policy_.dump_when == DumpWhen::kNever || last_dump_is_fresh()) return false;
-    if (dump_of_objects_is_due()) return true;
+    return policy_.dump_when != DumpWhen::kNever && !last_dump_is_fresh() &&
+           (dump_of_objects_is_due() || dump_of_loaders_is_due());
+  }
+
+  // Past the plan, it also serves any pin that the run goes on for.
+  bool dump_of_loaders_is_due() const {
     const bool has_survivors = !survivors_.generations.empty();
     const bool is_over = is_cut_short() || count_ >= policy_.iterations;
     const bool lacks_last_dump = is_cut_short() ? dump_count_ < count_ || any_pin(&Planner::waits)

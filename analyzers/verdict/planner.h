@@ -25,6 +25,7 @@ struct Step {
   Kind kind = Kind::kDone;
   double seconds = 0;                   // Of a pause.
   Shortage shortage = Shortage::kTime;  // That cuts the run short.
+  bool is_only_for_objects = false;     // Of a dump. Budgets and loaders can be judged without it.
 };
 
 Step next_step(const Evidence& evidence, const Policy& policy);

@@ -31,6 +31,7 @@ struct Policy {
   std::map<std::string, double> budgets;  // The growth allowed each iteration, by resource.
   KnownLeaks known;
   bool allow_idle = false;
+  bool is_about_loaders = false;  // So allocation alone does not show that the loop works.
   DumpWhen dump_when = DumpWhen::kLeak;
 
   // Whether loaders of this type can leak, and are not ignored.

@@ -17,13 +17,6 @@ namespace ground {
 
 // These are grounds for `leak`.
 
-struct PinConvicted {
-  Ruling ruling = Ruling::kGrows;
-  PinFacts facts;
-  size_t dump = 0;  // Of the facts, the one that convicts.
-  int max_held = 0;
-};
-
 struct BudgetsBroken {
   struct Overrun {
     Resource resource;
@@ -32,6 +25,14 @@ struct BudgetsBroken {
   };
 
   std::vector<Overrun> overruns;
+};
+
+struct PinConvicted {
+  Ruling ruling = Ruling::kGrows;
+  PinFacts facts;
+  size_t dump = 0;  // Of the facts, the one that convicts.
+  int max_held = 0;
+  BudgetsBroken budgets;  // Only for plain objects.
 };
 
 // This one is for `failed`. The reason's `trouble` says the rest.
@@ -87,6 +88,7 @@ struct TooFewForBudgets {};
 struct Idle {
   int iterations = 0;
   int generations = 0;
+  bool is_about_loaders = false;
 };
 
 // All that a watch without dumps or collections can say.

@@ -104,6 +104,8 @@ class Questions {
            !has_filled_the_jvm();
   }
 
+  bool breaks_budget() const { return gains_ && gains::breaks_budget_of_counts(*gains_, policy_); }
+
   bool may_level_off() const {
     return gains_ && gains::may_level_off(pin_, *gains_, policy_) && !has_filled_the_jvm();
   }
@@ -240,6 +242,7 @@ constexpr std::array kRule{
     Row{&Questions::may_gain_again, Ruling::kMayGainAgain, Standing::kInDoubt},
     Row{&Questions::has_levelled_off, Ruling::kLevelledOff, Standing::kHarmless},
     Row{&Questions::may_be_pool, Ruling::kMayBePool, Standing::kNeedsIterations},
+    Row{&Questions::breaks_budget, Ruling::kBreaksBudget, Standing::kLeak},
     Row{&Questions::may_level_off, Ruling::kMayLevelOff, Standing::kNeedsIterations},
     Row{&Questions::may_be_cache, Ruling::kMayBeCache, Standing::kNeedsLooping},
     Row{&Questions::is_too_young, Ruling::kTooYoung, Standing::kNeedsTime},

@@ -219,11 +219,14 @@ class Judge {
     return EarlyStop{*evidence_.shortage, evidence_.iterations()};
   }
 
+  const std::string& trouble() const {
+    if (evidence_.failure) return evidence_.failure->text;
+    return evidence_.obstacle.empty() ? evidence_.dump_trouble : evidence_.obstacle;
+  }
+
   void conclude(Verdict verdict, Ground ground) {
     result_.verdict = verdict;
-    result_.reasons = {{evidence_.target, std::move(ground),
-                        evidence_.failure ? evidence_.failure->text : evidence_.obstacle,
-                        early_stop()}};
+    result_.reasons = {{evidence_.target, std::move(ground), trouble(), early_stop()}};
   }
 
   void decide(const std::vector<const PinRecord*>& blamed, const Explained& explained) {
@@ -233,7 +236,7 @@ class Judge {
       conclude(Verdict::kLeak,
                ground::PinConvicted{pin.ruling, pin.facts,
                                     pin.of_objects ? pin.facts.dumps.size() - 1 : pin.shown,
-                                    policy_.max_held});
+                                    policy_.max_held, budgets_broken_by(pin.facts, policy_)});
     } else if (auto broken = broken_budgets(evidence_, policy_, explained);
                !broken.overruns.empty()) {
       demote_findings(result_);

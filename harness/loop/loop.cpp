@@ -80,6 +80,8 @@ Step Loop::advance(Subject& subject) {
     const Step step = settings_.plan(subject.evidence, settings_.policy);
     if (step.kind != Step::Kind::kDump) return step;
     unless_obstructed(subject, [&] { dump(subject); });
+    verdict::Evidence& evidence = subject.evidence;
+    if (step.is_only_for_objects) evidence.dump_trouble = std::exchange(evidence.obstacle, "");
   }
 }
 

@@ -122,6 +122,23 @@ void read_assertions(const Value& assertions, verdict::Policy& policy) {
   if (const auto value = assertions.find("allow_idle")) policy.allow_idle = value->flag();
 }
 
+// A redeploy that fails quietly still makes its host allocate, and must not pass for a request.
+bool is_about_loaders(const Value& root, const Scenario& scenario) {
+  const auto reloads = [](const TargetSpec& target) {
+    return target.max_metaspace > 0 ||
+           (target.kind == TargetSpec::Kind::kLibrary && !target.library.repeats());
+  };
+  const auto redeploys = [](const Action& action) {
+    return partial_match(action.text, R"((?i)\b(?:reload|(?:re)?deploy)\b)");
+  };
+  const auto assertions = section(root, "assert");
+  const bool has_own_host = scenario.targets.front().kind == TargetSpec::Kind::kLibrary;
+  return std::ranges::any_of(scenario.targets, reloads) ||
+         (!has_own_host && std::ranges::any_of(scenario.run, redeploys)) ||
+         std::ranges::count(scenario.before, Action::Kind::kEdit, &Action::kind) > 0 ||
+         (assertions && (assertions->find("loaders") || assertions->find("metaspace")));
+}
+
 void read_known(const Value& assertions, Scenario& scenario) {
   if (const auto value = assertions.find("known")) {
     scenario.known_file = (scenario.dir / value->nonempty_text()).lexically_normal();
@@ -216,6 +233,7 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
     read_assertions(*value, scenario.policy);
     read_known(*value, scenario);
   }
+  scenario.policy.is_about_loaders = is_about_loaders(root, scenario);
   if (const auto value = section(root, "dump")) read_dump(*value, scenario);
   if (const auto logs = section(root, "logs")) {
     if (const auto value = logs->find("max_size")) scenario.log_budget = value->bytes();

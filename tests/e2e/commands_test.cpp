@@ -51,8 +51,8 @@ TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {
 
 TEST_F(Commands, TomcatsQuietlyFailingReloadIsInconclusive) {
   REQUIRE_TOOL(fs::exists("/usr/share/tomcat10-admin"), "Tomcat 10");
-  const Ran ran =
-      run(box_, ready_scenario("tomcat/leak.yaml") + " --set 'loop.run=./tomcat.sh visit'");
+  const Ran ran = run(
+      box_, ready_scenario("tomcat/leak.yaml") + " --set 'loop.run=./tomcat.sh redeploy-nothing'");
   EXPECT_EQ(ran.code, 3) << ran.log();
 }
 

@@ -108,8 +108,8 @@ TEST_F(Faults, AReplacedTargetFailsTheRun) {
 }
 
 TEST_F(Faults, ARedeployThatDoesNothingIsInconclusive) {
-  const Ran ran =
-      run_scenario(box_, launching({}), "--set " + shell_quoted("loop.run=" + request("/idle")));
+  const Ran ran = run_scenario(
+      box_, launching({}), "--set " + shell_quoted("loop.run=" + request("/idle?action=redeploy")));
   EXPECT_EQ(ran.code, 3) << ran.log();
   EXPECT_CONTAINS(ran.result.reason, "allow_idle");
   EXPECT_CONTAINS(ran.err, "nothing unloaded");
@@ -247,13 +247,15 @@ TEST_F(Faults, ADumpThatTheTargetCannotWriteIsInconclusive) {
 
 TEST_F(Faults, TheSideFilesOfAnInterruptedDumpDoNotStopTheNext) {
   REQUIRE_TOOL(!jdk_home(25).empty(), "JDK 25");
-  const Ran ran =
-      run_scenario(box_,
-                   at_iteration(5, "touch $LEAKLOOP_OUT/dumps/writing-$LEAKLOOP_PID.part.p0",
-                                {"static-field", 25}),
-                   "--set loop.iterations=6");
+  const Ran ran = run_scenario(
+      box_,
+      at_iteration(5,
+                   "mkdir -p $LEAKLOOP_OUT/dumps/unfinished; "
+                   "touch $LEAKLOOP_OUT/dumps/unfinished/writing-$LEAKLOOP_PID.part.p0",
+                   {"static-field", 25}),
+      "--set loop.iterations=6");
   EXPECT_EQ(ran.code, 1) << ran.log();
-  EXPECT_LACKS(box_.shell("ls out/dumps").out, "writing");
+  EXPECT_LACKS(box_.shell("ls -R out/dumps").out, "writing");
 }
 
 TEST_F(Faults, LogsAndDumpsKeepToTheirBudgets) {

@@ -115,10 +115,8 @@ TEST_F(Gate, HeapGrowthIsALeakOnlyPastItsBudget) {
   const std::string budget = "--set assert.heap.per_iteration=100k";
   const Ran over = run_scenario(box_, launching({"heap-growth"}), budget);
   EXPECT_EQ(over.code, 1);
-  EXPECT_CONTAINS(over.note("heap-growth"), "byte[] gains ");
-  EXPECT_CONTAINS(over.note("heap-growth"),
-                  " KiB an iteration, held by class fixture.Holders -> "
-                  "fixture.Holders.buffers");
+  EXPECT_CONTAINS(over.result.reason, "fixture.Holders.buffers leaks ");
+  EXPECT_CONTAINS(over.result.reason, "assert.heap allows 100.0 KiB");
   EXPECT_EQ(run_scenario(box_, launching({}), budget).code, 0);
 }
 
@@ -130,9 +128,10 @@ TEST_F(Gate, ThreadsAndDescriptorsThatPileUpAreANoteAndALeakOnlyPastTheirBudget)
     const std::string yaml = launching({.name = kind, .env = "CLOSE=1"});
     const Ran ran = run_scenario(box_, yaml);
     EXPECT_EQ(ran.code, 0) << ran.log();
-    double told = 0;
-    EXPECT_TRUE(partial_match(ran.note(kind), R"(rises by ([\d.]+) an)", &told)) << ran.out;
-    EXPECT_NEAR(told, rate, 0.2);
+    const auto note = std::ranges::find(ran.result.notes, note_kind_named(kind), &Note::kind);
+    ASSERT_NE(note, ran.result.notes.end()) << ran.out;
+    const Cost<double> told = note->pins.at(0).pile.value_or(Pile()).cost_per_iteration;
+    EXPECT_NEAR(told.threads + told.descriptors, rate, 0.2);
     EXPECT_EQ(run_scenario(box_, yaml, budgets).code, 1) << kind;
   }
   EXPECT_EQ(run_scenario(box_, launching({}), budgets).code, 0);

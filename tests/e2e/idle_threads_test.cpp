@@ -13,7 +13,7 @@ namespace {
 constexpr const char* kPools = R"(
 import java.util.concurrent.*;
 public class Pools {
-  static java.util.List<Executor> pools = new java.util.ArrayList<>();
+  static int pools;
   static ExecutorService busyTomorrow() {
     ScheduledThreadPoolExecutor pool = new ScheduledThreadPoolExecutor(0);
     pool.setKeepAliveTime(20, TimeUnit.MILLISECONDS);
@@ -26,10 +26,10 @@ public class Pools {
       int seconds = lines.nextInt();
       ExecutorService pool = seconds == 0 ? busyTomorrow()
           : new ThreadPoolExecutor(0, 9, seconds, TimeUnit.SECONDS, new SynchronousQueue<>());
-      pools.add(pool);
+      pools++;
       Thread thread = pool.submit(Thread::currentThread).get();
       while (thread.getState() != Thread.State.TIMED_WAITING) Thread.sleep(1);
-      System.out.println("left " + pools.size());
+      System.out.println("left " + pools);
     }
     Thread.sleep(600000);
   }

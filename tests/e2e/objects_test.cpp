@@ -351,9 +351,10 @@ TEST_F(Objects, AResumedRunStillConvicts) {
 }
 
 TEST_F(Objects, TrendAndWatchNameTheFindingOfRun) {
-  const std::string shapes = "static-map lru-cache";
-  ASSERT_NO_FATAL_FAILURE(expect_only_finding(
-      loop_quickly(shapes, "--set dump.every=8 --set dump.keep=10"), kStaticMapShape));
+  const std::string shapes = "static-list lru-cache";
+  ASSERT_NO_FATAL_FAILURE(
+      expect_only_finding(loop_quickly(shapes, "--set dump.every=8 --set dump.keep=10"),
+                          {"static-list", "StaticList", "history"}));
   const std::string fingerprint = first_fingerprint();
 
   const Finished trend = box_.shell("leakloop trend out/dumps/*.hprof --json");

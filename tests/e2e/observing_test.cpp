@@ -34,7 +34,8 @@ class Observing : public testing::Test {
     const std::string dump = "jcmd $PID GC.heap_dump $FILE >/dev/null";
     const nlohmann::json leak = trend_of_shop("", products, 5, dump);
     EXPECT_EQ(leak.at("growing").at(0).at("name"), "fixture.Shop$Session");
-    EXPECT_EQ(leak.at("holders").at(0).at("name"), "class fixture.Shop -> fixture.Shop.sessions");
+    EXPECT_EQ(leak.at("holders").at(0).at("name"), "fixture.Shop.sessions");
+    EXPECT_EQ(leak.at("findings").at(0).at("suspect"), "fixture.Shop.sessions");
     const nlohmann::json twin = trend_of_shop("FIXED=1", products, 5, dump);
     EXPECT_EQ(twin.at("growing").dump() + twin.at("holders").dump(), "[][]");
   }

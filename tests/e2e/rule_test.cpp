@@ -188,7 +188,7 @@ TEST_F(RealRule, ToleratedFailuresLeaveTheSlopeAsItIs) {
 TEST_F(RealRule, ABrokenBudgetIsALeakThoughTheHeapRunsOut) {
   const Ran ran = loop(
       {.members = kList, .step = "load(); kept.add(new byte[30][100_000]);", .flags = "-Xmx64m"},
-      "--set assert.heap.per_iteration=1m");
+      "--set assert.heap.per_iteration=1m --set dump.when=never");
   EXPECT_EQ(ran.code, 1) << ran.log();
   EXPECT_CONTAINS(ran.result.reason, "assert.heap allows");
   EXPECT_CONTAINS(ran.result.log_tail, "OutOfMemoryError");

@@ -88,6 +88,14 @@ TEST_F(TheRuleForObjects, GrowthThatNoDumpMayLookAtNeverPasses) {
   EXPECT_EQ(verdict_on({{"leak", piles::steadily(20)}}), "inconclusive");
 }
 
+TEST_F(TheRuleForObjects, AFullDiskCostsOnlyTheNoteOnWhatABuildMayKeep) {
+  jvm_.can_dump = false;
+  EXPECT_EQ(verdict_on({{"kept", piles::steadily(1), {}, 200 << 10}}), "pass");
+  jvm_ = {};
+  jvm_.can_dump = false;
+  EXPECT_EQ(verdict_on({{"kept", piles::steadily(1), {}, 2 << 20}}), "inconclusive");
+}
+
 TEST_F(TheRuleForObjects, ALeakIsConvictedBeforeItFillsTheHeap) {
   jvm_.serve();
   jvm_.caps.heap = 100 << 20;
