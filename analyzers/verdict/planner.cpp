@@ -4,10 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "analyzers/verdict/gains.h"
-#include "analyzers/verdict/heap_signs.h"
-#include "analyzers/verdict/object_facts.h"
-#include "analyzers/verdict/object_reports.h"
+#include "analyzers/verdict/object_plan.h"
 #include "analyzers/verdict/pin_record.h"
 #include "analyzers/verdict/room.h"
 #include "analyzers/verdict/survivors.h"
@@ -20,6 +17,14 @@ using enum Step::Kind;
 
 // A dump is moved to the middle or the end of the plan if it would come within this factor of it.
 constexpr double kDumpSlack = 1.25;
+
+// Nothing more can be learnt of plain objects once a dump for them has failed.
+std::vector<PinRecord> records_to_plan_for(const Evidence& evidence, const Policy& policy) {
+  std::vector<PinRecord> records = pin_records(evidence, policy);
+  if (!evidence.dump_trouble.empty())
+    std::erase_if(records, [](const PinRecord& pin) { return pin.of_objects.has_value(); });
+  return records;
+}
 
 // Picks the next step. It keeps no state, so a resumed run plans as the first one would have. The
 // first of these that applies decides:
@@ -38,18 +43,13 @@ class Planner {
       : evidence_(evidence),
         policy_(policy),
         count_(evidence.iterations()),
-        records_(pin_records(evidence, policy)),
+        records_(records_to_plan_for(evidence, policy)),
         survivors_(survivors_of(evidence, policy)),
-        suspicion_(evidence.dump_trouble.empty() ? suspicion_of(evidence, policy)
-                                                 : Suspicion::kNone),
-        dumps_of_objects_(dumps_of_objects(evidence)),
+        objects_(evidence, policy, records_),
         room_(room_in_iterations(evidence)),
         pace_(evidence.seconds_per_iteration()),
         last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()),
-        dump_count_(last_dump_ == nullptr ? 0 : last_dump_->iteration - evidence.origin) {
-    if (evidence.dump_trouble.empty()) return;
-    std::erase_if(records_, [](const PinRecord& pin) { return pin.of_objects.has_value(); });
-  }
+        dump_count_(last_dump_ == nullptr ? 0 : last_dump_->iteration - evidence.origin) {}
 
   Step next() const {
     if (policy_.stop_on_leak && has_leak()) return {kStop};
@@ -61,7 +61,7 @@ class Planner {
     if (const double until = end_of_wait(); until > 0 && seconds_left() > 0) return wait(until);
     if (dump_is_due()) return {.kind = kDump, .is_only_for_objects = !dump_of_loaders_is_due()};
     const bool wants_more = count_ < policy_.iterations || any_pin(&Planner::earns_iterations) ||
-                            lacks_comparison() || grows_without_holder() || may_be_compiling();
+                            objects_.lacks_a_pin() || objects_.may_be_compiling();
     if (wants_more && !is_cut_short()) return {kIterate};
     return settle();
   }
@@ -103,19 +103,12 @@ class Planner {
            last_dump_->paused_seconds == evidence_.paused_seconds;
   }
 
-  // Every framework has small caches of objects, which are not worth a longer run.
-  bool is_slight(const PinRecord& pin) const {
-    return pin.facts.gains &&
-           pin.facts.gains->cost_per_iteration.bytes() <
-               std::max(kBytesWorthANote,
-                        gains::allowance_of(policy_, pin.facts.gains->loop_builds));
-  }
-
   // An eviction can be written down and still not work. So a limit that no dump has seen at work is
   // checked, where that takes no longer than `confirm`.
   bool is_unchecked(const PinRecord& pin, Ruling by_limit) const {
     return pin.ruling == by_limit && pin.known.empty() && !pin.facts.has_let_go() &&
-           is_growing(pin.facts) && !has_leak() && !is_cut_short() && !is_slight(pin);
+           is_growing(pin.facts) && !has_leak() && !is_cut_short() &&
+           (!pin.facts.gains || objects_.is_worth_checking_its_limit(*pin.facts.gains));
   }
 
   bool can_check_time(const PinRecord& pin) const {
@@ -188,36 +181,11 @@ class Planner {
     return pause(std::min(until - evidence_.seconds, kSlowPaceSeconds - idle));
   }
 
-  // Gains of objects may never become clear, so there is an end to it. Quick iterations go on for
-  // longer, since a table may need thousands to fill.
-  bool objects_earn_iterations(const PinRecord& pin) const {
-    const int64_t most = most_iterations_of(policy_);
-    if (has_leak() &&
-        (pin.standing() != Standing::kNeedsIterations || pace_ > kCheapIterationSeconds))
-      return false;
-    // Bursts can make a leak seem to slow, so a pin that still gains much is looked at for longer.
-    const bool gains_much =
-        pace_ <= kCheapIterationSeconds && pin.facts.gains && pin.facts.gains->newer.rate() >= 1;
-    if (pin.standing() == Standing::kInDoubt && !gains_much) {
-      return dump_count_ <
-             (pace_ <= kCheapIterationSeconds
-                  ? most
-                  : int64_t{policy_.iterations} + kStretchesToBeSure * stretch_of(policy_));
-    }
-    const bool has_time =
-        !has_leak() && pin.facts.generations.looped_seconds < kMostPlans * policy_.confirm;
-    const bool is_open =
-        pin.standing() == Standing::kNeedsIterations || pin.standing() == Standing::kInDoubt;
-    const bool may_be_unlucky =
-        !has_leak() && pin.facts.gains && gains::slows_by_chance(*pin.facts.gains);
-    return is_open && dump_count_ < (has_time ? kMostPlans : 1 + (may_be_unlucky ? 1 : 0)) * most;
-  }
-
   // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
   // are.
   bool earns_iterations(const PinRecord& pin) const {
     if (pin.standing() == Standing::kNeedsLooping || can_check_size(pin)) return true;
-    if (pin.of_objects) return objects_earn_iterations(pin);
+    if (pin.of_objects) return objects_.earns_iterations(pin);
     if (pin.standing() == Standing::kNeedsIterations)
       return !has_leak() || pace_ <= kCheapIterationSeconds;
     if (pin.standing() != Standing::kInDoubt || has_leak()) return false;
@@ -230,12 +198,7 @@ class Planner {
   // The count at which a small growing pin is looked at again. Each look is a chance to catch a
   // pool letting go, and a pile of closed loaders must be seen before it is flushed.
   double next_look_at(const PinRecord& pin) const {
-    if (const std::optional<PinFacts::Gains>& gains = pin.facts.gains) {
-      const bool may_wander = pin.standing() == Standing::kNeedsIterations && !gains->is_even &&
-                              gains->total() < kDrawsThatWouldRepeat && !pin.facts.has_no_remover();
-      return may_wander ? dump_count_ + std::max(stretch_of(policy_) / 2.0, dump_count_ / 8.0)
-                        : HUGE_VAL;
-    }
+    if (pin.of_objects) return objects_.next_look_at(pin);
     const Sighting& now = pin.last();
     const int closed = pin.facts.last().closed;
     const bool is_pending = pin.standing() == Standing::kNeedsIterations ||
@@ -270,61 +233,11 @@ class Planner {
 
   bool holds_loaders(const PinRecord& pin) const { return !pin.last().loaders.empty(); }
 
-  bool has_open_objects(const PinRecord& pin) const {
-    return pin.of_objects && (pin.standing() != Standing::kHarmless || pin.is_accepted());
-  }
-
-  // Growth that no pin explains may yet end, like any other warm-up.
-  bool grows_without_holder() const {
-    return !has_leak() && dump_count_ < most_iterations_of(policy_) &&
-           unexplained_growth(evidence_, policy_, cost_of_all(records_).heap_bytes);
-  }
-
-  // A young JVM's compilers take memory as a native leak does, but they soon stop. No cap guards
-  // that memory, so the run spends only so much on telling the two apart.
-  bool may_be_compiling() const {
-    constexpr double kMostBytes = 256 << 20;
-    if (pace_ > kCheapIterationSeconds ||
-        count_ >= kStretchesToBeSure * int64_t{policy_.iterations} || has_leak())
-      return false;
-    const std::optional<double> rate = memory_growth(evidence_, cost_of_all(records_).direct_bytes);
-    return rate && *rate * count_ < kMostBytes;
-  }
-
-  // The gain that called for the first dump lies before it. If that came late, the next gain of a
-  // rare leak needs a stretch of its own. Dumps that are only for a note are further apart.
-  bool lacks_comparison() const {
-    if (dumps_of_objects_.empty() || has_leak() || !evidence_.dump_trouble.empty()) return false;
-    const int first = dumps_of_objects_.front()->iteration;
-    const bool was_urgent = dumps_of_objects_.size() == 1
-                                ? suspicion_ == Suspicion::kStrong
-                                : dumps_of_objects_[1]->iteration - first <= kLeastGenerations;
-    return was_urgent && first - evidence_.origin > policy_.warmup + kLeastJudged &&
-           last_dump_->iteration - first < stretch_of(policy_);
-  }
-
-  // The first two dumps come early enough to show a finding when loaders would. If loaders survive,
-  // they most likely are what grows, and their own first dump will do. What can only become a note
-  // gets two dumps, at the middle and the end of the plan.
-  bool dump_of_objects_is_due() const {
-    const bool is_urgent = suspicion_ == Suspicion::kStrong || any_pin(&Planner::has_open_objects);
-    if (!is_urgent && suspicion_ == Suspicion::kNone) return false;
-    if (is_cut_short()) return !dumps_of_objects_.empty() && dump_count_ < count_;
-    if (dumps_of_objects_.empty()) {
-      if (is_urgent) return survivors_.generations.empty();
-      return count_ >= stretch_of(policy_) / 2 && count_ + kLeastJudged <= policy_.iterations;
-    }
-    if (count_ == policy_.iterations && dump_count_ < count_) return true;
-    if (!is_urgent || dump_count_ == count_) return false;
-    if (dumps_of_objects_.size() == 1 && survivors_.generations.empty() &&
-        count_ >= dump_count_ + kLeastGenerations)
-      return true;
-    return count_ < policy_.iterations && (count_ >= next_dump_count() || room_.iterations < 2);
-  }
-
   bool dump_is_due() const {
     return policy_.dump_when != DumpWhen::kNever && !last_dump_is_fresh() &&
-           (dump_of_objects_is_due() || dump_of_loaders_is_due());
+           (dump_of_loaders_is_due() ||
+            objects_.dump_is_due(!survivors_.generations.empty(),
+                                 count_ >= next_dump_count() || room_.iterations < 2));
   }
 
   // Past the plan, it also serves any pin that the run goes on for.
@@ -339,8 +252,7 @@ class Planner {
     }
     if ((is_over || policy_.stop_on_leak) && any_pin(&Planner::has_looped_enough)) return true;
     if (is_over)
-      return (any_pin(&Planner::earns_iterations) || grows_without_holder() ||
-              lacks_comparison()) &&
+      return (any_pin(&Planner::earns_iterations) || objects_.lacks_a_pin()) &&
              count_ >= next_dump_count();
     if (!has_survivors && !survivors_.are_at_a_peak) return false;
     if (last_dump_ != nullptr && count_ >= next_dump_count()) return true;
@@ -370,8 +282,7 @@ class Planner {
   int count_;
   std::vector<PinRecord> records_;
   Survivors survivors_;
-  Suspicion suspicion_;
-  std::vector<const DumpFindings*> dumps_of_objects_;
+  ObjectPlan objects_;
   Room room_;
   double pace_;
   const DumpFindings* last_dump_;

@@ -24,6 +24,13 @@ std::string through_groovy(bool cleans_up, int weight) {
                   weight, cleans_up));
 }
 
+// Those of the plan, and one after it.
+constexpr size_t kMostDumpsForObjects = 5;
+
+bool has_counted_objects(const RunResult& run) {
+  return partial_match(run.reason, "No holder of other objects");
+}
+
 }  // namespace
 
 std::vector<Recording> gradle_recordings() {
@@ -77,12 +84,16 @@ std::vector<Recording> tomcat_recordings() {
 
 void expect_as_recorded(const Recording& recording, const RunResult& run, size_t dumps) {
   ASSERT_EQ(name_of(run.verdict), name_of(recording.verdict)) << run.reason;
-  const std::string kinds = note_kinds({.notes = run.notes});
+  // A real host keeps a little for each build, and may get notes on that.
+  std::vector<Note> notes = run.notes;
+  std::erase_if(notes,
+                [](const Note& note) { return !note.pins.empty() && note.pins.front().pile; });
+  const std::string kinds = note_kinds({.notes = notes});
   if (recording.verdict == kLeak) {
     EXPECT_EQ(name_of(run.leaks.at(0).pins.at(0).cause), recording.sign);
   } else if (recording.sign.empty()) {
     EXPECT_EQ(kinds, "");
-    EXPECT_EQ(dumps, 0U);
+    EXPECT_LE(dumps, has_counted_objects(run) ? kMostDumpsForObjects : 0);
   } else {
     EXPECT_TRUE(partial_match(kinds, recording.sign)) << kinds;
   }
