@@ -248,7 +248,8 @@ class Planner {
                                                 : dump_count_ < policy_.iterations;
     if (is_over && lacks_last_dump) {
       return has_survivors || survivors_.are_at_a_peak || survivors_.has_first_generation ||
-             any_pin(&Planner::holds_loaders) || policy_.mode == Mode::kStrict;
+             any_pin(&Planner::holds_loaders) || policy_.mode == Mode::kStrict ||
+             objects_.lacks_a_pin();
     }
     if ((is_over || policy_.stop_on_leak) && any_pin(&Planner::has_looped_enough)) return true;
     if (is_over)

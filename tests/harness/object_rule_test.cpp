@@ -37,6 +37,12 @@ TEST_F(TheRuleForObjects, AHeapThatLevelsOffInTheWarmUpNeedsNoDump) {
   EXPECT_EQ(jvm_.dumps, std::vector<int>());
 }
 
+TEST_F(TheRuleForObjects, OneLateGainEarnsAStretchAndThenPasses) {
+  jvm_.serve();
+  EXPECT_EQ(verdict_on({{"once", piles::now_and_then(1, 1000, 990)}}), "pass");
+  EXPECT_EQ(jvm_.dumps, (std::vector{10, 13, 30, 60}));
+}
+
 TEST_F(TheRuleForObjects, ALoopThatBuildsMayKeepUpToAMebibyteAndGetsANote) {
   EXPECT_EQ(verdict_on({{"kept", piles::steadily(1), holders::kNeverEmptied, 200 << 10}}), "pass");
   EXPECT_EQ(note_kinds(result_), "heap-growth");
