@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzers/heap/objects.h"
 #include "analyzers/limits/additions.h"
 #include "analyzers/limits/eldest.h"
 #include "analyzers/limits/expiry.h"
@@ -103,7 +104,8 @@ bool Inquiry::may_form_chains(const std::set<ClassId>& entry_classes) {
 }
 
 // Code that outgrows an array replaces it, or replaces an object on the way to it.
-std::optional<Limit> Inquiry::limit_of_array(const Values& values, const Holder& holder) {
+std::optional<Limit> Inquiry::limit_of_array(const Values& values, const Holder& holder,
+                                             NodeId array) {
   const auto is_fixed = [&](const Step& step) {
     const bool is_from_thread =
         roots_.thread_at(step.edge.from) != nullptr ||
@@ -116,12 +118,14 @@ std::optional<Limit> Inquiry::limit_of_array(const Values& values, const Holder&
       may_form_chains(holder.entry_classes) || !std::ranges::all_of(holder.approach, is_fixed)) {
     return std::nullopt;
   }
-  return Limit{.kind = Limit::Kind::kSize, .entries = std::ssize(graph_.slots(holder.head()))};
+  return Limit{.kind = Limit::Kind::kSize, .entries = std::ssize(graph_.slots(array))};
 }
 
 std::optional<Limit> Inquiry::stated_limit(const Values& values, const Holder& holder,
                                            Survey& survey, const Question& question) {
-  if (is_array(graph_, holder.head())) return limit_of_array(values, holder);
+  const bool is_atomic = graph_.type_of(holder.head()).name.ends_with(".AtomicReferenceArray");
+  const NodeId array = is_atomic ? follow_fields(graph_, holder.head(), "array") : holder.head();
+  if (is_array(graph_, array)) return limit_of_array(values, holder, array);
   if (auto limit = limit_in_fields(graph_, holder)) return limit;
   if (auto limit = limit_by_eldest(values, holder, survey)) return limit;
   auto bound = bound_of_all_additions(values, survey, size_of(graph_, holder.head()));

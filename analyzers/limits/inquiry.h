@@ -29,7 +29,8 @@ class Inquiry {
  private:
   const std::vector<PendingTask>& tasks();
   bool may_form_chains(const std::set<heap::ClassId>& entry_classes);
-  std::optional<Limit> limit_of_array(const Values& values, const Holder& holder);
+  std::optional<Limit> limit_of_array(const Values& values, const Holder& holder,
+                                      heap::NodeId array);
 
   std::optional<Limit> stated_limit(const Values& values, const Holder& holder, Survey& survey,
                                     const Question& question);

@@ -27,8 +27,8 @@ int most_held(const Finding& finding) {
 void add_up_cost(Finding& finding) {
   std::map<const Leak*, int> held;
   for (const auto& [leak, pin] : finding.members) {
-    if (pin->pile) {
-      finding.heap_bytes += pin->pile->cost.heap_bytes;
+    if (const std::optional<Pile>& pile = pin->pile) {
+      finding.heap_bytes += pile->cost.heap_bytes;
     } else if (!pin->carried || finding.pin().carried) {
       held[leak] = std::max(held[leak], pin->loaders);
     }
@@ -63,11 +63,10 @@ double classes_freed(const Finding& finding) {
 
 // A single dump has no sizes of metaspace, for which the number of classes then stands.
 auto weight_of(const Finding& finding) {
-  return std::tuple(
-      finding.pin().state || most_held(finding) > 1, finding.metaspace_bytes.value_or(0),
-      classes_freed(finding),
-      finding.heap_bytes + (finding.pin().pile ? finding.pin().pile->cost.direct_bytes : 0),
-      finding.pin().loaders);
+  return std::tuple(finding.pin().state || most_held(finding) > 1,
+                    finding.metaspace_bytes.value_or(0), classes_freed(finding),
+                    finding.heap_bytes + finding.pin().pile.value_or(Pile()).cost.direct_bytes,
+                    finding.pin().loaders);
 }
 
 // A run leaves out what does not grow. A single dump can only tell what is far smaller than the

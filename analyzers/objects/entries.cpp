@@ -1,8 +1,5 @@
 #include "analyzers/objects/entries.h"
 
-#include <algorithm>
-#include <ranges>
-
 namespace leakloop::objects {
 namespace {
 
@@ -54,19 +51,12 @@ Membership Memberships::of(Edge edge, NodeId holder) {
   return is_shadow ? Membership::kShadow : Membership::kEntry;
 }
 
-// A bisection spares reading the whole of a large array.
+// Most arrays are those of short strings, which need not be read.
 int64_t filled_bytes_of(const Graph& graph, NodeId array) {
-  constexpr size_t kBlock = 256;
-  if (graph.shallow_size(array) < kBlock) return 0;
+  constexpr size_t kLeastBytes = 256;
+  if (graph.shallow_size(array) < kLeastBytes) return 0;
   hprof::Cursor data = graph.record(array).data;
-  const std::string_view bytes = data.bytes(data.left());
-  const auto is_used = [&](size_t block) {
-    return bytes.substr(block * kBlock, kBlock).find_first_not_of('\0') != std::string_view::npos;
-  };
-  const auto blocks = std::views::iota(size_t{0}, (bytes.size() + kBlock - 1) / kBlock);
-  const auto used =
-      static_cast<size_t>(std::ranges::partition_point(blocks, is_used) - blocks.begin());
-  return static_cast<int64_t>(bytes.substr(0, used * kBlock).find_last_not_of('\0') + 1);
+  return static_cast<int64_t>(data.bytes(data.left()).find_last_not_of('\0') + 1);
 }
 
 }  // namespace leakloop::objects

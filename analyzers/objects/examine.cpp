@@ -1,6 +1,7 @@
 #include "analyzers/objects/examine.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "analyzers/objects/blame.h"
@@ -65,18 +66,26 @@ std::vector<Pin> pins_among(LiveHeap& heap, std::span<const Stock> stocks, const
     return std::pair(past.bytes_gained_by(*stock), stock->tally.route);
   });
   grown.resize(std::min(grown.size(), kMostPins));
-  const std::vector<Cost<int64_t>> costs = weigh(heap, grown);
 
   classes::LoadedClasses code(heap.graph, places);
   limits::Inquiry inquiry(heap.graph, heap.roots, code);
-  std::vector<Pin> pins;
+  std::map<const Stock*, Pin> by_stock;
   for (const Stock* stock : grown) {
     const Tally before = past.tally_before(*stock);
     auto [pin, question] = blame(heap, *stock, before);
-    pin.pile = Pile{stock->tally.route, stock->unit, stock->tally.entries, costs[pins.size()]};
     pin.limit = limit_of(heap, inquiry, *stock, before);
-    if (pins.size() < kMostWithSites) give(find_sites(heap.graph, code, question), pin);
-    pins.push_back(std::move(pin));
+    if (by_stock.size() < kMostWithSites) give(find_sites(heap.graph, code, question), pin);
+    by_stock.emplace(stock, std::move(pin));
+  }
+
+  // What a cache shares with a holder that has no limit stays for the sake of that one.
+  std::ranges::stable_partition(
+      grown, [&](const Stock* stock) { return !by_stock.at(stock).limit.is_stated(); });
+  const std::vector<Cost<int64_t>> costs = weigh(heap, grown);
+  std::vector<Pin> pins;
+  for (const Stock* stock : grown) {
+    const Pile pile{stock->tally.route, stock->unit, stock->tally.entries, costs[pins.size()]};
+    pins.emplace_back(std::move(by_stock.at(stock))).pile = pile;
   }
   return pins;
 }

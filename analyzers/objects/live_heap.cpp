@@ -38,8 +38,8 @@ void list_starts(LiveHeap& heap) {
   }
 }
 
-// Of several fields that refer to one collection, a search takes whichever it comes to first, and
-// that varies. This takes the most telling one.
+// Of several fields that refer to one collection, or static ones that refer to any object, a search
+// takes whichever it comes to first, and that varies. This takes the most telling one.
 class FieldChoice {
  public:
   explicit FieldChoice(LiveHeap& heap) : heap_(heap), graph_(heap.graph) {}
@@ -51,8 +51,11 @@ class FieldChoice {
     for (uint32_t slot = 0; slot < targets.size(); ++slot) {
       const NodeId target = targets[slot];
       if (target == kNull || slot == shape.referent_slot || heap_.search.parent(target) == node ||
-          !heap_.nodes.test(target) || heap_.layouts.of(target).has_own_fields)
+          !heap_.nodes.test(target))
         continue;
+      const bool is_of_static =
+          shape.kind == Kind::kClassObject && graph_.shape_of(target).kind == Kind::kInstance;
+      if (!is_of_static && heap_.layouts.of(target).has_own_fields) continue;
       const Link& link = heap_.layouts.link_at(node, slot);
       if (link.rank >= Link::Rank::kGenerated) consider({node, target}, link);
     }

@@ -156,7 +156,7 @@ class Walk {
 
   void go_over(Edge edge, const Link& link, bool is_static) {
     const Places::Id place = open_.back().place;
-    if (is_inside(link)) return stay(edge.to);
+    if (!is_static && is_inside(link)) return stay(edge.to);
     if (!is_static && graph_.class_of(edge.from) == graph_.class_of(edge.to)) {
       count(edge, &Open::links);
       return stay(edge.to);
@@ -165,8 +165,12 @@ class Walk {
         link.mechanism != nullptr && link.mechanism->cause == Cause::kThreadLocal;
     const Link* field = is_thread_local ? field_of_thread_local(heap_, edge.from) : nullptr;
     if (field != nullptr) return move(edge.to, place, *field, false);
+    // Two objects of one class in two static fields are told apart by those.
+    const bool follows_field = open_.back().head == edge.from;
+    const bool follows_static =
+        !is_static && follows_field && graph_.class_at(heap_.search.parent(edge.from)) != kNoClass;
     move(edge.to, place, link,
-         heap_.layouts.starts_route(edge, link, open_.back().head == edge.from));
+         !follows_static && heap_.layouts.starts_route(edge, link, follows_field));
   }
 
   bool counts(Edge edge, const Open& holder) {
@@ -259,6 +263,7 @@ class Walk {
   Places places_;
   Places::Id at_class_;
   Places::Id at_loader_;
+
   std::vector<Step> steps_;
   std::vector<Open> open_;
   std::vector<Edge> sample_;  // Those of the open holders, one after the other.

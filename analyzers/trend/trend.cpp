@@ -10,6 +10,7 @@
 #include "analyzers/model/finding.h"
 #include "analyzers/model/loader_types.h"
 #include "analyzers/trend/dump_series.h"
+#include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
 #include "support/error.h"
 #include "support/progress.h"

@@ -11,6 +11,9 @@
 namespace leakloop::verdict::gains {
 namespace {
 
+// A pass rules out one object in this many iterations.
+constexpr int kRarestLeakOfObjects = kLongestStretch / kLeastGenerations;
+
 std::optional<double> budget_for(const Resource& resource, const Policy& policy) {
   const auto budget = policy.budgets.find(std::string(resource.key));
   return budget == policy.budgets.end() ? std::nullopt : std::optional(budget->second);
@@ -44,6 +47,17 @@ bool may_double_again(const PinFacts& pin) {
          pin.quiet_iterations() < int64_t{kLongestPause} * (after->iteration - pin.first_iteration);
 }
 
+// Every JVM has tables that gain an entry now and then. A pass does not claim to see so rare a
+// leak. The newer half is asked too, since a leak may start late.
+bool is_too_rare(const Gains& gains) {
+  const auto is_below = [](int64_t entries, int iterations) {
+    const auto count = static_cast<double>(entries);
+    return (count + 2 * std::sqrt(count + 1)) * kRarestLeakOfObjects < iterations;
+  };
+  return is_below(gains.total(), gains.earlier.iterations + gains.newer.iterations) &&
+         gains.newer.rate() * kRarestLeakOfObjects < 1;
+}
+
 bool has_lasted(const PinFacts& pin, const Policy& policy) {
   return pin.last().iteration - pin.generations.oldest >= kStretchesToBeSure * stretch_of(policy);
 }
@@ -58,11 +72,14 @@ bool is_never_emptied(const PinFacts& pin) {
 // counts. It never gets to twice what it was seen to have before a flush. A small pool may, by
 // chance.
 bool is_growing(const PinFacts& pin, const Gains& gains) {
-  if (pin.has_let_go() &&
-      pin.last().held <
-          std::max<int64_t>(kDrawsThatWouldRepeat, int64_t{2} * gains.most_before_release))
+  const int older_start = pin.last().iteration - gains.newer.iterations - gains.older.iterations;
+  const bool let_go_of_late = std::ranges::any_of(pin.dumps, [&](const PinFacts::AtDump& dump) {
+    return dump.released > 0 && dump.iteration > older_start;
+  });
+  if (pin.last().held < std::max<int64_t>(let_go_of_late ? kDrawsThatWouldRepeat : 0,
+                                          int64_t{2} * gains.most_before_release))
     return false;
-  return gains.total() >= kLeastGenerations && gains.newer.rate() * kLongestStretch >= 1 &&
+  return gains.total() >= kLeastGenerations && gains.newer.entries > 0 && !is_too_rare(gains) &&
          (gains.older.iterations == 0 || (gains.older.entries > 0 && !has_slowed(gains)));
 }
 
@@ -106,6 +123,7 @@ bool breaks_budget_of_counts(const Gains& gains, const Policy& policy) {
 bool may_gain_again(const PinFacts& pin, const Gains& gains, const Policy& policy) {
   if (pin.has_let_go())
     return pin.last().held >= kLeastGrowthFactor * gains.most_before_release + kLeastGenerations;
+  if (is_too_rare(gains)) return false;
   if (gains.newer.entries > 0 || (gains.total() > kPoolSize && may_double_again(pin))) return true;
   const int stretches =
       pin.seconds_per_iteration <= kCheapIterationSeconds ? kStretchesToBeSure : 1;
@@ -125,6 +143,7 @@ bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy)
   // wanders gets further still.
   int least = kPoolSize;
   if (!gains.is_even && pin.limit.may_have_fixed_keys) least *= pin.limit.may_be_flushed ? 4 : 2;
+  if (!gains.is_even && pin.has_let_go()) least = kDrawsThatWouldRepeat;
   return gains.total() <= least && !gains_each_time && !is_dead_weight;
 }
 

@@ -74,6 +74,16 @@ TEST(Routes, TheArrayOfAHandWrittenListBelongsToTheFieldThatHoldsTheList) {
             Piles{"com.acme.App.calls 50"});
 }
 
+TEST(Routes, ABatchInOneStaticFieldHidesNoLeakInAnotherOfItsClass) {
+  EXPECT_EQ(piles_after_growth([](HeapBuilder& heap, size_t size) {
+              heap.chain({"com.acme.App.pending", "com.acme.Registry.items"},
+                         heap.list(heap.objects("com.acme.Job", 500 - 5 * size)));
+              heap.chain({"com.acme.App.listeners", "com.acme.Registry.items"},
+                         heap.list(heap.objects("com.acme.Listener", size)));
+            }),
+            Piles{"com.acme.Registry.items 50"});
+}
+
 TEST(Routes, AChainBelongsToItsHeadWhetherItsLinksHaveOneClassOrTwo) {
   for (const bool has_wrappers : {false, true}) {
     const std::vector<Pin> pins = pins_after_growth([&](HeapBuilder& heap, size_t size) {

@@ -43,6 +43,14 @@ TEST_F(TheRuleForObjects, OneLateGainEarnsAStretchAndThenPasses) {
   EXPECT_EQ(jvm_.dumps, (std::vector{10, 13, 30, 60}));
 }
 
+TEST_F(TheRuleForObjects, EntriesThatWereUnderWayAtTheFirstDumpHideNoLeak) {
+  jvm_.serve();
+  const auto step = [](FakeJvm& jvm, int64_t /*held*/) {
+    return jvm.iteration % 2 + (jvm.iteration == 5 ? 3 : 0) - (jvm.iteration == 6 ? 3 : 0);
+  };
+  EXPECT_EQ(verdict_on({{"leak", step, holders::kKeyed}}), "leak");
+}
+
 TEST_F(TheRuleForObjects, ALoopThatBuildsMayKeepUpToAMebibyteAndGetsANote) {
   EXPECT_EQ(verdict_on({{"kept", piles::steadily(1), holders::kNeverEmptied, 200 << 10}}), "pass");
   EXPECT_EQ(note_kinds(result_), "heap-growth");
