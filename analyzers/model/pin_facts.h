@@ -61,9 +61,9 @@ struct PinFacts {
     Gain earlier;          // In all that came before the newer half.
     bool is_even = false;  // Each dump found what one rate would give.
     int most_before_release = 0;
-    Cost<double> cost_per_iteration;
-    double bytes_of_all_pins = 0;  // For each iteration, of those that have no limit.
-    bool loop_builds = false;      // It makes loaders or reaches a daemon.
+    Cost<double> cost_per_iteration;  // Of late, or over the whole run if that is more.
+    double bytes_of_all_pins = 0;     // For each iteration, of those that have no limit.
+    bool loop_builds = false;         // It makes loaders or reaches a daemon.
 
     int64_t total() const { return earlier.entries + newer.entries; }
   };

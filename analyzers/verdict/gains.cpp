@@ -11,9 +11,6 @@
 namespace leakloop::verdict::gains {
 namespace {
 
-// A pass rules out one object in this many iterations.
-constexpr int kRarestLeakOfObjects = kLongestStretch / kLeastGenerations;
-
 std::optional<double> budget_for(const Resource& resource, const Policy& policy) {
   const auto budget = policy.budgets.find(std::string(resource.key));
   return budget == policy.budgets.end() ? std::nullopt : std::optional(budget->second);
@@ -147,13 +144,17 @@ bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy)
   return gains.total() <= least && !gains_each_time && !is_dead_weight;
 }
 
-// A table of fixed keys slows by less than chance would move a leak, so it gets no such leeway.
+// A table of fixed keys slows by less than chance would move a leak, so it gets no such leeway
+// until the run is long enough for any table that it could fill to have slowed by much.
 bool keeps_its_pace(const PinFacts& pin, const Gains& gains) {
   if (gains.earlier.iterations == 0) return !pin.limit.may_have_fixed_keys || pin.ran_out_of_memory;
   const double expected = gains.earlier.rate() * gains.newer.iterations;
   return (gains.is_even && gains.newer.entries >= kDrawsThatWouldRepeat) ||
          static_cast<double>(gains.newer.entries + 1) >= kLeastShareOfPace * expected ||
-         (!pin.limit.may_have_fixed_keys && slows_by_chance(gains));
+         (slows_by_chance(gains) &&
+          (!pin.limit.may_have_fixed_keys ||
+           (pin.iterations() >= 2 * kMostPlans * kLongestStretch &&
+            gains.newer.rate() * kLeastGrowthFactor >= gains.earlier.rate())));
 }
 
 // Keys that are drawn from a fixed set repeat now and then, which makes the gains uneven long

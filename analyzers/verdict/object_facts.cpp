@@ -9,14 +9,18 @@ namespace {
 
 using Dumps = std::span<const DumpFindings* const>;
 
-// The latest dump in the older half of those up to `last`. It is not the first one, if there is a
-// choice.
+// The dump that is nearest to the middle of those up to `last`. It is not the first one, if there
+// is a choice.
 size_t middle_of(Dumps dumps, size_t last) {
-  const int middle =
-      dumps.front()->iteration + (dumps[last]->iteration - dumps.front()->iteration) / 2;
-  size_t index = last > 1 && dumps[1]->iteration < dumps[last]->iteration ? 1 : 0;
-  while (index + 1 < last && dumps[index + 1]->iteration <= middle) ++index;
-  return index;
+  const double middle = (1.0 * dumps.front()->iteration + dumps[last]->iteration) / 2;
+  size_t best = 0;
+  for (size_t index = 1; index < last && dumps[index]->iteration < dumps[last]->iteration;
+       ++index) {
+    if (best == 0 ||
+        std::abs(dumps[index]->iteration - middle) < std::abs(dumps[best]->iteration - middle))
+      best = index;
+  }
+  return best;
 }
 
 // One route over all dumps.
@@ -63,12 +67,18 @@ class History {
         facts.last().oldest_seconds - dumps_.back()->paused_seconds + dumps_[start]->paused_seconds;
   }
 
+  // A release would make the earlier gains look slow, so they start after the last one that leaves
+  // two spans to compare.
   PinFacts::Gains gains() const {
-    const auto [older, newer] = halves_of(dumps_);
-    return {.newer = gain_between(newer, dumps_.size() - 1),
-            .older = gain_between(older, newer),
-            .earlier = gain_between(0, newer),
-            .is_even = is_even_from(older)};
+    size_t start = 0;
+    for (size_t index = 1; index + 2 < dumps_.size(); ++index) {
+      if (held_[index] < held_[index - 1]) start = index;
+    }
+    const auto [older, newer] = halves_of(dumps_.subspan(start));
+    return {.newer = gain_between(start + newer, dumps_.size() - 1),
+            .older = gain_between(start + older, start + newer),
+            .earlier = gain_between(start, start + newer),
+            .is_even = is_even_from(start + older)};
   }
 
  private:
@@ -172,7 +182,9 @@ std::vector<ObjectPin> object_pins_of(const Evidence& evidence) {
     Pile& pile = seen.last;
     pile.per_iteration = std::max(0.0, gains.newer.rate());
     pile.cost_per_iteration = cost_of_entries(pile.per_iteration, seen.first, pile);
-    gains.cost_per_iteration = pile.cost_per_iteration;
+    const PinFacts::Gain all{gains.total(), gains.earlier.iterations + gains.newer.iterations};
+    gains.cost_per_iteration =
+        cost_of_entries(std::max(pile.per_iteration, all.rate()), seen.first, pile);
     gains.loop_builds = evidence.loop_builds();
     add_room(evidence, seen.first, pile, facts);
     pins.push_back({*seen.pin, std::move(facts)});

@@ -32,7 +32,7 @@ bool ObjectPlan::earns_iterations(const PinRecord& pin) const {
   if (!is_pending && pin.standing() != Standing::kInDoubt) return false;
   if (!is_pending && !is_quick_)
     return dump_count_ < int64_t{policy_.iterations} + kStretchesToBeSure * stretch_of(policy_);
-  if (!is_pending && gains.newer.rate() < 1) return dump_count_ < most;
+  if (!is_pending && gains.newer.rate() * kRarestLeakOfObjects < 1) return dump_count_ < most;
   if (pin.facts.generations.looped_seconds < kMostPlans * policy_.confirm)
     return dump_count_ < kMostPlans * most;
   return dump_count_ < (gains::slows_by_chance(gains) ? 2 : 1) * most;

@@ -15,6 +15,11 @@ Pin with_ruling(Pin pin, const PinRecord& record) {
   return pin;
 }
 
+Cost<double> recent_cost_of(const PinRecord& record) {
+  return record.of_objects ? record.of_objects->pile.value_or(Pile()).cost_per_iteration
+                           : Cost<double>();
+}
+
 // A holder that has levelled off, or gains next to nothing, is what every JVM has by the dozen.
 std::optional<NoteKind> kind_of_note_on(const PinRecord& record, const Cost<double>& cost) {
   if (record.is_accepted()) return NoteKind::kKnownLeak;
@@ -50,16 +55,14 @@ std::vector<Leak> leaks_of_objects(std::span<const PinRecord* const> pins,
 // Of each kind, the few that take the most are enough; but each accepted one must be told.
 std::vector<Note> notes_on_objects(std::span<const PinRecord* const> pins) {
   constexpr int kMostOfAKind = 3;
-  const auto cost_of = [](const PinRecord* record) {
-    return record->facts.gains.value_or(PinFacts::Gains()).cost_per_iteration;
-  };
+
   std::vector<const PinRecord*> records(pins.begin(), pins.end());
   std::ranges::stable_sort(records, std::greater(),
-                           [&](const PinRecord* record) { return cost_of(record).bytes(); });
+                           [](const PinRecord* record) { return recent_cost_of(*record).bytes(); });
   std::vector<Note> notes;
   for (const PinRecord* record : records) {
     if (!record->of_objects) continue;
-    const std::optional<NoteKind> kind = kind_of_note_on(*record, cost_of(record));
+    const std::optional<NoteKind> kind = kind_of_note_on(*record, recent_cost_of(*record));
     const auto is_told = [&](const Note& note) {
       return note.pins.front().fingerprint == record->of_objects->fingerprint;
     };
@@ -77,8 +80,7 @@ std::vector<Note> notes_on_objects(std::span<const PinRecord* const> pins) {
 Cost<double> cost_of_all(std::span<const PinRecord> pins) {
   Cost<double> all;
   for (const PinRecord& record : pins) {
-    if (!record.facts.gains) continue;
-    const Cost<double>& cost = record.facts.gains->cost_per_iteration;
+    const Cost<double> cost = recent_cost_of(record);
     all = {all.heap_bytes + cost.heap_bytes, all.direct_bytes + cost.direct_bytes,
            all.threads + cost.threads, all.descriptors + cost.descriptors};
   }

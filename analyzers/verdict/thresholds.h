@@ -61,6 +61,9 @@ constexpr double kLatestExpiry = 2;
 // Real daemons keep a little for each build, up to some hundreds of KiB.
 constexpr double kBytesThatABuildMayKeep = 1 << 20;
 
+// A pass rules out one object in this many iterations.
+constexpr int kRarestLeakOfObjects = kLongestStretch / kLeastGenerations;
+
 // A fall in a rate is no chance if it is this many standard deviations.
 constexpr double kDeviations = 3;
 

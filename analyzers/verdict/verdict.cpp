@@ -144,8 +144,10 @@ class Judge {
     const PinFacts& facts = pin.facts;
     // Of the many holders of objects that gain now and then, only one that has just begun counts.
     if (facts.gains) {
-      return pin.standing() == Standing::kInDoubt && evidence_.shortage &&
-             facts.gains->newer.rate() >= std::max(1.0, facts.gains->older.rate());
+      const PinFacts::Gains& gains = *facts.gains;
+      const bool gains_much = gains.loop_builds || gains.newer.rate() * kLeastGenerations >= 1;
+      return pin.standing() == Standing::kInDoubt && evidence_.shortage && gains_much &&
+             gains.newer.rate() >= gains.older.rate();
     }
     if (pin.standing() != Standing::kInDoubt ||
         facts.last().iteration - facts.generations.oldest <= kSoonIterations)

@@ -25,17 +25,21 @@ void expect_right_verdicts(LeakKind kind, unsigned first_seed, int runs, size_t 
   EXPECT_LE(score.by_hardship.at("no hardship").inconclusive, 1 + runs / 500);
 }
 
-TEST(Simulation, ThreeHundredSituationsGetTheRightVerdict) { expect_right_verdicts(LeakKind::kLoaders, 1, 300, 1, 12); }
+TEST(Simulation, ThreeHundredSituationsGetTheRightVerdict) {
+  expect_right_verdicts(LeakKind::kLoaders, 1, 300, 1, 12);
+}
 
-TEST(Simulation, ThreeHundredSituationsOfObjectsGetTheRightVerdict) { expect_right_verdicts(LeakKind::kObjects, 1, 300, 1, 12); }
+TEST(Simulation, ThreeHundredSituationsOfObjectsGetTheRightVerdict) {
+  expect_right_verdicts(LeakKind::kObjects, 1, 300, 1, 12);
+}
 
-// The rule's numbers were chosen with the seeds below 1,000,000.
+// The rule's numbers were chosen with other seeds than these.
 TEST(SlowSimulation, TenThousandSituationsGetTheRightVerdict) {
   expect_right_verdicts(LeakKind::kLoaders, 7'000'000, 10'000, 5, 200);
 }
 
 TEST(SlowSimulation, TenThousandSituationsOfObjectsGetTheRightVerdict) {
-  expect_right_verdicts(LeakKind::kObjects, 8'000'000, 10'000, 5, 200);
+  expect_right_verdicts(LeakKind::kObjects, 9'000'000, 10'000, 5, 200);
 }
 
 }  // namespace
