@@ -148,6 +148,10 @@ bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy)
 // until the run is long enough for any table that it could fill to have slowed by much.
 bool keeps_its_pace(const PinFacts& pin, const Gains& gains) {
   if (gains.earlier.iterations == 0) return !pin.limit.may_have_fixed_keys || pin.ran_out_of_memory;
+  // A wait in which entries expired makes the earlier rate look low.
+  if (!gains.is_even && gains.newer.rate() < kLeastShareOfPace * gains.older.rate() &&
+      shortfall_of(gains.newer, gains.older) > kDeviations)
+    return false;
   const double expected = gains.earlier.rate() * gains.newer.iterations;
   return (gains.is_even && gains.newer.entries >= kDrawsThatWouldRepeat) ||
          static_cast<double>(gains.newer.entries + 1) >= kLeastShareOfPace * expected ||

@@ -68,11 +68,16 @@ class History {
   }
 
   // A release would make the earlier gains look slow, so they start after the last one that leaves
-  // two spans to compare.
+  // two spans of a like length to compare.
   PinFacts::Gains gains() const {
     size_t start = 0;
     for (size_t index = 1; index + 2 < dumps_.size(); ++index) {
-      if (held_[index] < held_[index - 1]) start = index;
+      if (held_[index] >= held_[index - 1]) continue;
+      const size_t middle = index + halves_of(dumps_.subspan(index)).newer;
+      const auto [shorter, longer] =
+          std::minmax({gain_between(index, middle).iterations,
+                       gain_between(middle, dumps_.size() - 1).iterations});
+      if (longer <= 4 * shorter) start = index;
     }
     const auto [older, newer] = halves_of(dumps_.subspan(start));
     return {.newer = gain_between(start + newer, dumps_.size() - 1),

@@ -95,6 +95,7 @@ class Planner {
       return false;
     return (is_growing(pin.facts) && pin.ruling != Ruling::kWithinLimit) ||
            pin.ruling == Ruling::kMayExpire ||
+           (pin.of_objects && pin.standing() == Standing::kInDoubt) ||
            (count_ >= policy_.iterations && earns_iterations(pin));
   }
 
