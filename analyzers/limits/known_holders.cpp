@@ -4,9 +4,9 @@
 #include <array>
 
 #include "analyzers/heap/objects.h"
+#include "analyzers/limits/weights.h"
 #include "support/regex.h"
 #include "support/text.h"
-#include "analyzers/limits/weights.h"
 
 namespace leakloop::limits {
 namespace {
@@ -63,8 +63,10 @@ bool counts_entries(const Graph& graph, NodeId cache) {
 double weight_of(const Graph& graph, NodeId cache) {
   int64_t weight = count_in(graph, cache, "weightedSize").value_or(0);
   const NodeId segments = follow_fields(graph, cache, "segments");
-  for (const NodeId segment : is_array(graph, segments) ? graph.slots(segments) : std::span<const NodeId>())
-    weight += std::clamp<int64_t>(count_in(graph, segment, "totalWeight").value_or(0), 0, int64_t{1} << 40);
+  for (const NodeId segment :
+       is_array(graph, segments) ? graph.slots(segments) : std::span<const NodeId>())
+    weight += std::clamp<int64_t>(count_in(graph, segment, "totalWeight").value_or(0), 0,
+                                  int64_t{1} << 40);
   return static_cast<double>(weight);
 }
 
@@ -76,7 +78,10 @@ std::optional<Limit> read_known(const Graph& graph, NodeId node, const KnownHold
     constexpr int64_t kBoundlessWeight = int64_t{1} << 60;
     if (maximum < 0 || maximum >= (is_count ? kBoundless : kBoundlessWeight)) continue;
     limit.kind = Limit::Kind::kSize;
-    limit.entries = is_count ? maximum : limit_at_weight(limit.size, weight_of(graph, node), static_cast<double>(maximum)).entries;
+    limit.entries =
+        is_count ? maximum
+                 : limit_at_weight(limit.size, weight_of(graph, node), static_cast<double>(maximum))
+                       .entries;
     if (is_count && known.evicts_late) limit.size = std::min(limit.size, maximum);
   }
   for (const std::string_view field : known.nanoseconds) {

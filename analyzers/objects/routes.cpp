@@ -38,11 +38,12 @@ Places::Move Places::find_move(Id from, const pins::Link& link, bool starts_rout
     if (is_telling(*places_[place].link) && !is_telling(link)) break;
     place = places_[place].before;
   }
-  places_.push_back(
-      {.route = route_named(link.name, starts_route ? 0 : places_[from].route),
-       .link = &link,
-       .before = from,
-       .is_of_the_jvm = link.name == "java.lang.ClassLoader.classes" || contains(link.name, ".<") || (!starts_route && places_[from].is_of_the_jvm)});
+  places_.push_back({.route = route_named(link.name, starts_route ? 0 : places_[from].route),
+                     .link = &link,
+                     .before = from,
+                     .is_of_the_jvm = link.name == "java.lang.ClassLoader.classes" ||
+                                      contains(link.name, ".<") ||
+                                      (!starts_route && places_[from].is_of_the_jvm)});
   return {static_cast<Id>(places_.size() - 1)};
 }
 

@@ -4,10 +4,14 @@
 #include <cmath>
 #include <map>
 
+#include "analyzers/verdict/thresholds.h"
+
 namespace leakloop::verdict {
 namespace {
 
 using Dumps = std::span<const DumpFindings* const>;
+
+constexpr double kOneInTwo = 0.5;
 
 // The dump that is nearest to the middle of those up to `last`. It is not the first one, if there
 // is a choice.
@@ -62,7 +66,14 @@ class History {
       facts.generations.newest = dump.iteration;
     }
     facts.generations.oldest = dumps_[start]->iteration;
-    facts.generations.oldest_seconds = facts.last().oldest_seconds;
+    // Entries cannot be dated, so new ones hide any that expire after a pause. A pause therefore
+    // ages them only if little looping has followed it.
+    size_t late = dumps_.size() - 1;
+    while (late > start && dumps_.back()->iteration - dumps_[late]->iteration < kLongestStretch / 2)
+      --late;
+    facts.generations.oldest_seconds =
+        facts.last().oldest_seconds -
+        (dumps_[late]->paused_seconds - dumps_[start]->paused_seconds);
     facts.generations.looped_seconds =
         facts.last().oldest_seconds - dumps_.back()->paused_seconds + dumps_[start]->paused_seconds;
   }
@@ -80,10 +91,12 @@ class History {
       if (longer <= 4 * shorter) start = index;
     }
     const auto [older, newer] = halves_of(dumps_.subspan(start));
+    // A trickle can be even over three dumps by chance, so all of its dumps are asked.
+    const bool is_trickle = gain_between(start + older, dumps_.size() - 1).rate() <= kOneInTwo;
     return {.newer = gain_between(start + newer, dumps_.size() - 1),
             .older = gain_between(start + older, start + newer),
             .earlier = gain_between(start, start + newer),
-            .is_even = is_even_from(start + older)};
+            .is_even = is_even_from(is_trickle ? 0 : start + older)};
   }
 
  private:
@@ -96,7 +109,8 @@ class History {
   bool is_even_from(size_t first) const {
     constexpr double kShareUnderWay = 0.001;
     const PinFacts::Gain all = gain_between(first, dumps_.size() - 1);
-    const double leeway = all.rate() <= 0.5 ? 1 : kShareUnderWay * static_cast<double>(all.entries);
+    const double leeway =
+        all.rate() <= kOneInTwo ? 1 : kShareUnderWay * static_cast<double>(all.entries);
     for (size_t index = first + 1; index < dumps_.size(); ++index) {
       const PinFacts::Gain part = gain_between(first, index);
       if (std::abs(static_cast<double>(part.entries) - all.rate() * part.iterations) >= leeway)

@@ -10,6 +10,7 @@
 #include "analyzers/limits/schedules.h"
 #include "analyzers/limits/size_bound.h"
 #include "analyzers/loaders/examine.h"
+#include "analyzers/objects/examine.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
 #include "analyzers/verdict/planner.h"
@@ -21,7 +22,6 @@
 #include "harness/jvm/replies.h"
 #include "reports/reports.h"
 #include "support/text.h"
-#include "analyzers/objects/examine.h"
 
 namespace leakloop::test {
 namespace {

@@ -39,7 +39,7 @@ TEST(SlowSimulation, TenThousandSituationsGetTheRightVerdict) {
 }
 
 TEST(SlowSimulation, TenThousandSituationsOfObjectsGetTheRightVerdict) {
-  expect_right_verdicts(LeakKind::kObjects, 10'000'000, 10'000, 5, 200);
+  expect_right_verdicts(LeakKind::kObjects, 12'000'000, 10'000, 5, 200);
 }
 
 }  // namespace

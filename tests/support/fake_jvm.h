@@ -1,5 +1,6 @@
 #pragma once
 
+#include <climits>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -12,7 +13,6 @@
 #include "analyzers/verdict/verdict.h"
 #include "harness/loop/loop.h"
 #include "tests/support/fake_pile.h"
-#include <climits>
 
 namespace leakloop::test {
 

@@ -34,6 +34,7 @@ struct FakePile {
   int64_t take_gain();
 };
 
-ObjectFindings examine_piles(std::span<const FakePile> piles, std::span<const DumpFindings> earlier);
+ObjectFindings examine_piles(std::span<const FakePile> piles,
+                             std::span<const DumpFindings> earlier);
 
 }  // namespace leakloop::test

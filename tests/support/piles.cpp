@@ -35,7 +35,8 @@ FakePile::Step flushed_every(int iterations, int rate) {
 FakePile::Step keys_at_random(int keys, int rate) {
   return [=](FakeJvm& jvm, int64_t held) {
     int64_t added = 0;
-    for (int request = 0; request < rate; ++request) added += jvm.draw(keys) >= held + added ? 1 : 0;
+    for (int request = 0; request < rate; ++request)
+      added += jvm.draw(keys) >= held + added ? 1 : 0;
     return added;
   };
 }
