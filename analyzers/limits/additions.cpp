@@ -1,6 +1,7 @@
 #include "analyzers/limits/additions.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "support/regex.h"
 
@@ -9,7 +10,19 @@ namespace {
 
 using classes::mentions;
 
-bool may_bound(const Reading& reading, classes::ConditionId id) {
+// Whether the term may have another value after many additions than it has now. A setting that was
+// read at the start cannot, and a method of String only computes from its operands.
+bool may_change(const Values& values, const Term& term) {
+  const classes::Member& member = term.member;
+  if (term.kind == Term::Kind::kCall) return member.owner != "java/lang/String";
+  if (term.kind != Term::Kind::kField) return false;
+  const bool is_value = member.type.size() == 1 || member.type == "Ljava/lang/String;";
+  const heap::ClassId owner = values.code().find(member.owner, values.home());
+  const classes::DeclaredField* field = values.code().field_of(owner, member.name);
+  return !is_value || field == nullptr || !field->modifiers.is_final();
+}
+
+bool may_bound(const Values& values, const Reading& reading, classes::ConditionId id) {
   const classes::Condition& condition = reading.walk().conditions[id];
   if (condition.ends_loop) return false;
   if (condition.left == nullptr) return true;
@@ -27,8 +40,7 @@ bool may_bound(const Reading& reading, classes::ConditionId id) {
   // To add only what a search did not find is more than a check for null.
   if (condition.right->kind == Term::Kind::kNull)
     return condition.relation == classes::Relation::kEqual && involves(is_call);
-  return involves(
-      [&](const Term& term) { return is_call(term) || term.kind == Term::Kind::kField; });
+  return involves([&](const Term& term) { return may_change(values, term); });
 }
 
 // The function of `computeIfAbsent` runs on a condition that the JDK tests.
@@ -40,9 +52,9 @@ bool runs_only_if_absent(const classes::Walk& walk, const Term* callback) {
          });
 }
 
-bool has_conditional_addition(const Reading* reading) {
+bool has_conditional_addition(const Values& values, const Reading* reading) {
   const auto is_conditional = [&](const classes::Way& way) {
-    return std::ranges::any_of(way, [&](auto id) { return may_bound(*reading, id); });
+    return std::ranges::any_of(way, [&](auto id) { return may_bound(values, *reading, id); });
   };
   return std::ranges::any_of(reading->uses(), [&](const Use& use) {
     return use.adds() && (std::ranges::all_of(use.event->guards, is_conditional) ||
@@ -103,18 +115,19 @@ bool adds_only_new_keys(const Values& values, const Survey& survey) {
   });
 }
 
-bool adds_on_condition(Survey& survey) {
+bool adds_on_condition(const Values& values, Survey& survey) {
   constexpr int kMostLevelsOfCallers = 3;
+  const auto is_conditional = std::bind_front(has_conditional_addition, std::cref(values));
   std::set<const classes::Method*> widened;
   for (int level = 0; level < kMostLevelsOfCallers; ++level) {
     const std::vector<const Reading*> readings = survey.readings();
-    if (std::ranges::any_of(readings, has_conditional_addition)) return true;
+    if (std::ranges::any_of(readings, is_conditional)) return true;
     for (const Reading* reading : readings) {
       if (reading->adds() && widened.insert(reading->walk().start.method).second)
         survey.widen(*reading);
     }
   }
-  return std::ranges::any_of(survey.readings(), has_conditional_addition);
+  return std::ranges::any_of(survey.readings(), is_conditional);
 }
 
 }  // namespace leakloop::limits

@@ -6,9 +6,9 @@
 
 namespace leakloop::limits {
 
-// Whether an addition depends on the holder, a field or a call, in its method or in the callers
-// that can be seen. The survey is widened to those callers.
-bool adds_on_condition(Survey& survey);
+// Whether an addition depends on the holder or on anything else that may change, in its method or
+// in the callers that can be seen. The survey is widened to those callers.
+bool adds_on_condition(const Values& values, Survey& survey);
 
 // Whether each addition to a map or a set has a key that cannot have occurred before: a counter, a
 // UUID, or a new object of a class without `equals`.

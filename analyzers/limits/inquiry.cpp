@@ -169,7 +169,7 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
     return remover ? limit : Limit();
 
   // This widens the survey to the callers, so it comes last.
-  const bool is_keyed = adds_on_condition(survey) ||
+  const bool is_keyed = adds_on_condition(values, survey) ||
                         (has_keys(graph_, holder) &&
                          !(question.is_of_plain_objects ? adds_only_new_keys(values, survey)
                                                         : holder.is_keyed_by_held));

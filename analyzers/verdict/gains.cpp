@@ -59,6 +59,13 @@ bool has_lasted(const PinFacts& pin, const Policy& policy) {
   return pin.last().iteration - pin.generations.oldest >= kStretchesToBeSure * stretch_of(policy);
 }
 
+// A table of fixed keys loses the same share of its rate in each iteration, so it has slowed by
+// ever more in a longer run. A leak that was faster while the JVM warmed up has not.
+double least_share_of_pace(const PinFacts& pin) {
+  const double length = 1.0 * pin.iterations() / (kMostPlans * kLongestStretch);
+  return std::pow(kLeastShareOfPace, std::max(1.0, length));
+}
+
 bool is_never_emptied(const PinFacts& pin) {
   return pin.limit.kind == Limit::Kind::kNeverEmptied && !pin.has_let_go();
 }
@@ -148,13 +155,14 @@ bool is_too_small(const PinFacts& pin, const Gains& gains, const Policy& policy)
 // until the run is long enough for any table that it could fill to have slowed by much.
 bool keeps_its_pace(const PinFacts& pin, const Gains& gains) {
   if (gains.earlier.iterations == 0) return !pin.limit.may_have_fixed_keys || pin.ran_out_of_memory;
+  const double least_share = least_share_of_pace(pin);
   // A wait in which entries expired makes the earlier rate look low.
-  if (!gains.is_even && gains.newer.rate() < kLeastShareOfPace * gains.older.rate() &&
+  if (!gains.is_even && gains.newer.rate() < least_share * gains.older.rate() &&
       shortfall_of(gains.newer, gains.older) > kDeviations)
     return false;
   const double expected = gains.earlier.rate() * gains.newer.iterations;
   return (gains.is_even && gains.newer.entries >= kDrawsThatWouldRepeat) ||
-         static_cast<double>(gains.newer.entries + 1) >= kLeastShareOfPace * expected ||
+         static_cast<double>(gains.newer.entries + 1) >= least_share * expected ||
          (slows_by_chance(gains) &&
           (!pin.limit.may_have_fixed_keys ||
            (pin.iterations() >= 2 * kMostPlans * kLongestStretch &&

@@ -1,27 +1,29 @@
 #pragma once
 
-// What plain objects ask of the plan. Iterations are counted from the start of the target's series.
+// What plain objects ask of the plan.
 
 #include <span>
 #include <vector>
 
 #include "analyzers/verdict/heap_signs.h"
-#include "analyzers/verdict/pin_record.h"
+#include "analyzers/verdict/pin_plan.h"
 
 namespace leakloop::verdict {
 
-class ObjectPlan {
+class ObjectPlan : public PinPlan {
  public:
   // `records` has the pins of loaders too.
-  ObjectPlan(const Evidence& evidence, const Policy& policy, std::span<const PinRecord> records);
+  ObjectPlan(const Evidence& evidence, const Policy& policy, const RunSoFar& run,
+             std::span<const PinRecord> records);
 
-  // These three take a pin of plain objects.
-  bool earns_iterations(const PinRecord& pin) const;
-  bool is_worth_checking_its_limit(const PinFacts::Gains& gains) const;
-  double next_look_at(const PinRecord& pin) const;
+  bool earns_iterations(const PinRecord& pin) const override;
+  double next_look_at(const PinRecord& pin) const override;
+  std::optional<double> birth_of_oldest(const PinRecord& pin) const override;
+  bool is_worth_checking_its_limit(const PinRecord& pin) const override;
+  bool is_large(const PinRecord& pin) const override;
 
   // Whether growth that has no pin is worth iterations beyond the plan, and dumps after them.
-  bool lacks_a_pin() const;
+  bool lacks_a_pin() const { return lacks_a_pin_; }
 
   // Whether the process's own memory is worth such iterations.
   bool may_be_compiling() const;
@@ -38,10 +40,8 @@ class ObjectPlan {
   std::span<const PinRecord> records_;
   Suspicion suspicion_;
   std::vector<const DumpFindings*> dumps_;
-  int count_;
-  int dump_count_;
-  bool is_quick_;
-  bool has_leak_;
+  RunSoFar run_;
+  bool lacks_a_pin_;
 };
 
 }  // namespace leakloop::verdict

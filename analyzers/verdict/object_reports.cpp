@@ -16,8 +16,8 @@ Pin with_ruling(Pin pin, const PinRecord& record) {
 }
 
 Cost<double> recent_cost_of(const PinRecord& record) {
-  return record.of_objects ? record.of_objects->pile.value_or(Pile()).cost_per_iteration
-                           : Cost<double>();
+  const bool has_pile = record.of_objects && record.of_objects->pile;
+  return has_pile ? record.of_objects->pile->cost_per_iteration : Cost<double>();
 }
 
 // A holder that has levelled off, or gains next to nothing, is what every JVM has by the dozen.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
+#include "analyzers/verdict/loader_plan.h"
 #include "analyzers/verdict/object_plan.h"
 #include "analyzers/verdict/pin_record.h"
 #include "analyzers/verdict/room.h"
@@ -42,17 +42,17 @@ class Planner {
   Planner(const Evidence& evidence, const Policy& policy)
       : evidence_(evidence),
         policy_(policy),
-        count_(evidence.iterations()),
         records_(records_to_plan_for(evidence, policy)),
+        run_(evidence, records_),
         survivors_(survivors_of(evidence, policy)),
-        objects_(evidence, policy, records_),
+        loaders_(evidence, policy, run_),
+        objects_(evidence, policy, run_, records_),
         room_(room_in_iterations(evidence)),
         pace_(evidence.seconds_per_iteration()),
-        last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()),
-        dump_count_(last_dump_ == nullptr ? 0 : last_dump_->iteration - evidence.origin) {}
+        last_dump_(evidence.dumps.empty() ? nullptr : &evidence.dumps.back()) {}
 
   Step next() const {
-    if (policy_.stop_on_leak && has_leak()) return {kStop};
+    if (policy_.stop_on_leak && run_.has_leak) return {kStop};
     if (!is_cut_short() && time_is_up()) return {kCutShort};
     if (!is_cut_short() && memory_is_up()) {
       // Only a fresh dump can say that memory is still going to a pin.
@@ -60,8 +60,9 @@ class Planner {
     }
     if (const double until = end_of_wait(); until > 0 && seconds_left() > 0) return wait(until);
     if (dump_is_due()) return {.kind = kDump, .is_only_for_objects = !dump_of_loaders_is_due()};
-    const bool wants_more = count_ < policy_.iterations || any_pin(&Planner::earns_iterations) ||
-                            objects_.lacks_a_pin() || objects_.may_be_compiling();
+    const bool wants_more = run_.count < policy_.iterations ||
+                            any_pin(&Planner::earns_iterations) || objects_.lacks_a_pin() ||
+                            objects_.may_be_compiling();
     if (wants_more && !is_cut_short()) return {kIterate};
     return settle();
   }
@@ -71,7 +72,11 @@ class Planner {
     return std::ranges::any_of(records_, [&](const PinRecord& pin) { return (this->*test)(pin); });
   }
 
-  bool has_leak() const { return std::ranges::any_of(records_, &PinRecord::is_leak); }
+  const PinPlan& plan_for(const PinRecord& pin) const {
+    if (pin.of_objects) return objects_;
+    return loaders_;
+  }
+
   bool is_cut_short() const { return evidence_.shortage.has_value(); }
 
   // The iterations that the slow pace takes while loaders age, and one to spare.
@@ -90,17 +95,15 @@ class Planner {
   bool memory_is_up() const { return room_.iterations < 1 && any_pin(&Planner::takes_memory); }
 
   bool takes_memory(const PinRecord& pin) const {
-    // Of the many holders of objects, only one that takes a good part of what is left counts.
-    if (pin.facts.gains && pin.facts.room.value_or(INT64_MAX) > 10 * pin.facts.gains->total())
-      return false;
+    if (!plan_for(pin).is_large(pin)) return false;
     return (is_growing(pin.facts) && pin.ruling != Ruling::kWithinLimit) ||
            pin.ruling == Ruling::kMayExpire ||
            (pin.of_objects && pin.standing() == Standing::kInDoubt) ||
-           (count_ >= policy_.iterations && earns_iterations(pin));
+           (run_.count >= policy_.iterations && earns_iterations(pin));
   }
 
   bool last_dump_is_fresh() const {
-    return last_dump_ != nullptr && dump_count_ == count_ &&
+    return last_dump_ != nullptr && run_.dump_count == run_.count &&
            last_dump_->paused_seconds == evidence_.paused_seconds;
   }
 
@@ -108,13 +111,13 @@ class Planner {
   // checked, where that takes no longer than `confirm`.
   bool is_unchecked(const PinRecord& pin, Ruling by_limit) const {
     return pin.ruling == by_limit && pin.known.empty() && !pin.facts.has_let_go() &&
-           is_growing(pin.facts) && !has_leak() && !is_cut_short() &&
-           (!pin.facts.gains || objects_.is_worth_checking_its_limit(*pin.facts.gains));
+           is_growing(pin.facts) && !run_.has_leak && !is_cut_short() &&
+           plan_for(pin).is_worth_checking_its_limit(pin);
   }
 
   bool can_check_time(const PinRecord& pin) const {
     const double time_to_live = pin.facts.limit.seconds.value_or(HUGE_VAL);
-    return is_unchecked(pin, Ruling::kExpires) && count_ >= policy_.iterations &&
+    return is_unchecked(pin, Ruling::kExpires) && run_.count >= policy_.iterations &&
            time_to_live < policy_.confirm &&
            pin.facts.generations.oldest_seconds < kLatestExpiry * time_to_live;
   }
@@ -122,11 +125,11 @@ class Planner {
   bool can_check_size(const PinRecord& pin) const {
     const Limit& limit = pin.facts.limit;
     const double until_full =
-        dump_count_ * static_cast<double>(limit.entries.value_or(0)) /
+        run_.dump_count * static_cast<double>(limit.entries.value_or(0)) /
         static_cast<double>(std::max<int64_t>({limit.size, pin.facts.generations.count, 1}));
     return is_unchecked(pin, Ruling::kWithinLimit) && until_full * pace_ < policy_.confirm &&
            room_.iterations >= 1 &&
-           std::max<double>(until_full, dump_count_) <
+           std::max<double>(until_full, run_.dump_count) <
                static_cast<double>(most_iterations_of(policy_));
   }
 
@@ -135,23 +138,9 @@ class Planner {
     if (pin.standing() == Standing::kNeedsTime || can_check_time(pin)) return true;
     if (pin.standing() != Standing::kNeedsLooping && pin.standing() != Standing::kNeedsIterations)
       return false;
-    const double room_at_dump = room_.iterations + count_ - dump_count_;
+    const double room_at_dump = room_.iterations + run_.count - run_.dump_count;
     return pin.facts.generations.oldest_seconds < policy_.confirm && !pin.facts.has_no_remover() &&
            !is_cut_short() && room_at_dump < 1 + room_for_waiting();
-  }
-
-  // Of the oldest in the pin's last sighting that may still be there; nothing if all have gone.
-  std::optional<double> birth_of_oldest(const PinRecord& pin) const {
-    if (pin.of_objects) return last_dump_->seconds - pin.facts.generations.oldest_seconds;
-    std::set<int> alive;
-    for (const auto& [address, life] : evidence_.lives.alive()) {
-      if (life.type == pin.type) alive.insert(life.generation);
-    }
-    const auto held = is_growing(pin.facts) ? made_after(pin.facts.warmup_end, pin.last().loaders)
-                                            : std::span(pin.last().loaders);
-    const auto found = std::ranges::find_if(
-        held, [&](const HeldLoader& loader) { return alive.contains(loader.generation); });
-    return found == held.end() ? std::nullopt : std::optional(found->born);
   }
 
   // The second at which each waiting pin's loaders are gone or old enough; zero if none waits.
@@ -161,7 +150,7 @@ class Planner {
       if (!waits(pin)) continue;
       const double age = can_check_time(pin) ? kLatestExpiry * pin.facts.limit.seconds.value_or(0)
                                              : policy_.confirm;
-      const std::optional<double> born = birth_of_oldest(pin);
+      const std::optional<double> born = plan_for(pin).birth_of_oldest(pin);
       until = std::max(until, born ? *born + age : evidence_.seconds);
     }
     return until;
@@ -182,48 +171,21 @@ class Planner {
     return pause(std::min(until - evidence_.seconds, kSlowPaceSeconds - idle));
   }
 
-  // Whether the pin is worth iterations beyond the plan. Once a leak is proven, only cheap ones
-  // are.
   bool earns_iterations(const PinRecord& pin) const {
-    if (pin.standing() == Standing::kNeedsLooping || can_check_size(pin)) return true;
-    if (pin.of_objects) return objects_.earns_iterations(pin);
-    if (pin.standing() == Standing::kNeedsIterations)
-      return !has_leak() || pace_ <= kCheapIterationSeconds;
-    if (pin.standing() != Standing::kInDoubt || has_leak()) return false;
-    // A pin that lets loaders go is most likely a pool, which is not worth many slow iterations.
-    if (pin.facts.has_let_go() && pace_ > kCheapIterationSeconds)
-      return dump_count_ < int64_t{policy_.iterations} + kStretchesToBeSure * stretch_of(policy_);
-    return dump_count_ < most_iterations_of(policy_);
-  }
-
-  // The count at which a small growing pin is looked at again. Each look is a chance to catch a
-  // pool letting go, and a pile of closed loaders must be seen before it is flushed.
-  double next_look_at(const PinRecord& pin) const {
-    if (pin.of_objects) return objects_.next_look_at(pin);
-    const Sighting& now = pin.last();
-    const int closed = pin.facts.last().closed;
-    const bool is_pending = pin.standing() == Standing::kNeedsIterations ||
-                            (pin.standing() == Standing::kNeedsLooping && closed > 0);
-    if (!is_pending || pin.facts.generations.count > pool_size_of(policy_)) return HUGE_VAL;
-    double gap = stretch_of(policy_) / 2.0;
-    if (closed > 0) {
-      const double iterations_each =
-          (now.dump->iteration - now.loaders.front().generation + 1.0) / closed;
-      gap = std::min(gap, (policy_.max_held + 2 - closed) * iterations_each);
-    }
-    return dump_count_ + std::max<double>(gap, kLeastGenerations);
+    return pin.standing() == Standing::kNeedsLooping || can_check_size(pin) ||
+           plan_for(pin).earns_iterations(pin);
   }
 
   double next_dump_count() const {
     const double plan = policy_.iterations;
-    double due = 2.0 * dump_count_;
-    if (dump_count_ >= plan) due += stretch_of(policy_) - plan;
-    if (dump_count_ < most_iterations_of(policy_))
+    double due = 2.0 * run_.dump_count;
+    if (run_.dump_count >= plan) due += stretch_of(policy_) - plan;
+    if (run_.dump_count < most_iterations_of(policy_))
       due = std::min(due, static_cast<double>(most_iterations_of(policy_)));
-    for (const PinRecord& pin : records_) due = std::min(due, next_look_at(pin));
+    for (const PinRecord& pin : records_) due = std::min(due, plan_for(pin).next_look_at(pin));
     const double half = std::floor(plan / 2);
-    if (half > kDumpSlack * dump_count_ && half <= kDumpSlack * due) return half;
-    return dump_count_ < plan && plan <= kDumpSlack * due ? plan : due;
+    if (half > kDumpSlack * run_.dump_count && half <= kDumpSlack * due) return half;
+    return run_.dump_count < plan && plan <= kDumpSlack * due ? plan : due;
   }
 
   bool has_looped_enough(const PinRecord& pin) const {
@@ -238,15 +200,16 @@ class Planner {
     return policy_.dump_when != DumpWhen::kNever && !last_dump_is_fresh() &&
            (dump_of_loaders_is_due() ||
             objects_.dump_is_due(!survivors_.generations.empty(),
-                                 count_ >= next_dump_count() || room_.iterations < 2));
+                                 run_.count >= next_dump_count() || room_.iterations < 2));
   }
 
   // Past the plan, it also serves any pin that the run goes on for.
   bool dump_of_loaders_is_due() const {
     const bool has_survivors = !survivors_.generations.empty();
-    const bool is_over = is_cut_short() || count_ >= policy_.iterations;
-    const bool lacks_last_dump = is_cut_short() ? dump_count_ < count_ || any_pin(&Planner::waits)
-                                                : dump_count_ < policy_.iterations;
+    const bool is_over = is_cut_short() || run_.count >= policy_.iterations;
+    const bool lacks_last_dump = is_cut_short()
+                                     ? run_.dump_count < run_.count || any_pin(&Planner::waits)
+                                     : run_.dump_count < policy_.iterations;
     if (is_over && lacks_last_dump) {
       return has_survivors || survivors_.are_at_a_peak || survivors_.has_first_generation ||
              any_pin(&Planner::holds_loaders) || policy_.mode == Mode::kStrict ||
@@ -255,15 +218,16 @@ class Planner {
     if ((is_over || policy_.stop_on_leak) && any_pin(&Planner::has_looped_enough)) return true;
     if (is_over)
       return (any_pin(&Planner::earns_iterations) || objects_.lacks_a_pin()) &&
-             count_ >= next_dump_count();
+             run_.count >= next_dump_count();
     if (!has_survivors && !survivors_.are_at_a_peak) return false;
-    if (last_dump_ != nullptr && count_ >= next_dump_count()) return true;
+    if (last_dump_ != nullptr && run_.count >= next_dump_count()) return true;
     const bool is_far_from_last =
-        count_ >= std::max<double>(dump_count_ + kLeastGenerations, kDumpSlack * dump_count_);
+        run_.count >=
+        std::max<double>(run_.dump_count + kLeastGenerations, kDumpSlack * run_.dump_count);
     if (room_.iterations < room_for_waiting() && is_far_from_last) return true;
     const bool piles_up = std::ssize(survivors_.generations) >= kLeastGenerations;
-    return last_dump_ == nullptr && count_ >= policy_.warmup + kLeastJudged &&
-           (piles_up || survivors_.are_at_a_peak || count_ == policy_.iterations / 2);
+    return last_dump_ == nullptr && run_.count >= policy_.warmup + kLeastJudged &&
+           (piles_up || survivors_.are_at_a_peak || run_.count == policy_.iterations / 2);
   }
 
   bool may_be_expiring(const PinRecord& pin) const {
@@ -274,21 +238,21 @@ class Planner {
   Step settle() const {
     const bool may_tell = policy_.dump_when == DumpWhen::kNever
                               ? !survivors_.generations.empty()
-                              : !has_leak() && any_pin(&Planner::may_be_expiring);
+                              : !run_.has_leak && any_pin(&Planner::may_be_expiring);
     const double left = policy_.settle - evidence_.paused_since_sample;
     return may_tell && left > 0 && !is_cut_short() ? pause(left) : Step{kDone};
   }
 
   const Evidence& evidence_;
   const Policy& policy_;
-  int count_;
   std::vector<PinRecord> records_;
+  RunSoFar run_;
   Survivors survivors_;
+  LoaderPlan loaders_;
   ObjectPlan objects_;
   Room room_;
   double pace_;
   const DumpFindings* last_dump_;
-  int dump_count_;
 };
 
 }  // namespace

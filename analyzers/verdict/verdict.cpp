@@ -43,7 +43,9 @@ class Judge {
       : evidence_(evidence),
         policy_(policy),
         records_(pin_records(evidence, policy)),
-        survivors_(survivors_of(evidence, policy)) {}
+        survivors_(survivors_of(evidence, policy)),
+        growth_without_holder_(
+            unexplained_growth(evidence, policy, cost_of_all(records_).heap_bytes)) {}
 
   Judgement judge() {
     std::vector<const PinRecord*> blamed;
@@ -89,7 +91,7 @@ class Judge {
             .memory = are_unmeasured || !result_.leaks.empty() || has_note(NoteKind::kKnownLeak) ||
                       has_note(NoteKind::kThreadGrowth),
             .by_objects = cost_of_all(records_),
-            .heap_by_dumps = dumps_of_objects(evidence_).size() > 2 && !growth_without_holder() &&
+            .heap_by_dumps = dumps_of_objects(evidence_).size() > 2 && !growth_without_holder_ &&
                              !loaders_take_heap()};
   }
 
@@ -97,10 +99,6 @@ class Judge {
     return std::ranges::any_of(records_, [](const PinRecord& pin) {
       return !pin.of_objects && pin.state == PinState::kGrowing && !pin.is_accepted();
     });
-  }
-
-  std::optional<double> growth_without_holder() const {
-    return unexplained_growth(evidence_, policy_, cost_of_all(records_).heap_bytes);
   }
 
   void note_lack_of_unloading() {
@@ -181,8 +179,7 @@ class Judge {
       return ground::HeapGrows{
           *rate, policy_.dump_when == DumpWhen::kNever ? kDumpsForbidden : kTooFewDumps};
     }
-    if (const std::optional<double> rate = growth_without_holder())
-      return ground::HeapGrows{*rate, kNoHolder};
+    if (growth_without_holder_) return ground::HeapGrows{*growth_without_holder_, kNoHolder};
     return std::nullopt;
   }
 
@@ -266,6 +263,7 @@ class Judge {
   const Policy& policy_;
   std::vector<PinRecord> records_;
   Survivors survivors_;
+  std::optional<double> growth_without_holder_;
   Judgement result_;
 };
 

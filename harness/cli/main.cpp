@@ -127,14 +127,21 @@ class CommandLine {
     add_run_options(command);
   }
 
-  void add_reload() {
-    CLI::App& command =
-        add("reload", "Say whether a library can be unloaded after use",
-            "--driver Use.java com.squareup.okio:okio:1.9.0\n" + std::string(kExitCodes), [this] {
-              run_.library = library_;
-              return run(run_);
-            });
+  CLI::App& add_library_command(Library::Job job, const char* name, const char* purpose,
+                                const std::string& example) {
+    CLI::App& command = add(name, purpose, example + '\n' + kExitCodes, [this, job] {
+      library_.job = job;
+      run_.library = library_;
+      return run(run_);
+    });
     command.add_option("JAR", library_.jars, "Jars, folders, or GROUP:ARTIFACT:VERSION for Maven");
+    return command;
+  }
+
+  void add_reload() {
+    CLI::App& command = add_library_command(Library::Job::kReload, "reload",
+                                            "Say whether a library can be unloaded after use",
+                                            "--driver Use.java com.squareup.okio:okio:1.9.0");
     command
         .add_option("--driver", library_.driver,
                     "A Java file that uses the library (default: only initialize its classes)")
@@ -148,15 +155,9 @@ class CommandLine {
   }
 
   void add_repeat() {
-    CLI::App& command =
-        add("repeat", "Say whether a library keeps something for each call",
-            "--driver Use.java io.projectreactor:reactor-core:3.4.16\n" + std::string(kExitCodes),
-            [this] {
-              library_.job = Library::Job::kRepeat;
-              run_.library = library_;
-              return run(run_);
-            });
-    command.add_option("JAR", library_.jars, "Jars, folders, or GROUP:ARTIFACT:VERSION for Maven");
+    CLI::App& command = add_library_command(
+        Library::Job::kRepeat, "repeat", "Say whether a library keeps something for each call",
+        "--driver Use.java io.projectreactor:reactor-core:3.4.16");
     command
         .add_option("--driver", library_.driver,
                     "A Java file that uses the library; it is made once")

@@ -23,7 +23,7 @@ class UnlistedLoaders {
   // and nothing else shows that a loader without classes is old.
   void learn_types(std::string_view hierarchy);
 
-  // Whether the histogram has a class that no earlier one had, and that may be such a type.
+  // Whether the histogram has a class that the previous one lacked, and that may be such a type.
   bool meets_new_class(std::span<const HistogramRow> histogram);
 
   // Takes a class histogram of the moment at which `table` was made.

@@ -28,6 +28,7 @@ TEST_F(Commands, TheDemoLeaksAndItsTwinPasses) {
   EXPECT_CONTAINS(demo.out, "com.acme.OrderHistory.orders leaks 20 entries in each iteration");
   EXPECT_CONTAINS(demo.out, "in addListener:\n      listeners.add(listener);");
   EXPECT_EQ(read_run(box_ / "a b/plugin-fixed").verdict, Verdict::kPass);
+  EXPECT_EQ(read_run(box_ / "a b/service-leak").iterations, 30);  // Nothing empties its list.
 }
 
 TEST_F(Commands, TomcatLeaksThroughAThreadUnlessItIsStopped) {

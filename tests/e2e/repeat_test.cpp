@@ -195,7 +195,9 @@ TEST_F(Repeat, RunsFromItsStarter) {
   ASSERT_EQ(written.code, 0) << written.err;
   const Ran ran = run(box_, "leakloop.yaml --set target.repeat.calls=4");
   EXPECT_EQ(ran.code, 0) << ran.log();
-  EXPECT_EQ(calls_by_iteration(), std::vector(30, 4));
+  // The run goes past its plan if the JVM's compilers still take memory.
+  EXPECT_GE(ran.result.iterations, 30);
+  EXPECT_EQ(calls_by_iteration(), std::vector(static_cast<size_t>(ran.result.iterations), 4));
 }
 
 using SlowRepeat = Repeat;

@@ -96,6 +96,19 @@ TEST_F(TheRuleForObjects, AnArrayThatDoublesIsALeakWhereverItsStepsFall) {
   }
 }
 
+TEST_F(TheRuleForObjects, ALeakThatWasFasterAtFirstIsNoTableThatFills) {
+  jvm_.serve();
+  const auto settling = [](FakeJvm& jvm, int64_t /*held*/) {
+    return 88 + 3000 / (jvm.iteration + 15) + jvm.draw(5);
+  };
+  EXPECT_EQ(verdict_on({{"leak", settling, holders::kKeyed}}), "leak");
+  for (const int keys : {30'000, 100'000}) {
+    jvm_ = {};
+    jvm_.serve();
+    EXPECT_NE(verdict_on({{"table", piles::keys_at_random(keys, 100), holders::kKeyed}}), "leak");
+  }
+}
+
 TEST_F(TheRuleForObjects, GrowthThatNoDumpMayLookAtNeverPasses) {
   jvm_.serve();
   jvm_.settings.policy.dump_when = verdict::DumpWhen::kNever;
