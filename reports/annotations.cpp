@@ -81,6 +81,21 @@ std::string sarif_text(std::string_view raw) {
   return text;
 }
 
+Json sarif_rule_for(const Pin& pin) {
+  const auto message = [](const std::string& text) { return Json{{"text", sarif_text(text)}}; };
+  const char* harm =
+      pin.pile ? "Objects pile up until the heap is full"
+               : "Class loaders that are no longer in use cannot unload, and fill the metaspace";
+  return {
+      {"id", rule_of(pin)},
+      {"shortDescription", message(fmt::format("{}: {}", sort_of_leak(pin), name_of(pin.cause)))},
+      {"fullDescription", message(fmt::format("{}, since a reference of the kind {} keeps them.",
+                                              harm, name_of(pin.cause)))},
+      {"help", message(usual_advice_for(pin.cause, pin.pile.has_value()) +
+                       " Each result names its field and its line. To let a leak through that you "
+                       "cannot fix, run `leakloop report RUN --accept`.")}};
+}
+
 std::string indented(const Json& json) {
   return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
@@ -106,12 +121,7 @@ std::string sarif(const Annotated& subject) {
   Json results = Json::array();
   std::set<std::string> ids;
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
-    if (ids.insert(rule_of(*pin)).second) {
-      rules.push_back({{"id", rule_of(*pin)},
-                       {"shortDescription",
-                        {{"text", sarif_text(fmt::format("{}: {}", sort_of_leak(*pin),
-                                                         name_of(pin->cause)))}}}});
-    }
+    if (ids.insert(rule_of(*pin)).second) rules.push_back(sarif_rule_for(*pin));
     const Json location{
         {"physicalLocation",
          {{"artifactLocation", {{"uri", uri_of(file)}}}, {"region", {{"startLine", line}}}}}};

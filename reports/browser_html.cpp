@@ -105,6 +105,16 @@ class PageRenderer {
   const BrowserQuery& query_;
 };
 
+// A new search starts on the first page, and keeps all else that was chosen.
+Views parameters_to_keep(const BrowserQuery& query) {
+  Views kept;
+  for (const auto& [key, value] : query.parameters) {
+    if (key != "search" && !key.starts_with("page"))
+      kept.emplace_back(Fields{{"key", shown(key)}, {"value", shown(value)}});
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::string html(const BrowserPage& page, const BrowserQuery& query) {
@@ -136,17 +146,26 @@ std::string html(const BrowserPage& page, const BrowserQuery& query) {
   Views tables;
   for (const Listing& listing : page.listings) tables.push_back(renderer.view_of(listing));
   const bool lacks_listings = page.outer && page.outer->total == 0;
-  fields.insert({{"menu", menu},
-                 {"paragraphs", paragraphs},
-                 {"has_pins", !pins.empty()},
-                 {"own_pins", pins},
-                 {"tables", tables},
-                 {"outer_pager", page.outer ? renderer.pager_of(*page.outer) : View(false)},
-                 {"nothing", lacks_listings ? shown(page.outer->if_empty) : View(false)},
-                 {"is_searchable", page.is_searchable},
-                 {"token", shown(query.parameter("token"))},
-                 {"search", shown(query.parameter("search"))}});
+  fields.insert(
+      {{"menu", menu},
+       {"paragraphs", paragraphs},
+       {"has_pins", !pins.empty()},
+       {"own_pins", pins},
+       {"tables", tables},
+       {"outer_pager", page.outer ? renderer.pager_of(*page.outer) : View(false)},
+       {"nothing", lacks_listings ? shown(page.outer->if_empty) : View(false)},
+       {"is_searchable", page.is_searchable},
+       {"kept", parameters_to_keep(query)},
+       {"warning", shown_unless_empty(page.damage.empty()
+                                          ? ""
+                                          : text_of({.remark = remark::DamagedDump{page.damage}}))},
+       {"search", shown(query.parameter("search"))}});
   return render_page("browser", page.heading, std::move(fields));
+}
+
+std::string html_while_indexing(std::string_view stage, double done) {
+  return render_page("indexing", "Indexing",
+                     {{"stage", shown(stage)}, {"percent", fmt::format("{:.0f}", 100 * done)}});
 }
 
 }  // namespace leakloop::reports

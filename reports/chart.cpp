@@ -37,7 +37,7 @@ View view_of_line(const Chart::Line& line, const Axis& x, const Axis& y, bool in
     drawn += fmt::format("{},{} ", x.at(point.x), y.at(point.y));
     values += fmt::format("{}{:.0f}:{:.0f}", values.empty() ? "" : " ", point.x, point.y);
   }
-  const double last = line.points.back().y;
+  const double last = line.points.empty() ? 0 : line.points.back().y;
   return Fields{{"label", shown_unless_empty(line.label)},
                 {"colour", std::to_string(line.colour % kColours)},
                 {"is_dashed", line.is_dashed},
@@ -66,7 +66,8 @@ View view_of(const Chart& chart) {
 
   Views lines;
   for (const Chart::Line& line : chart.lines) {
-    if (!line.points.empty()) lines.push_back(view_of_line(line, x, y, chart.in_bytes));
+    if (!line.points.empty() || line.is_dashed)
+      lines.push_back(view_of_line(line, x, y, chart.in_bytes));
   }
   Fields fields = fields_of(chart.timeline, x);
   fields.insert({{"heading", shown(chart.title)},

@@ -16,7 +16,8 @@ struct Chart {
     std::string label;  // Empty to leave it out of the legend.
     std::vector<Point> points;
     size_t colour = 0;
-    bool is_dashed = false;  // It was not measured, so no value is read from it.
+    bool is_dashed =
+        false;  // It was not measured, so no value is read from it. It needs no points.
   };
 
   std::string title;

@@ -49,7 +49,7 @@ Views views_of(const std::vector<Finding>& findings, const ObjectUrl& url_of) {
                       shown(leak->family + (leak->target.empty() ? "" : " in " + leak->target)));
     }
     Fields fields = finding_fields(finding.pin(), pins, findings.size() > 1 ? views.size() + 1 : 0);
-    fields["cost"] = cost_line(finding);
+    fields["cost"] = cost_line(finding) + " " + count_remark(finding);
     fields["is_minor"] = finding.is_minor;
     // In the heap browser, the paths are the way in.
     fields["is_open"] = url_of && views.empty();
@@ -77,15 +77,35 @@ void add_findings(Fields& fields, const std::vector<Leak>& leaks, const std::vec
                   const std::string& heading, const ObjectUrl& url_of) {
   fields.emplace("findings_heading", leaks.empty() ? View(false) : View(heading));
   fields.emplace("findings", views_of(findings_of(leaks), url_of));
-  fields.emplace("has_notes", !notes.empty());
-  fields.emplace("notes", views_of(notes, url_of));
+  const std::vector<Note> worth_showing = notes_worth_showing(notes, leaks);
+  fields.emplace("has_notes", !worth_showing.empty());
+  fields.emplace("notes", views_of(worth_showing, url_of));
+}
+
+View view_of_error(const OutOfMemory& error) {
+  Views frames;
+  for (const Frame& frame : error.stack) frames.push_back(shown(frame.text()));
+  return Fields{{"stack_heading", shown(stack_heading(error))}, {"frames", frames}};
+}
+
+View view_of_holders(const Analysis& analysis, const ObjectUrl& url_of) {
+  std::vector<std::string> links;
+  for (const Pin& pin : analysis.holders) {
+    if (!url_of) break;
+    links.push_back(pin.path.empty()
+                        ? ""
+                        : url_of(pin.path[std::min(suspect_step(pin), pin.path.size() - 1)].node));
+  }
+  return view_of(holder_table(analysis), links);
 }
 
 }  // namespace
 
 Fields verdict_fields(std::string_view word, Verdict tone, std::string_view name,
-                      std::string_view reason) {
+                      std::string_view reason, const NextStep& next) {
   return {{"verdict", std::string(word)},
+          {"next_step", shown(next.text)},
+          {"next_command", next.command.empty() ? View(false) : shown_exactly(next.command)},
           {"tone", std::string(name_of(tone))},
           {"name", shown(name)},
           {"reason", shown(reason)}};
@@ -93,8 +113,9 @@ Fields verdict_fields(std::string_view word, Verdict tone, std::string_view name
 
 Fields fields_of(const RunResult& run, const ObjectUrl& url_of) {
   Fields fields =
-      verdict_fields(name_of(run.verdict), outcome_of(run), title_of(run),
-                     run.reason + (run.expect == Verdict::kLeak ? " A leak is expected." : ""));
+      verdict_fields(word_for(run), outcome_of(run), title_of(run),
+                     run.reason + (run.expect == Verdict::kLeak ? " A leak is expected." : ""),
+                     next_step_for(run));
   add_findings(
       fields, run.leaks, run.notes,
       run.verdict == Verdict::kLeak ? "What to fix" : "Findings so far, which may not be confirmed",
@@ -103,15 +124,20 @@ Fields fields_of(const RunResult& run, const ObjectUrl& url_of) {
 }
 
 Fields fields_of(const Analysis& analysis, const ObjectUrl& url_of) {
-  Fields fields =
-      verdict_fields(word_for(analysis), outcome_of(analysis), analysis.file, headline(analysis));
-  add_findings(fields, analysis.leaks, analysis.notes, "What holds them", url_of);
+  Fields fields = verdict_fields(word_for(analysis), outcome_of(analysis), analysis.file,
+                                 headline(analysis), next_step_for(analysis));
+  add_findings(fields, analysis.leaks, analysis.notes, "What to fix", url_of);
+  fields.emplace("error",
+                 analysis.out_of_memory ? view_of_error(*analysis.out_of_memory) : View(false));
+  fields.emplace("holders",
+                 analysis.holders.empty() ? View(false) : view_of_holders(analysis, url_of));
   return fields;
 }
 
 Fields fields_of(const TrendResult& trend) {
-  Fields fields = verdict_fields(word_for(trend), tone_of(trend), "", headline(trend));
-  add_findings(fields, trend.leaks, {}, "What holds them", {});
+  Fields fields =
+      verdict_fields(word_for(trend), tone_of(trend), "", headline(trend), next_step_for(trend));
+  add_findings(fields, trend.leaks, {}, "What to fix", {});
   return fields;
 }
 
@@ -130,13 +156,16 @@ Views findings_among(std::span<const Pin> pins, bool are_solved) {
 }
 
 View view_of(const Pin& pin, const ObjectUrl& url_of) {
+  const auto link_to = [&](uint32_t node) {
+    return url_of && node != 0 ? View(url_of(node)) : View(false);
+  };
   Views steps;
   const size_t suspect = suspect_step(pin);
   for (const PathStep& step : pin.path) {
     steps.emplace_back(Fields{
         {"via", shown(step.alias.empty() ? step.via : step.via + ": " + step.alias)},
         {"to", shown(step.to)},
-        {"link", url_of && step.node != 0 ? View(url_of(step.node)) : View(false)},
+        {"link", link_to(step.node)},
         {"repeats", shown_unless_empty(step.repeats > 1 ? std::to_string(step.repeats) : "")},
         {"is_suspect", steps.size() == suspect}});
   }
@@ -148,6 +177,7 @@ View view_of(const Pin& pin, const ObjectUrl& url_of) {
                 {"facts", shown_unless_empty(facts_line(pin))},
                 {"fingerprint", shown(pin.fingerprint)},
                 {"root", shown(pin.root)},
+                {"root_link", link_to(pin.path.empty() ? 0 : pin.path.front().root_node)},
                 {"pin_site", pin.sites.empty() ? View(false) : view_of_site(pin.sites.front())},
                 {"steps", steps}};
 }

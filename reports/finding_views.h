@@ -7,6 +7,7 @@
 
 #include "analyzers/model/result.h"
 #include "analyzers/model/trend_result.h"
+#include "reports/next_steps.h"
 #include "reports/page.h"
 
 namespace leakloop::reports {
@@ -16,9 +17,9 @@ using ObjectUrl = std::function<std::string(uint32_t node)>;
 
 // For verdict.html. `tone` is the verdict whose colour it takes.
 Fields verdict_fields(std::string_view word, Verdict tone, std::string_view name,
-                      std::string_view reason);
+                      std::string_view reason, const NextStep& next);
 
-// For verdict.html, findings.html and notes.html.
+// For verdict.html, findings.html and notes.html; and those of an analysis for dump.html too.
 Fields fields_of(const RunResult& run, const ObjectUrl& url_of = {});
 Fields fields_of(const Analysis& analysis, const ObjectUrl& url_of = {});
 Fields fields_of(const TrendResult& trend);

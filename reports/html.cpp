@@ -54,7 +54,8 @@ View view_of_target(const TargetResult& target, const RunResult& run) {
                 {"forecast", shown_unless_empty(forecast_line(target))},
                 {"lives", view_of_lives(target, run)},
                 {"charts", views_of(charts_of(target, run.warmup))},
-                {"has_dumps", !target.dumps.empty()},
+                {"piles", views_of(charts_of_piles(target, run))},
+                {"has_dumps", !target.dumps.empty() && run.copied_from.empty()},
                 {"dumps", views_of(target.dumps)},
                 {"deleted", deleted > 0 ? View(count_of(deleted, "dump")) : View(false)}};
 }
@@ -84,6 +85,8 @@ std::string html(const RunResult& run) {
       {{"targets", targets},
        {"has_leaks", !std::ranges::all_of(run.leaks, &Leak::is_of_objects)},
        {"leaks", views_of(run.leaks)},
+       {"in_batch", run.is_in_batch},
+       {"copied_from", shown_unless_empty(run.copied_from)},
        {"has_log", !log.empty()},
        {"log", log},
        {"command", shown(run.command)},
@@ -99,7 +102,8 @@ std::string html(const Batch& batch) {
   std::vector<std::pair<std::string, const RunResult*>> labelled;
   for (const Cell& cell : batch.cells) {
     // A run that was not started, or was refused, has no report.
-    const std::string url = cell.run.id.empty() ? "" : report_url(cell.folder);
+    const std::string url =
+        cell.run.id.empty() && cell.run.started_at.empty() ? "" : report_url(cell.folder);
     Fields fields = fields_of(cell.run);
     fields["name"] = shown(title_of(cell, batch));
     fields["findings_heading"] = false;
@@ -109,7 +113,8 @@ std::string html(const Batch& batch) {
     labelled.emplace_back(title_of(cell, batch), &cell.run);
   }
   const Verdict outcome = outcome_of(batch);
-  Fields fields = verdict_fields(name_of(outcome), outcome, batch.name, reason_of(batch));
+  Fields fields =
+      verdict_fields(name_of(outcome), outcome, batch.name, reason_of(batch), next_step_for(batch));
   fields.insert({{"table", view_of(matrix_table(batch), links)},
                  {"overview", views_of(charts_of(labelled))},
                  {"runs", runs}});
@@ -119,7 +124,7 @@ std::string html(const Batch& batch) {
 
 std::string html(const Analysis& analysis) {
   Fields fields = fields_of(analysis);
-  fields.insert({{"has_leaks", !analysis.leaks.empty()},
+  fields.insert({{"has_leaks", !std::ranges::all_of(analysis.leaks, &Leak::is_of_objects)},
                  {"leaks", views_of(analysis.leaks)},
                  {"dump", shown(shell_quoted(analysis.file))}});
   return render_page("analysis", analysis.file, std::move(fields));
@@ -141,6 +146,8 @@ std::string html(const TrendResult& trend) {
     if (!table.rows.empty()) tables.push_back(view_of(table));
   }
   Fields fields = fields_of(trend);
+  fields["leading_table"] = tables.empty() ? View(false) : tables.front();
+  if (!tables.empty()) tables.erase(tables.begin());
   fields.insert({{"overview", views_of(charts)}, {"tables", tables}});
   return render_page("trend", "trend", std::move(fields));
 }
@@ -169,9 +176,9 @@ std::string html(const Comparison& comparison, const RunLink& before, const RunL
   add_side("BEFORE", comparison.before, before);
   add_side("AFTER", comparison.after, after);
 
-  Fields fields =
-      verdict_fields(name_of(comparison.outcome), verdict_of(comparison),
-                     fmt::format("{} against {}", after.name, before.name), reason_of(comparison));
+  Fields fields = verdict_fields(name_of(comparison.outcome), verdict_of(comparison),
+                                 fmt::format("{} against {}", after.name, before.name),
+                                 reason_of(comparison), next_step_for(comparison));
   fields.insert({{"table", view_of(slope_table(comparison), links)},
                  {"overview", views_of(charts_of(
                                   {{"before", &comparison.before}, {"after", &comparison.after}}))},

@@ -134,6 +134,19 @@ Json encode_findings(std::span<const Leak> leaks) {
   return findings;
 }
 
+// A holder that is not blamed gets no headline and no advice.
+Json encode_holders(std::span<const Pin> pins) {
+  Json holders = Json::array();
+  for (const Pin& pin : pins) {
+    holders.push_back({{"name", pin.suspect},
+                       {"of", pin.culprit},
+                       {"pile", encode(pin.pile)},
+                       {"limit", encode(pin.limit)},
+                       {"path", encode(pin.path)}});
+  }
+  return holders;
+}
+
 Json with_findings(const RunResult& run) {
   Json json = with_format(encode(run));
   json["findings"] = encode_findings(run.leaks);
@@ -189,7 +202,10 @@ std::string json(const Analysis& analysis) {
   return serialized(with_format({{"file", analysis.file},
                                  {"dump", encode(analysis.counts)},
                                  {"partial", analysis.partial},
+                                 {"reason", headline(analysis)},
+                                 {"out_of_memory", encode(analysis.out_of_memory)},
                                  {"findings", encode_findings(analysis.leaks)},
+                                 {"holders", encode_holders(analysis.holders)},
                                  {"leaks", encode(analysis.leaks)},
                                  {"notes", encode(analysis.notes)}}));
 }

@@ -94,11 +94,32 @@ void fields(T& cost, auto&& field) {
   field("descriptors", cost.descriptors);
 }
 
+void fields(Is<Frame> auto& frame, auto&& field) {
+  field("method", frame.method);
+  field("file", frame.file);
+  field("line", frame.line);
+}
+
+void fields(Is<OutOfMemory> auto& error, auto&& field) {
+  field("kind", error.kind);
+  field("thread", error.thread);
+  field("stack", error.stack);
+  field("used_bytes", error.used_bytes);
+  field("max_heap", error.max_heap);
+  field("too_small_for_caches", error.is_too_small_for_caches);
+}
+
+void fields(Is<Pile::Bulk> auto& bulk, auto&& field) {
+  field("bytes", bulk.bytes);
+  field("share", bulk.share);
+}
+
 void fields(Is<Pile> auto& pile, auto&& field) {
   field("route", pile.route);
   field("unit", pile.unit);
   field("count", pile.count);
   field("cost", pile.cost);
+  field("bulk", pile.bulk);
   field("per_iteration", pile.per_iteration);
   field("cost_per_iteration", pile.cost_per_iteration);
   field("fills_heap_at", pile.fills_heap_at);
@@ -346,6 +367,9 @@ void fields(Is<RunResult> auto& run, auto&& field) {
   field("iterations", run.iterations);
   field("warmup", run.warmup);
   field("log_tail", run.log_tail);
+  field("failed_command", run.failed_command);
+  field("in_batch", run.is_in_batch);
+  field("copied_from", run.copied_from);
   field("notes", run.notes);
   field("targets", run.targets);
   field("leaks", run.leaks);

@@ -62,9 +62,7 @@ Bar bar_of(const LifeSpan& span, const RunResult& run) {
   return bar;
 }
 
-std::string simple_name(const std::string& type) {
-  return type.substr(type.find_last_of(".$") + 1);
-}
+std::string simple_name(const std::string& type) { return simple_name_of(type); }
 
 std::string describe(const Bar& bar) {
   const LifeSpan& span = *bar.span;

@@ -98,6 +98,7 @@ class Comment {
   }
 
   void add_findings(const RunResult& run) {
+    if (!run.failed_command.empty()) add(preformatted("$ " + run.failed_command));
     if (!run.log_tail.empty()) add(preformatted(run.log_tail));
     for (const TargetResult& target : run.targets) {
       if (target.forecast) add(forecast_line(target) + "\n\n");
@@ -106,12 +107,13 @@ class Comment {
     const size_t minor = std::erase_if(findings, [](const Finding& each) { return each.is_minor; });
     const size_t shown = std::min(findings.size(), kMostFindings);
     for (const Finding& finding : std::span(findings).first(shown)) add(block_of(finding));
-    const size_t notes = std::min(run.notes.size(), kMostNotes);
-    for (const Note& note : std::span(run.notes).first(notes)) {
+    const std::vector<Note> all_notes = notes_worth_showing(run.notes, run.leaks);
+    const size_t notes = std::min(all_notes.size(), kMostNotes);
+    for (const Note& note : std::span(all_notes).first(notes)) {
       add(fmt::format("> **{}:** {}\n\n", name_of(note.kind), escaped(text_of(note))));
     }
-    if (shown < findings.size() || minor > 0 || notes < run.notes.size())
-      add(left_out_line(findings.size() - shown, minor, run.notes.size() - notes,
+    if (shown < findings.size() || minor > 0 || notes < all_notes.size())
+      add(left_out_line(findings.size() - shown, minor, all_notes.size() - notes,
                         kWhereRunsHaveAll) +
           "\n\n");
   }

@@ -78,6 +78,11 @@ Patterns patterns_for(const Pin& pin, const Pile& pile, Remedy remedy) {
     default:
       break;
   }
+  if (pile.bulk && pin.cause == Cause::kStackLocal) {
+    return {"A local variable in {suspect} has filled the heap with {culprit}.",
+            "Work through the data in parts, or refuse so large a request. If the method is a loop "
+            "that goes on, empty the variable as it goes."};
+  }
   if (const Patterns known = patterns_by_cause(pin.cause); !known.headline.empty()) return known;
   if (remedy == kUndoCallToJdk || pin.jar == kJdkSource) {
     return {"The JDK keeps ever more {culprit}, in {suspect}.",
@@ -113,7 +118,17 @@ std::string advice_pattern(const Pin& pin, const Pile& pile, Remedy remedy) {
   const bool has_far_limit = pin.limit.entries && pin.limit.size <= *pin.limit.entries;
   if (has_far_limit && pin.state == PinState::kGrowing)
     return "Lower its limit, or give the JVM the heap for it.";
-  return std::string(patterns_for(pin, pile, remedy).advice);
+  std::string advice(patterns_for(pin, pile, remedy).advice);
+  const Explanation explanation = pin.explanation.value_or(Explanation());
+  if (explanation.is_on_a_stack && pin.cause != Cause::kStackLocal)
+    advice +=
+        " Only a running method keeps it: if it belongs to one request, work through that in "
+        "parts.";
+  if (!explanation.inner_holder.empty())
+    advice +=
+        " If the number of entries is right, look at {inner_holder}, which has most of their bytes "
+        "and no limit.";
+  return advice;
 }
 
 std::string amount_in(const Pile& pile, double amount) {
@@ -151,6 +166,8 @@ std::string cost_line(const Pile& pile, int64_t heap_bytes) {
   const bool takes_only_heap = parts.empty();
   parts.push_back(format_bytes(static_cast<double>(heap_bytes)) + " of heap");
   std::string line = fmt::format("Fixing it frees {}.", fmt::join(parts, " and "));
+  if (pile.bulk && 2 * heap_bytes < pile.bulk->bytes)
+    line += " Something else keeps the rest of its entries too.";
   // Whatever else it takes runs out long before the heap does.
   if (pile.fills_heap_at && takes_only_heap)
     line += fmt::format(" The heap will be full at about iteration {}.",

@@ -8,7 +8,7 @@
 
 namespace leakloop::reports {
 
-// {suspect}, {culprit} and {thread} in these two stand for those of the pin.
+// {suspect}, {culprit}, {thread} and {inner_holder} in these two stand for those of the pin.
 std::string headline_pattern(const Pin& pin, const Pile& pile, Remedy remedy);
 std::string advice_pattern(const Pin& pin, const Pile& pile, Remedy remedy);
 

@@ -6,6 +6,7 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <fmt/format.h>
 
+#include "reports/glossary.h"
 #include "reports/wording.h"
 #include "support/text.h"
 
@@ -28,6 +29,11 @@ Views assets(std::initializer_list<std::string> files) {
         Fields{{"content", std::string(embedded::templates(file))}, {"digest", encoded}});
   }
   return views;
+}
+
+std::string render(const std::string& name, Fields fields) {
+  return kainjow::mustache::mustache(std::string(embedded::templates(name + ".html")))
+      .render(View(std::move(fields)));
 }
 
 }  // namespace
@@ -128,17 +134,22 @@ std::string render_page(std::string_view body, std::string_view title, Fields fi
                      return std::string(embedded::templates(file + ".html"));
                    }));
   };
-  for (const std::string name : {"chart", "findings", "leaks", "lives", "notes", "pager", "pin",
-                                 "site", "table", "timeline", "verdict"})
+  for (const std::string name : {"chart", "dump", "findings", "leaks", "lives", "notes", "pager",
+                                 "pin", "site", "table", "timeline", "verdict"})
     add_partial(name, name);
-  add_partial("body", std::string(body));
+  fields.emplace("title", shown(title));
+  const std::string content = render(std::string(body), std::move(fields));
+  const Views words = words_used_in(content);
   const bool is_served = body == "browser";
-  fields.insert({{"title", shown(title)},
+  return render("page",
+                {{"title", shown(title)},
+                 {"body", content},
+                 {"has_words", !words.empty()},
+                 {"words", words},
                  {"is_served", is_served},
+                 {"refreshes", body == "indexing"},
                  {"styles", assets({"page.css", "findings.css", "tables.css", "charts.css"})},
-                 {"scripts", assets({is_served ? "tree.js" : "charts.js"})}});
-  return kainjow::mustache::mustache(std::string(embedded::templates("page.html")))
-      .render(View(fields));
+                 {"scripts", assets({"names.js", is_served ? "tree.js" : "charts.js"})}});
 }
 
 }  // namespace leakloop::reports

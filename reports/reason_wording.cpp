@@ -25,7 +25,7 @@ std::string short_name_of(const Leak& leak) {
   constexpr size_t kLongestLabel = 60;
   const std::string_view rest =
       std::string_view(leak.family).substr(std::min(leak.type.size(), leak.family.size()));
-  std::string type = leak.type.substr(leak.type.find_last_of(".$") + 1);
+  std::string type = simple_name_of(leak.type);
   if (rest.size() <= 3 || rest == " (various)") return type;
   if (rest.size() > kLongestLabel) {
     const size_t first_end = rest.find(", ");
@@ -285,8 +285,7 @@ struct GroundWording {
                             : fmt::format("rarer than one generation in {}", run.rarest_leak);
     return fmt::format("{} made {} of {}, {} after the warm-up. A leak {} could have been missed.",
                        length, count_of(run.generations, "generation"),
-                       run.loader_type.substr(run.loader_type.find_last_of(".$") + 1),
-                       run.judged_generations, blind_spot);
+                       simple_name_of(run.loader_type), run.judged_generations, blind_spot);
   }
 };
 

@@ -189,7 +189,8 @@ std::string filled_in(std::string_view text, const Pin& pin, const Explanation& 
   return fmt::format(fmt::runtime(text), fmt::arg("suspect", pin.suspect),
                      fmt::arg("culprit", pin.pile && pin.culprit.empty() ? "bytes" : pin.culprit),
                      fmt::arg("thread", thread_words(pin, explanation.thread)),
-                     fmt::arg("holder", explanation.key_holder));
+                     fmt::arg("holder", explanation.key_holder),
+                     fmt::arg("inner_holder", explanation.inner_holder));
 }
 
 }  // namespace
@@ -230,6 +231,12 @@ std::string advice_of(const Pin& pin) {
   const bool has_remover =
       pin.limit.kind == Limit::Kind::kEmptiedElsewhere && !pin.limit.method.empty();
   return has_remover ? fmt::format("{} {} removes from it.", advice, pin.limit.method) : advice;
+}
+
+std::string usual_advice_for(Cause cause, bool is_of_objects) {
+  Pin any{.cause = cause, .suspect = "the field", .explanation = Explanation()};
+  if (is_of_objects) any.pile.emplace();
+  return advice_of(any);
 }
 
 std::string lack_of_sites(const Pin& pin) {

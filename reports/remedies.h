@@ -18,6 +18,9 @@ std::string title_of(const Pin& pin);
 
 std::string advice_of(const Pin& pin);
 
+// The advice for any pin of this cause, with no name in it.
+std::string usual_advice_for(Cause cause, bool is_of_objects);
+
 // Why the pin has no sites, or no lines in them; empty if it has both.
 std::string lack_of_sites(const Pin& pin);
 

@@ -21,7 +21,7 @@ namespace leakloop::reports {
 enum class Colour : uint8_t { kOff, kOn };
 
 std::string terminal(const RunResult& run, Colour colour);
-std::string terminal(const Pin& pin, Colour colour);
+
 std::string terminal(const Batch& batch, Colour colour);
 std::string terminal(const Analysis& analysis, Colour colour);
 std::string terminal(const Comparison& comparison, Colour colour);
@@ -49,6 +49,7 @@ std::string html(const Batch& batch);
 std::string html(const Analysis& analysis);
 std::string html(const TrendResult& trend);
 std::string html(const BrowserPage& page, const BrowserQuery& query);
+std::string html_while_indexing(std::string_view stage, double done);
 
 // A run's folder, as the user named it and as seen from the page that links to it.
 struct RunLink {

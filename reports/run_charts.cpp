@@ -1,17 +1,21 @@
 #include "reports/run_charts.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "analyzers/model/loader_types.h"
+#include "reports/wording.h"
+#include "support/text.h"
 
 namespace leakloop::reports {
 namespace {
 
 constexpr size_t kMostTypes = 6;
+constexpr size_t kMostPiles = 4;
 
 std::vector<Chart::Point> points_of(const TargetResult& target,
                                     const std::function<int64_t(const Sample&)>& measure) {
@@ -41,6 +45,38 @@ void add_forecast(Chart& chart, const TargetResult& target) {
       {"limit", {{chart.lines.front().points.front().x, limit}, {end, limit}}, 3, true});
 }
 
+// A level far above a chart's first line would flatten that, so only the legend names it.
+void add_level(Chart& chart, const std::string& name, double level, size_t colour) {
+  constexpr double kMostHeadroom = 10;
+  const std::vector<Chart::Point>& measured = chart.lines.front().points;
+  const bool is_near = level <= kMostHeadroom * std::ranges::max(measured, {}, &Chart::Point::y).y;
+  const std::string amount =
+      chart.in_bytes ? format_bytes(level) : with_separators(std::llround(level));
+  Chart::Line line{fmt::format("{} {}{}", name, amount, is_near ? "" : ", far above this chart"),
+                   {},
+                   colour,
+                   true};
+  if (is_near) line.points = {{measured.front().x, level}, {measured.back().x, level}};
+  chart.lines.push_back(std::move(line));
+}
+
+Chart chart_of_pile(const Pin& pin, const Pile& pile, const PinFacts& facts) {
+  Chart chart{.title = "What " + pin.suspect + " held",
+              .in_bytes = pile.unit == Pile::Unit::kBytes,
+              .lines = {{fmt::format("{}, counted at each dump", name_of(pile.unit))}}};
+  for (const PinFacts::AtDump& dump : facts.dumps)
+    chart.lines.front().points.push_back(
+        {static_cast<double>(dump.iteration), static_cast<double>(dump.held)});
+  const auto held = static_cast<double>(facts.last().held);
+  // A limit is that of one holder, and a route may have several.
+  if (const Limit& limit = facts.limit; limit.entries && limit.size > 0)
+    add_level(chart, "its limit of",
+              held * static_cast<double>(*limit.entries) / static_cast<double>(limit.size), 1);
+  if (facts.room)
+    add_level(chart, "the heap is full at about", held + static_cast<double>(*facts.room), 3);
+  return chart;
+}
+
 // The types that moved most, each against its count at the end of the warm-up.
 void add_types(Chart& chart, const TargetResult& target, int warmup_end) {
   const auto settled = std::ranges::lower_bound(target.samples, warmup_end, {}, &Sample::iteration);
@@ -65,12 +101,28 @@ void add_types(Chart& chart, const TargetResult& target, int warmup_end) {
                      {{points.front().x, level}, {points.back().x, level}},
                      index,
                      true};
-    chart.lines.push_back({type.substr(type.find_last_of(".$") + 1), std::move(points), index});
+    chart.lines.push_back({simple_name_of(type), std::move(points), index});
     chart.lines.push_back(std::move(base));
   }
 }
 
 }  // namespace
+
+std::vector<Chart> charts_of_piles(const TargetResult& target, const RunResult& run) {
+  std::vector<Chart> charts;
+  const auto add = [&](const std::string& owner, const std::vector<Pin>& pins) {
+    for (const Pin& pin : pins) {
+      if (owner != target.name || !pin.pile || !pin.facts || pin.facts->dumps.empty() ||
+          charts.size() == kMostPiles)
+        continue;
+      charts.push_back(chart_of_pile(pin, *pin.pile, *pin.facts));
+      charts.back().timeline = timeline_of(target, run.warmup);
+    }
+  };
+  for (const Leak& leak : run.leaks) add(leak.target, leak.pins);
+  for (const Note& note : run.notes) add(note.target, note.pins);
+  return charts;
+}
 
 std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
   if (target.samples.empty()) return {};
@@ -90,6 +142,8 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
                             {.title = "Heap in use",
                              .in_bytes = true,
                              .lines = {{"used", points_of(target, &Sample::heap_used), 0}}}};
+  if (target.caps.heap > 0)
+    add_level(charts.back(), "its cap of", static_cast<double>(target.caps.heap), 3);
   std::erase_if(charts, [](const Chart& chart) { return chart.lines.empty(); });
   for (Chart& chart : charts) chart.timeline = timeline_of(target, warmup);
   return charts;

@@ -15,4 +15,7 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup);
 // Metaspace and loaders of several labelled runs, each on one chart.
 std::vector<Chart> charts_of(const std::vector<std::pair<std::string, const RunResult*>>& runs);
 
+// What the first few holders of plain objects held, beside their limits and the heap's cap.
+std::vector<Chart> charts_of_piles(const TargetResult& target, const RunResult& run);
+
 }  // namespace leakloop::reports

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/color.h>
 
+#include "reports/next_steps.h"
 #include "reports/reports.h"
 #include "reports/wording.h"
 #include "support/text.h"
@@ -23,6 +24,10 @@ fmt::text_style style_of(Verdict verdict) {
 constexpr ptrdiff_t kMostLines = 58;
 constexpr size_t kMostSteps = 8;
 constexpr size_t kMostPathsOfANote = 2;
+constexpr size_t kMostFrames = 12;
+constexpr size_t kMostThatWent = 10;
+
+constexpr std::string_view kWhereOthersHaveAll = "--html FILE and --json";
 
 ptrdiff_t height_of(std::string_view text) { return std::ranges::count(text, '\n'); }
 
@@ -180,9 +185,41 @@ class Screen {
       line(fmt::format("{} ({}): {}", target.name, jvm_line(target), slope_line(target)), kFaint);
       if (target.forecast) line(forecast_line(target));
     }
+    if (!run.failed_command.empty()) line("The command:");
+    for (const std::string_view each : lines_of(run.failed_command)) put("  $ ").line(each);
     if (!run.log_tail.empty()) line("The end of the log:");
     for (const std::string_view each : lines_of(run.log_tail)) put("  | ").line(each);
-    findings(run.leaks, run.notes, run.targets.size() > 1, kWhereRunsHaveAll);
+    findings(run.leaks, notes_worth_showing(run.notes, run.leaks), run.targets.size() > 1,
+             kWhereRunsHaveAll);
+  }
+
+  void stack(const OutOfMemory& error) {
+    line();
+    line(stack_heading(error) + ":");
+    const size_t shown = std::min(error.stack.size(), kMostFrames);
+    for (const Frame& frame : std::span(error.stack).first(shown))
+      line("      at " + frame.text(), kFaint);
+    if (shown < error.stack.size())
+      line(fmt::format("      ... and {} more", error.stack.size() - shown), kFaint);
+  }
+
+  void next_step(const NextStep& step) {
+    line();
+    put("Next: ", kBold).line(step.text);
+    if (!step.command.empty()) line("      " + step.command);
+  }
+
+  // Returns the number of those that did not fit. The first is always shown.
+  size_t pins(const std::vector<Pin>& all, std::string_view label) {
+    const std::vector<const Pin*> speakers = speakers_among(all);
+    size_t shown = 0;
+    for (; shown < speakers.size(); ++shown) {
+      Screen part(colour_);
+      part.pin(*speakers[shown], label);
+      if (shown > 0 && height_of(text_) + height_of(part.text()) > kMostLines) break;
+      text_ += part.text();
+    }
+    return speakers.size() - shown;
   }
 
   void table(const Table& table) {
@@ -238,12 +275,6 @@ std::string terminal(const RunResult& run, Colour colour) {
   return screen.text();
 }
 
-std::string terminal(const Pin& pin, Colour colour) {
-  Screen screen(colour);
-  screen.pin(pin, "");
-  return screen.text();
-}
-
 std::string terminal(const Batch& batch, Colour colour) {
   Screen screen(colour);
   for (const Cell& cell : batch.cells) {
@@ -260,7 +291,15 @@ std::string terminal(const Batch& batch, Colour colour) {
 std::string terminal(const Analysis& analysis, Colour colour) {
   Screen screen(colour);
   screen.verdict(word_for(analysis), outcome_of(analysis), headline(analysis));
-  screen.findings(analysis.leaks, analysis.notes, false, "--html FILE and --json");
+  screen.findings(analysis.leaks, analysis.notes, false, kWhereOthersHaveAll);
+  if (analysis.out_of_memory) screen.stack(*analysis.out_of_memory);
+  if (!analysis.holders.empty()) {
+    screen.line();
+    screen.table(holder_table(analysis));
+  }
+  if (analysis.leaks.empty() ||
+      (analysis.out_of_memory && analysis.out_of_memory->is_too_small_for_caches))
+    screen.next_step(next_step_for(analysis));
   return screen.text();
 }
 
@@ -270,19 +309,25 @@ std::string terminal(const Comparison& comparison, Colour colour) {
   screen.line();
   screen.table(slope_table(comparison));
   if (!comparison.went.empty()) screen.line();
-  for (const Pin* pin : speakers_among(comparison.went)) {
+  const std::vector<const Pin*> went = speakers_among(comparison.went);
+  const size_t shown = std::min(went.size(), kMostThatWent);
+  for (const Pin* pin : std::span(went).first(shown)) {
     screen.line(
         fmt::format("  Went, {}: {} ({})", name_of(pin->cause), title_of(*pin), pin->fingerprint));
   }
-  for (const Pin* pin : speakers_among(comparison.stayed)) screen.pin(*pin, "Stayed: ");
-  for (const Pin* pin : speakers_among(comparison.came)) screen.pin(*pin, "Came: ");
+  size_t left_out = went.size() - shown + screen.pins(comparison.came, "Came: ");
+  left_out += screen.pins(comparison.stayed, "Stayed: ");
+  if (left_out > 0) {
+    screen.line();
+    screen.line(left_out_line(left_out, 0, 0, kWhereOthersHaveAll));
+  }
   return screen.text();
 }
 
 std::string terminal(const TrendResult& trend, Colour colour) {
   Screen screen(colour);
   screen.verdict(word_for(trend), tone_of(trend), headline(trend));
-  screen.findings(trend.leaks, {}, false, "--html FILE and --json");
+  screen.findings(trend.leaks, {}, false, kWhereOthersHaveAll);
   for (const Table& table : trend.tables) {
     if (table.rows.empty()) continue;
     screen.line();

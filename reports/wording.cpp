@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "reports/object_wording.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::reports {
@@ -18,8 +19,17 @@ std::string signed_bytes(double bytes) {
   return (std::round(bytes) < 0 ? "-" : "+") + format_bytes(std::abs(bytes));
 }
 
+std::string listed_briefly(const std::set<std::string>& fingerprints) {
+  constexpr ptrdiff_t kMostListed = 4;
+  const ptrdiff_t listed = std::min(std::ssize(fingerprints), kMostListed);
+  const ptrdiff_t more = std::ssize(fingerprints) - listed;
+  return fmt::format("{}{}",
+                     fmt::join(fingerprints.begin(), std::next(fingerprints.begin(), listed), " "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
 void add_slopes(Table& table, const std::string& label, const RunResult& run) {
-  std::vector<Datum> row{label, std::string(name_of(run.verdict)), int64_t{run.iterations}};
+  std::vector<Datum> row{label, std::string(word_for(run)), int64_t{run.iterations}};
   if (run.targets.empty()) {
     row.insert(row.end(), {std::string(), Unmeasured(), Unmeasured(), std::string()});
     table.rows.push_back(row);
@@ -38,7 +48,7 @@ void add_slopes(Table& table, const std::string& label, const RunResult& run) {
     table.rows.back().insert(table.rows.back().end(),
                              {target.name, loaders ? Datum(*loaders) : Unmeasured(),
                               metaspace ? Datum(int64_t{std::llround(*metaspace)}) : Unmeasured(),
-                              fmt::to_string(fmt::join(fingerprints, " "))});
+                              listed_briefly(fingerprints)});
   }
 }
 
@@ -82,6 +92,12 @@ std::string hold_line(const Pin& pin) {
   std::string line =
       "holds " + (pin.pile ? amount_in(*pin.pile, static_cast<double>(pin.pile->count))
                            : count_of(pin.loaders, "loader"));
+  if (pin.pile && pin.pile->bulk) {
+    const auto [bytes, share] = *pin.pile->bulk;
+    if (pin.pile->unit != Pile::Unit::kBytes)
+      line += " in " + format_bytes(static_cast<double>(bytes));
+    line += fmt::format(", {:.0f}% of what is in use", 100 * share);
+  }
   if (pin.generations.size() == 1)
     line += fmt::format(" from iteration {}", pin.generations.front());
   if (pin.generations.size() > 1) {
@@ -122,6 +138,34 @@ std::string cost_line(const Finding& finding) {
                          : "Fixing it frees",
                      count_of(finding.loaders, "loader"), metaspace,
                      format_bytes(static_cast<double>(finding.heap_bytes)));
+}
+
+std::string count_remark(const Finding& finding) {
+  const int held = finding.pin().loaders;
+  if (finding.is_of_objects() || finding.loaders == held) return "";
+  return fmt::format(
+      "That is {} than the {} that its first pin holds, since {}.",
+      finding.loaders > held ? "more" : "fewer", held,
+      finding.loaders > held ? "other loaders go with those" : "something else keeps the rest too");
+}
+
+std::string simple_name_of(std::string_view type) {
+  static const RE2 kLastName(R"(([^.$\d][^.$]*(?:\$\d[^.$]*)*)$)");
+  std::string name(type);
+  partial_match(type, kLastName, &name);
+  return name;
+}
+
+// Loaders that leak keep their classes loaded, so their finding says it all.
+std::vector<Note> notes_worth_showing(const std::vector<Note>& notes, std::span<const Leak> leaks) {
+  std::vector<Note> kept = notes;
+  std::erase_if(kept, [&](const Note& note) {
+    return note.kind == NoteKind::kNothingUnloaded &&
+           std::ranges::any_of(leaks, [&](const Leak& leak) {
+             return leak.target == note.target && !leak.is_of_objects();
+           });
+  });
+  return kept;
 }
 
 std::string subject_line(const Finding& finding, bool names_target) {
@@ -229,24 +273,16 @@ Verdict tone_of(const TrendResult& trend) {
   return trend.outcome == kGrowth ? Verdict::kLeak : Verdict::kPass;
 }
 
-std::string_view word_for(const Analysis& analysis) {
-  if (outcome_of(analysis) == Verdict::kLeak) return "suspects";
-  return outcome_of(analysis) == Verdict::kPass ? "no suspects" : "partial";
-}
-
-std::string headline(const Analysis& analysis) {
-  int loaders = 0;
-  for (const Leak& leak : analysis.leaks) loaders += leak.loaders;
-  if (loaders > 0) return count_of(loaders, "loader") + " may have leaked.";
-  if (analysis.partial) return "No suspects in the part that could be read, which proves nothing.";
-  return "No strongly held loader is marked stale or duplicates the classes of several others.";
+std::string_view word_for(const RunResult& run) {
+  return run.verdict == Verdict::kRunning && run.started_at.empty() ? "waiting"
+                                                                    : name_of(run.verdict);
 }
 
 std::string reason_of(const Batch& batch) {
   std::map<std::string, int> counts;
   for (const Cell& cell : batch.cells) {
     const bool is_control = cell.run.expect == Verdict::kLeak;
-    ++counts[fmt::format("{}{}", name_of(cell.run.verdict), is_control ? " (leak expected)" : "")];
+    ++counts[fmt::format("{}{}", word_for(cell.run), is_control ? " (leak expected)" : "")];
   }
   std::vector<std::string> parts;
   parts.reserve(counts.size());

@@ -9,6 +9,7 @@
 #include "analyzers/model/table.h"
 #include "analyzers/model/trend_result.h"
 #include "analyzers/verdict/comparison.h"
+#include "reports/analysis_wording.h"
 #include "reports/fact_wording.h"
 #include "reports/note_wording.h"
 #include "reports/remedies.h"
@@ -32,6 +33,15 @@ std::string place_of(const Site& site);
 
 // "Fixing it frees 38 loaders, about 1.2 MiB of metaspace and 2.0 MiB of heap."
 std::string cost_line(const Finding& finding);
+
+// Why a finding frees more loaders than its pin holds, or fewer; empty if it frees as many.
+std::string count_remark(const Finding& finding);
+
+// "URLClassLoader"; but "Host$1" for an anonymous class, whose own name is only a number.
+std::string simple_name_of(std::string_view type);
+
+// The notes that tell a person something beside these leaks. The JSON has all.
+std::vector<Note> notes_worth_showing(const std::vector<Note>& notes, std::span<const Leak> leaks);
 
 // What `hold_line` goes on from: "shop in tomcat: it"
 std::string subject_line(const Finding& finding, bool names_target);
@@ -61,8 +71,8 @@ std::string_view word_for(const TrendResult& trend);
 std::string headline(const TrendResult& trend);
 Verdict tone_of(const TrendResult& trend);  // The verdict whose colour it takes.
 
-std::string_view word_for(const Analysis& analysis);
-std::string headline(const Analysis& analysis);
+// The verdict; or "waiting", for a run of a batch that has not had its turn.
+std::string_view word_for(const RunResult& run);
 
 // "3 runs: 1 leak, 2 pass."
 std::string reason_of(const Batch& batch);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string_view>
+#include <utility>
 
 namespace leakloop {
 
@@ -11,7 +12,10 @@ using ProgressListener = std::function<void(std::string_view stage, double done)
 // For the whole process. Calls never overlap.
 void set_progress_listener(ProgressListener listener);
 
-// May be called from any thread.
+// May be called from any thread. `stage` must be a literal.
 void report_progress(std::string_view stage, size_t done, size_t total);
+
+// What was reported last.
+std::pair<std::string_view, double> latest_progress();
 
 }  // namespace leakloop

@@ -7,6 +7,7 @@
 #include <boost/nowide/utf/convert.hpp>
 #include <fmt/format.h>
 
+#include "analyzers/browser/contents.h"
 #include "analyzers/heap/objects.h"
 #include "support/text.h"
 
@@ -22,10 +23,15 @@ std::string char_literal(char16_t unit) {
   return is_visible ? fmt::format("'{}'", text) : fmt::format("'\\u{:04x}'", uint16_t{unit});
 }
 
+std::string size_remark(const Contents& contents) {
+  return fmt::format("size {}{}", contents.size ? "" : "over ",
+                     contents.size.value_or(contents.entries.size()));
+}
+
 bool is_box(const Graph& graph, NodeId node) {
   const JavaClass& type = graph.type_of(node);
   return type.name == "java.lang.Boolean" || type.name == "java.lang.Character" ||
-         (type.name.starts_with("java.lang.") &&
+         (type.name.starts_with("java.") &&
           graph.classes().extends(graph.class_of(node), "java.lang.Number"));
 }
 
@@ -37,11 +43,13 @@ BrowserLink link_to(const Graph& graph, NodeId node, std::string view) {
 
 bool is_text(const Graph& graph, NodeId node) {
   const std::string& name = graph.type_of(node).name;
-  return name == "java.lang.String" || name == "char[]";
+  return name == "java.lang.String" || name == "java.lang.StringBuilder" ||
+         name == "java.lang.StringBuffer" || name == "char[]";
 }
 
 BrowserCell object_cell(const OpenHeap& heap, NodeId node) {
   constexpr size_t kPreviewLength = 120;
+  constexpr size_t kCountedEntries = 100;
   if (node == kNull) return {"null"};
   const Graph& graph = heap.graph;
   BrowserCell cell{views::node_name(graph, node), link_to(graph, node)};
@@ -54,6 +62,12 @@ BrowserCell object_cell(const OpenHeap& heap, NodeId node) {
                                 count_of(static_cast<int64_t>(start.length), "char"));
   } else if (const Thread* thread = heap.roots.thread_at(node)) {
     cell.quote = thread->name;
+    cell.remark = mark_of(*thread);
+  } else if (graph.classes().extends(graph.class_of(node), "java.lang.Enum")) {
+    const std::string name = read_string(graph, follow_fields(graph, node, "name"));
+    cell.remark = "= " + (name.empty() ? std::string(enum_constant_name(graph, node)) : name);
+  } else if (const std::optional<Contents> contents = contents_of(graph, node, kCountedEntries)) {
+    cell.remark = size_remark(*contents);
   } else if (is_box(graph, node)) {
     for (const Field& field : instance_fields(graph, node)) {
       if (field.name == "value" && field.type != hprof::Type::kObject)
@@ -78,16 +92,28 @@ std::string_view mark_of(Strength strength) {
   return kMarks.at(static_cast<size_t>(strength));
 }
 
+std::string mark_of(const Thread& thread) {
+  return thread.ran_out_of_memory() ? "threw the OutOfMemoryError" : "";
+}
+
+BrowserCell slot_cell(const Graph& graph, NodeId node, uint32_t slot) {
+  const Shape& shape = graph.shape_of(node);
+  if (shape.kind == Kind::kObjectArray && slot != kNoSlot) return {fmt::format("[{}]", slot)};
+  const bool is_referent = slot != kNoSlot && slot == shape.referent_slot;
+  return {.value = slot_name(graph, node, slot),
+          .remark = std::string(is_referent ? mark_of(shape.referent_strength) : "")};
+}
+
 BrowserCell edge_cell(const Graph& graph, Edge edge) {
   const Shape& shape = graph.shape_of(edge.from);
   if (shape.kind == Kind::kObjectArray) {
     const std::span<const NodeId> elements = graph.slots(edge.from);
     const auto element = std::ranges::find(elements, edge.to);
-    if (element != elements.end()) return {fmt::format("[{}]", element - elements.begin())};
+    return slot_cell(
+        graph, edge.from,
+        element == elements.end() ? kNoSlot : static_cast<uint32_t>(element - elements.begin()));
   }
-  const std::optional<uint32_t> strong = strong_slot_of(graph, edge);
-  return {.value = slot_name(graph, edge.from, strong.value_or(shape.referent_slot)),
-          .remark = std::string(strong ? "" : mark_of(shape.referent_strength))};
+  return slot_cell(graph, edge.from, strong_slot_of(graph, edge).value_or(shape.referent_slot));
 }
 
 Listing list_by_size(const OpenHeap& heap, Listing listing, std::span<const NodeId> nodes,

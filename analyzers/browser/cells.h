@@ -13,7 +13,7 @@ BrowserLink link_to(const heap::Graph& graph, heap::NodeId node, std::string vie
 
 bool is_text(const heap::Graph& graph, heap::NodeId node);
 
-// The object's name and link; and the start of a string, a thread's name or a boxed value.
+// The object's name and link; and the start of its text, its name, its value or its size.
 BrowserCell object_cell(const OpenHeap& heap, heap::NodeId node);
 
 // As Java source would have it.
@@ -22,8 +22,14 @@ std::string primitive_text(hprof::Type type, uint64_t bits);
 // "soft reference"; empty for a strong one.
 std::string_view mark_of(heap::Strength strength);
 
+// Empty unless the thread threw the OutOfMemoryError.
+std::string mark_of(const heap::Thread& thread);
+
 // The field or the index by which one object refers to another, marked if it is not strong.
 BrowserCell edge_cell(const heap::Graph& graph, heap::Edge edge);
+
+// The same for one slot of an object.
+BrowserCell slot_cell(const heap::Graph& graph, heap::NodeId node, uint32_t slot);
 
 // Objects with their sizes. They must come with the one that retains most first. Each row unfolds
 // to what only its object keeps alive.

@@ -57,6 +57,18 @@ std::vector<Group> groups_of(const OpenHeap& heap) {
   return groups;
 }
 
+// A family whose name fits keeps all its loaders.
+void keep_what_fits(const OpenHeap& heap, const SearchTerms& terms, std::vector<Group>& groups) {
+  for (Group& group : groups) {
+    if (terms.fit(group.name)) continue;
+    std::erase_if(group.members,
+                  [&](LoaderId loader) { return !terms.fit(heap.loader_texts[index_of(loader)]); });
+    group.pinned = std::ranges::count_if(
+        group.members, [&](LoaderId loader) { return pin_count(heap, loader) > 0; });
+  }
+  std::erase_if(groups, [](const Group& group) { return group.members.empty(); });
+}
+
 Listing list_members(const OpenHeap& heap, size_t number, Group& group, const BrowserQuery& query) {
   std::vector<LoaderId>& members = group.members;
   std::ranges::stable_sort(members, std::greater(), [&](LoaderId loader) {
@@ -110,16 +122,15 @@ BrowserPage loaders_page(const OpenHeap& heap, const BrowserQuery& query) {
           {"A family is the loaders that loaded the same thing. Its oldest loader comes first.",
            kStale, kWorld},
       .is_searchable = true};
+  const SearchTerms terms(query);
   std::vector<Group> groups = groups_of(heap);
+  if (!terms.empty()) keep_what_fits(heap, terms, groups);
   const auto add_listing = [&](size_t index) {
     page.listings.push_back(list_members(heap, index + 1, groups[index], query));
     return BrowserRow();
   };
-  page.outer = list({.key = "families", .page_size = 10},
-                    {.count = groups.size(),
-                     .make = add_listing,
-                     .name = [&](size_t index) -> std::string_view { return groups[index].name; }},
-                    query);
+  page.outer = list({.key = "families", .if_empty = terms.nothing_matches(), .page_size = 10},
+                    {groups.size(), add_listing}, query);
   return page;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/browser/cells.h"
+#include "analyzers/browser/contents.h"
 #include "analyzers/browser/pages.h"
 #include "analyzers/heap/objects.h"
 #include "support/text.h"
@@ -146,15 +147,69 @@ Listing list_fields(const OpenHeap& heap, NodeId node, const BrowserQuery& query
       query);
 }
 
+// Walking further into a collection of millions would make its page slow.
+constexpr size_t kMostListedEntries = 50'000;
+
+Listing list_contents(const OpenHeap& heap, const Contents& contents, const BrowserQuery& query) {
+  const auto make = [&](size_t index) {
+    const Contents::Entry& entry = contents.entries[index];
+    const BrowserCell key = object_cell(heap, key_of(heap.graph, entry));
+    if (contents.is_map) return BrowserRow{{key, object_cell(heap, value_of(heap.graph, entry))}};
+    return BrowserRow{{{fmt::format("[{}]", index)}, key}};
+  };
+  return list(
+      {.key = "contents",
+       .title = contents.is_map ? "Entries" : "Elements",
+       .explanation = contents.size == contents.entries.size()
+                          ? ""
+                          : fmt::format("These are its first {}. Its fields lead to the rest.",
+                                        contents.entries.size()),
+       .if_empty = "It is empty.",
+       .columns = contents.is_map ? std::vector<Column>{{"key"}, {"value"}}
+                                  : std::vector<Column>{{"index"}, {"element"}}},
+      {contents.entries.size(), make}, query);
+}
+
+Listing list_roots(const OpenHeap& heap, NodeId node, const BrowserQuery& query) {
+  std::vector<const Origin*> origins;
+  for (const Origin& origin : heap.roots.all()) {
+    const bool is_told = !origins.empty() && origin.kind == Origin::Kind::kClass;
+    if (origin.node == node && !is_told) origins.push_back(&origin);
+  }
+  const auto make = [&](size_t index) {
+    const Origin& origin = *origins[index];
+    const bool is_local = origin.kind == Origin::Kind::kStack && origin.thread != nullptr;
+    if (!is_local) return BrowserRow{{{heap.roots.describe(origin)}, {""}}};
+    return BrowserRow{
+        {object_cell(heap, origin.thread->node),
+         {origin.frame == nullptr ? "its stack" : "a local variable of " + origin.frame->text()}}};
+  };
+  return list(
+      {.key = "roots", .title = "GC roots that refer to it", .columns = {{"root"}, {"through"}}},
+      {origins.size(), make}, query);
+}
+
+// An object that refers to the node several times is listed as often, with its slots in turn.
+uint32_t slot_of_referrer(const Graph& graph, std::span<const NodeId> sources, size_t index,
+                          NodeId node) {
+  auto earlier = static_cast<ptrdiff_t>(index) -
+                 (std::ranges::lower_bound(sources, sources[index]) - sources.begin());
+  const std::span<const NodeId> slots = graph.slots(sources[index]);
+  const auto found =
+      std::ranges::find_if(slots, [&](NodeId each) { return each == node && earlier-- == 0; });
+  return static_cast<uint32_t>(found - slots.begin());
+}
+
 Listing list_referrers(const OpenHeap& heap, NodeId node, const BrowserQuery& query) {
   const std::span<const NodeId> sources = heap.referrers.of(node);
   const auto retained = [&](size_t index) {
     return static_cast<int64_t>(heap.tree.retained_by(sources[index]));
   };
   const auto make = [&](size_t index) {
-    return BrowserRow{{object_cell(heap, sources[index]),
-                       edge_cell(heap.graph, {sources[index], node}),
-                       {retained(index)}}};
+    return BrowserRow{
+        {object_cell(heap, sources[index]),
+         slot_cell(heap.graph, sources[index], slot_of_referrer(heap.graph, sources, index, node)),
+         {retained(index)}}};
   };
   return list(
       {.key = "referrers",
@@ -179,15 +234,22 @@ BrowserPage object_page(OpenHeap& heap, NodeId node, const BrowserQuery& query) 
   const Graph& graph = heap.graph;
   BrowserPage page{views::node_name(graph, node),
                    {describe_reach(heap, node) + " " + describe_size(heap, node)}};
+  if (const std::string preview = object_cell(heap, node).remark;
+      !preview.empty() && !is_text(graph, node))
+    page.heading += fmt::format(" ({})", preview);
   std::vector<Listing>& listings = page.listings;
   if (graph.shape_of(node).kind == Kind::kLoader) describe_loader(heap, graph.owner(node), page);
   if (is_text(graph, node)) listings.push_back(list_text(graph, node, query));
+  if (const std::optional<Contents> contents = contents_of(graph, node, kMostListedEntries))
+    listings.push_back(list_contents(heap, *contents, query));
   if (const Thread* thread = heap.roots.thread_at(node))
     listings.push_back(list_stack(heap, *thread, query));
   if (heap.strength_of(node)) listings.push_back(list_path(heap, node, query));
   listings.push_back(graph.type_of(node).element_size == 0 ? list_fields(heap, node, query)
                                                            : list_elements(heap, node, query));
   listings.push_back(list_referrers(heap, node, query));
+  if (Listing roots = list_roots(heap, node, query); roots.total > 0)
+    listings.push_back(std::move(roots));
   if (const DominatorTree::Place place = heap.tree.place_of(node); place != 0) {
     listings.push_back(list_by_size(
         heap, {.key = "dominated", .title = "What only it keeps alive", .if_empty = "Nothing."},

@@ -2,7 +2,11 @@
 
 #include <set>
 
+#include <fmt/format.h>
+
 #include "analyzers/loaders/ages.h"
+#include "analyzers/objects/examine.h"
+#include "analyzers/objects/one_dump.h"
 
 namespace leakloop::browser {
 namespace {
@@ -40,24 +44,6 @@ void reconcile(RecordedRun& run, std::vector<Family>& families) {
   }
 }
 
-loaders::Examined examine(OpenHeap& heap, const classes::CodePlaces& code) {
-  if (!heap.run) return loaders::examine_for_browsing(heap.graph, heap.roots, heap.families, code);
-  loaders::Examined examined{.families = loaders::examine_again(
-                                 heap.graph, heap.roots, heap.families, heap.run->dump, code)};
-  reconcile(*heap.run, examined.families);
-  return examined;
-}
-
-void add_classes_without_instances(const Graph& graph, const Rankings& rankings, Table& histogram) {
-  std::set<std::string_view> names;
-  for (const JavaClass& type : graph.classes().all()) {
-    if (type.record->address != 0 && rankings.named(type.name)->instances.empty())
-      names.insert(type.name);
-  }
-  for (const std::string_view name : names)
-    histogram.rows.push_back({int64_t{0}, int64_t{0}, int64_t{0}, std::string(name)});
-}
-
 std::map<int, int> generations_in(const DumpFindings& dump) {
   std::map<int, int> generations;
   const auto add = [&](const std::vector<HeldLoader>& loaders) {
@@ -69,6 +55,49 @@ std::map<int, int> generations_in(const DumpFindings& dump) {
     add(family.softly_held);
   }
   return generations;
+}
+
+std::vector<Pin*> pins_of_objects(RecordedRun& run) {
+  std::vector<Pin*> found;
+  const auto add = [&](const std::string& target, std::vector<Pin>& pins) {
+    for (Pin& pin : pins) {
+      if (pin.pile && target == run.dump.target) found.push_back(&pin);
+    }
+  };
+  for (Leak& leak : run.result.leaks) add(leak.target, leak.pins);
+  for (Note& note : run.result.notes) add(note.target, note.pins);
+  return found;
+}
+
+std::vector<LoaderId> old_loaders_in(const DumpFindings& dump) {
+  std::vector<LoaderId> loaders;
+  for (const auto& [index, generation] : generations_in(dump))
+    loaders.push_back(LoaderId{static_cast<uint32_t>(index)});
+  return loaders;
+}
+
+loaders::Examined examine(OpenHeap& heap, const classes::CodePlaces& code) {
+  if (!heap.run) {
+    loaders::Examined examined =
+        loaders::examine_for_browsing(heap.graph, heap.roots, heap.families, code);
+    objects::complete_analysis(heap.graph, code, examined.analysis);
+    return examined;
+  }
+  loaders::Examined examined{.families = loaders::examine_again(
+                                 heap.graph, heap.roots, heap.families, heap.run->dump, code)};
+  reconcile(*heap.run, examined.families);
+  objects::trace_again(heap.graph, old_loaders_in(heap.run->dump), pins_of_objects(*heap.run));
+  return examined;
+}
+
+void add_classes_without_instances(const Graph& graph, const Rankings& rankings, Table& histogram) {
+  std::set<std::string_view> names;
+  for (const JavaClass& type : graph.classes().all()) {
+    if (type.record->address != 0 && rankings.named(type.name)->instances.empty())
+      names.insert(type.name);
+  }
+  for (const std::string_view name : names)
+    histogram.rows.push_back({int64_t{0}, int64_t{0}, int64_t{0}, std::string(name)});
 }
 
 }  // namespace
@@ -103,6 +132,14 @@ OpenHeap::OpenHeap(const Dump& dump, const classes::CodePlaces& code,
     }
   }
   if (run) generations_by_loader = generations_in(run->dump);
+  for (uint32_t index = 0; index < graph.loaders().size(); ++index) {
+    const auto generation = generations_by_loader.find(static_cast<int>(index));
+    loader_texts.push_back(fmt::format("{} {}{}", views::loader_name(graph, LoaderId{index}),
+                                       views::state_of(graph, tree, LoaderId{index}),
+                                       generation == generations_by_loader.end()
+                                           ? ""
+                                           : fmt::format(" of iteration {}", generation->second)));
+  }
 }
 
 std::optional<Strength> OpenHeap::strength_of(NodeId node) const {

@@ -41,6 +41,7 @@ struct OpenHeap {
   Table duplicates;
   std::vector<views::LoaderTotals> loader_totals;
   std::vector<uint32_t> loader_seniority;
+  std::vector<std::string> loader_texts;  // What its row shows of each, for a search.
   std::map<int, std::vector<const Holding*>> holdings_by_loader;
   std::map<int, int> generations_by_loader;  // Of the old loaders, if there is a run.
 };

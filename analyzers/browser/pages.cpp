@@ -114,7 +114,9 @@ std::optional<BrowserPage> page_at_path(OpenHeap& heap, const BrowserQuery& quer
 
 std::optional<BrowserPage> page_for(OpenHeap& heap, const BrowserQuery& query) {
   std::optional<BrowserPage> page = page_at_path(heap, query);
-  if (page) page->link_to = [&graph = heap.graph](NodeId node) { return link_to(graph, node); };
+  if (!page) return page;
+  page->link_to = [&graph = heap.graph](NodeId node) { return link_to(graph, node); };
+  page->damage = heap.graph.dump().catalog().damage;
   return page;
 }
 

@@ -11,7 +11,7 @@ class Referrers {
  public:
   explicit Referrers(const heap::Graph& graph);
 
-  // Each once, in the order of their addresses.
+  // One for each reference, in the order of their addresses.
   std::span<const heap::NodeId> of(heap::NodeId node) const {
     return sources_.span().subspan(ranges_[node].begin, ranges_[node].end - ranges_[node].begin);
   }

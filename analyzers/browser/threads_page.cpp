@@ -12,8 +12,10 @@ namespace {
 
 using namespace heap;
 
-std::string text_of(const StackFrame& frame) {
-  return frame.place.empty() ? frame.method : fmt::format("{} ({})", frame.method, frame.place);
+BrowserCell name_cell(const OpenHeap& heap, const Thread& thread) {
+  return {.value = thread.name.empty() ? "(no name)" : thread.name,
+          .link = link_to(heap.graph, thread.node),
+          .remark = mark_of(thread)};
 }
 
 BrowserCell stack_cell(const Thread& thread) {
@@ -21,7 +23,7 @@ BrowserCell stack_cell(const Thread& thread) {
   const std::span frames(thread.frames);
   BrowserCell cell{count_of(std::ssize(frames), "frame")};
   for (const StackFrame& frame : frames.first(std::min(frames.size(), kMostFrames)))
-    cell.folded.push_back(text_of(frame));
+    cell.folded.push_back(frame.text());
   if (frames.size() > kMostFrames)
     cell.folded.push_back(fmt::format("and {} more", frames.size() - kMostFrames));
   return cell;
@@ -35,14 +37,17 @@ BrowserPage threads_page(const OpenHeap& heap, const BrowserQuery& query) {
     if (origin.kind == Origin::Kind::kThread && origin.thread != nullptr)
       threads.push_back(origin.thread);
   }
-  std::ranges::stable_sort(threads, {}, &Thread::name);
+  // The one that threw comes first, or it could lie pages away.
+  std::ranges::stable_sort(threads, {}, [](const Thread* thread) {
+    return std::pair(!thread->ran_out_of_memory(), std::string_view(thread->name));
+  });
   const auto retained = [&](size_t index) {
     return static_cast<int64_t>(heap.tree.retained_by(threads[index]->node));
   };
   const auto make = [&](size_t index) {
     const Thread& thread = *threads[index];
     return BrowserRow{
-        {{thread.name.empty() ? "(no name)" : thread.name, link_to(heap.graph, thread.node)},
+        {name_cell(heap, thread),
          stack_cell(thread),
          object_cell(heap, follow_fields(heap.graph, thread.node, "contextClassLoader")),
          {retained(index)}}};
@@ -78,7 +83,7 @@ Listing list_stack(const OpenHeap& heap, const Thread& thread, const BrowserQuer
   }
   const auto make = [&](size_t index) {
     const auto [frame, node] = entries[index];
-    return BrowserRow{{{frame == nullptr ? "" : text_of(*frame)},
+    return BrowserRow{{{frame == nullptr ? "" : frame->text()},
                        node == kNull ? BrowserCell{""} : object_cell(heap, node)}};
   };
   return list({.key = "stack",

@@ -25,9 +25,8 @@ std::vector<StackFrame> read_stack(const Graph& graph, uint32_t serial) {
     if (frame.declarer == kNoClass) continue;
     frame.method = fmt::format("{}.{}", graph.classes()[frame.declarer].name,
                                catalog.name(record->second.method_name));
-    if (record->second.line > 0)
-      frame.place =
-          fmt::format("{}:{}", catalog.name(record->second.source_file), record->second.line);
+    frame.file = catalog.name(record->second.source_file);
+    frame.line = std::max(0, record->second.line);
   }
   return frames;
 }
@@ -109,6 +108,13 @@ std::vector<NodeId> Roots::nodes() const {
 const Thread* Roots::thread_at(NodeId node) const {
   const auto found = threads_by_node_.find(node);
   return found == threads_by_node_.end() ? nullptr : found->second;
+}
+
+const Thread* Roots::thread_out_of_memory() const {
+  for (const auto& [serial, thread] : threads_) {
+    if (thread.ran_out_of_memory()) return &thread;
+  }
+  return nullptr;
 }
 
 bool Roots::are_names_wiped() const {

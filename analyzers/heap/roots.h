@@ -6,13 +6,12 @@
 
 #include "analyzers/heap/graph.h"
 #include "analyzers/heap/search.h"
+#include "analyzers/model/out_of_memory.h"
 
 namespace leakloop::heap {
 
-struct StackFrame {
+struct StackFrame : Frame {
   ClassId declarer = kNoClass;
-  std::string method;  // With its class: "com.acme.Host.main".
-  std::string place;   // "Host.java:31"; empty if the dump has no line.
 };
 
 struct Thread {
@@ -21,6 +20,11 @@ struct Thread {
   std::string name;
   std::vector<StackFrame> frames;  // Innermost first.
   std::vector<NodeId> locals;      // What its frames refer to.
+
+  // If the JVM dumps for that error, it puts the error's constructor on top of the thread's stack.
+  bool ran_out_of_memory() const {
+    return !frames.empty() && frames.front().method == "java.lang.OutOfMemoryError.<init>";
+  }
 };
 
 // Where a path starts.
@@ -52,6 +56,9 @@ class Roots {
 
   // Null unless the node is a live thread.
   const Thread* thread_at(NodeId node) const;
+
+  // Null unless the dump was written on an OutOfMemoryError.
+  const Thread* thread_out_of_memory() const;
 
   // Whether the threads' names are all blank, as after a tool has zeroed a dump's strings.
   bool are_names_wiped() const;

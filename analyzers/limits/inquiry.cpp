@@ -79,6 +79,17 @@ bool may_be_flushed(const Survey& survey) {
          });
 }
 
+// What a constructor or a static initializer adds is not among the uses.
+bool is_filled_once(const Holder& holder, const Survey& survey) {
+  return survey.is_complete() &&
+         std::ranges::none_of(survey.readings(), [&](const Reading* reading) {
+           return reading->adds() || reading->replaces() ||
+                  (holder.has_inner_collections && reading->has(Use::Kind::kFillEntry)) ||
+                  reading->has(Use::Kind::kReturn) ||
+                  (reading->has(Use::Kind::kDoubt) && !reading->is_initializer());
+         });
+}
+
 Values values_for(Code& code, const Holder& holder) {
   const ClassId declarer = holder.approach.empty() ? kNoClass : holder.approach.back().declarer;
   return {code, declarer == kNoClass ? kBootLoader : code.graph().shape(declarer).loader,
@@ -159,6 +170,8 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
       return unless_renewed(*limit, values, holder);
   }
   if (question.wants_only_stated) return {};
+  if (question.is_of_plain_objects && is_filled_once(holder, survey))
+    return {.is_filled_once = true};
   const std::optional<std::string> remover = likeliest_remover(holder, survey);
   const bool may_flush = may_be_flushed(survey);
   if (!remover && !is_never_emptied(graph_, holder, survey)) return {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzers/heap/out_of_memory.h"
 #include "analyzers/loaders/ages.h"
 #include "analyzers/loaders/trace.h"
 #include "support/error.h"
@@ -96,12 +97,17 @@ Examined trace_old_loaders(const Graph& graph, Roots& roots, const Families& fam
       .file = graph.dump().name(), .counts = catalog.counts, .partial = !catalog.damage.empty()};
   for (const Family& family : found) {
     if (family.old_loaders > 0) analysis.leaks.push_back(leak_of(family));
+    for (const Holding& holding : family.holdings)
+      std::ranges::transform(holding.loaders, std::back_inserter(analysis.old_loaders),
+                             &HeldLoader::index);
     using enum remark::SoftlyHeld::Outlook;
     if (!family.soft_holders.empty())
       analysis.notes.push_back(
           soft_only_note(family, {.outlook = family.in_gradle ? kUnknown : kFreedInTime}));
   }
   std::ranges::stable_sort(analysis.leaks, std::greater(), &Leak::retained_bytes);
+  if (const Thread* thread = roots.thread_out_of_memory())
+    analysis.out_of_memory = describe_error(graph, *thread);
   add_notes(analysis, graph, roots);
   return {std::move(analysis), std::move(found)};
 }

@@ -76,6 +76,7 @@ struct BrowserPage {
   const Analysis* analysis = nullptr;
   const RunResult* run = nullptr;
   std::function<BrowserLink(uint32_t node)> link_to;  // For the steps of paths.
+  std::string damage;                                 // Of a dump that was read only in part.
 };
 
 }  // namespace leakloop

@@ -31,7 +31,9 @@ struct PathStep {
   // The pin's suspect, where this step is it under another name. For a ThreadLocal's entry, that is
   // the field that holds the ThreadLocal.
   std::string alias;
-  uint32_t node = 0;  // Where the step ends, in the dump that is open. It is never stored.
+  // These two are objects of the dump that is open, and are never stored.
+  uint32_t node = 0;       // Where the step ends.
+  uint32_t root_node = 0;  // Where the path starts. Only its first step has it.
 };
 
 // A place in the code that probably makes a pin. It is inferred from class files.
@@ -60,7 +62,9 @@ struct Explanation {
   std::optional<std::string> thread;  // The name of the thread that is to be fixed, if one is.
   std::string key_holder;  // The field that holds the pin's ThreadLocal, ClassValue or executor.
   bool holds_culprit =
-      false;  // If not, the pin has no culprit, or one that only its site suggests.
+      false;                 // If not, the pin has no culprit, or one that only its site suggests.
+  std::string inner_holder;  // The field in its entries that has most of their bytes, and may grow.
+  bool is_on_a_stack = false;  // Only a running method keeps the holder.
   bool sought_sites = false;
   std::string unread_class;  // The first one whose class file the search for sites could not read.
   std::string why_unread;

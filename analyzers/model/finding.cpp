@@ -61,12 +61,14 @@ double classes_freed(const Finding& finding) {
          std::max(1, leak.loaders);
 }
 
-// A single dump has no sizes of metaspace, for which the number of classes then stands.
+// What has filled a heap comes first. A single dump has no sizes of metaspace, for which the number
+// of classes then stands.
 auto weight_of(const Finding& finding) {
-  return std::tuple(finding.pin().state || most_held(finding) > 1,
+  const Pile pile = finding.pin().pile.value_or(Pile());
+  return std::tuple(pile.bulk.value_or(Pile::Bulk()).bytes,
+                    finding.pin().state || most_held(finding) > 1,
                     finding.metaspace_bytes.value_or(0), classes_freed(finding),
-                    finding.heap_bytes + finding.pin().pile.value_or(Pile()).cost.direct_bytes,
-                    finding.pin().loaders);
+                    finding.heap_bytes + pile.cost.direct_bytes, finding.pin().loaders);
 }
 
 // A run leaves out what does not grow. A single dump can only tell what is far smaller than the

@@ -36,8 +36,8 @@ inline const std::string& finding_of(const Pin& pin) {
   return pin.finding.empty() ? pin.fingerprint : pin.finding;
 }
 
-// Sorted by what the fix frees, metaspace first, and so those of loaders first. The minor ones come
-// last.
+// Sorted by what the fix frees, metaspace first, and so those of loaders first; but before them
+// come the objects that a JVM has died of. The minor ones come last.
 std::vector<Finding> findings_of(std::span<const Leak> leaks);
 
 }  // namespace leakloop

@@ -29,6 +29,10 @@ struct Limit {
   bool may_have_fixed_keys = true;  // Or a condition on which it is added to.
   bool may_be_flushed = true;       // Some code removes entries that it picks itself.
 
+  // Whether it gets all its entries as it is made. It is read only for plain objects, and not
+  // stored.
+  bool is_filled_once = false;
+
   bool is_stated() const { return kind == Kind::kSize || kind == Kind::kTime; }
 };
 

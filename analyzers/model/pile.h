@@ -42,10 +42,17 @@ struct Cost {
 struct Pile {
   enum class Unit : uint8_t { kEntries, kBytes, kThreads };
 
+  // All that its entries lead to, though other holders may keep some of that too.
+  struct Bulk {
+    int64_t bytes = 0;
+    double share = 0;  // Of the heap in use.
+  };
+
   int64_t route = 0;
   Unit unit = Unit::kEntries;
   int64_t count = 0;
-  Cost<int64_t> cost;  // Of what it alone holds.
+  Cost<int64_t> cost;        // Of what it alone holds.
+  std::optional<Bulk> bulk;  // Only in a dump that stands alone.
 
   // No single dump can tell the rest.
   double per_iteration = 0;

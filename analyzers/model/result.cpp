@@ -86,7 +86,7 @@ bool matches_any(std::span<const std::string> globs, const std::string& type,
 }
 
 Verdict outcome_of(const Analysis& analysis) {
-  if (!analysis.leaks.empty()) return Verdict::kLeak;
+  if (!analysis.leaks.empty() || analysis.out_of_memory) return Verdict::kLeak;
   return analysis.partial ? Verdict::kInconclusive : Verdict::kPass;
 }
 

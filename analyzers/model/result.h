@@ -15,6 +15,7 @@
 #include "analyzers/model/leak.h"
 #include "analyzers/model/life_spans.h"
 #include "analyzers/model/note.h"
+#include "analyzers/model/out_of_memory.h"
 #include "analyzers/model/process_identity.h"
 #include "analyzers/model/sample.h"
 
@@ -43,9 +44,12 @@ struct Analysis {
   bool partial = false;
   std::vector<Leak> leaks;
   std::vector<Note> notes;
+  std::optional<OutOfMemory> out_of_memory;
+  std::vector<Pin> holders;  // Of plain objects, the largest first, without those among the leaks.
+  std::vector<int> old_loaders;  // Their indexes in the dump that is open.
 };
 
-// A partial dump that shows no leak proves nothing.
+// A dump of an OutOfMemoryError is always `leak`. A partial dump that shows no leak proves nothing.
 Verdict outcome_of(const Analysis& analysis);
 
 struct DumpRecord {
@@ -106,9 +110,12 @@ struct RunResult {
   Verdict verdict = Verdict::kRunning;
   Verdict expect = Verdict::kPass;
   std::string reason;
-  std::string log_tail;  // Of the command or target that failed.
-  std::string command;   // Repeats the run.
-  std::string started_at;
+  std::string log_tail;        // Of the command or target that failed.
+  std::string failed_command;  // Empty unless a command of the scenario ended the run.
+  std::string command;         // Repeats the run.
+  std::string started_at;      // Empty for a run of a batch that has not had its turn.
+  bool is_in_batch = false;    // Its folder lies in that of a batch.
+  std::string copied_from;     // For a merged run, the folder that has its logs and dumps.
   double seconds = 0;
   int iterations = 0;
   int warmup = 0;

@@ -127,8 +127,7 @@ void blame_link(Diagnosis& diagnosis, const Link& link) {
 // A route that starts at a root is known by its ThreadLocal, its method, or its last field.
 void blame_root(LiveHeap& heap, const pins::Trail& to_head, Diagnosis& diagnosis) {
   diagnosis.suspect = "a GC root";
-  const auto start = heap.starts.find(to_head.origin.node);
-  if (const StackFrame* frame = start == heap.starts.end() ? nullptr : start->second->frame) {
+  if (const StackFrame* frame = frame_that_holds(heap, to_head.origin.node)) {
     diagnosis.suspect = without_generated_numbers(frame->method);
     diagnosis.suspect_class = frame->declarer;
     return;
@@ -282,6 +281,16 @@ Blame blame_threads(LiveHeap& heap, const Stock& stock, const Tally& before) {
 Blame blame(LiveHeap& heap, const Stock& stock, const Tally& before) {
   return stock.unit == Pile::Unit::kThreads ? blame_threads(heap, stock, before)
                                             : blame_holder(heap, stock.fullest.front());
+}
+
+const StackFrame* frame_that_holds(const LiveHeap& heap, NodeId root) {
+  const auto start = heap.starts.find(root);
+  if (start == heap.starts.end() || start->second->frame == nullptr) return nullptr;
+  const Origin& origin = *start->second;
+  const StackFrame* end = std::to_address(origin.thread->frames.end());
+  const StackFrame* own = std::find_if(
+      origin.frame, end, [&](const StackFrame& frame) { return is_own_code(heap.graph, frame); });
+  return own == end ? origin.frame : own;
 }
 
 size_t start_of_route(LiveHeap& heap, const pins::Trail& trail) {

@@ -15,6 +15,10 @@ struct Blame {
 // `before` is the stock's tally in the dump before.
 Blame blame(LiveHeap& heap, const Stock& stock, const Tally& before);
 
+// The frame that has a root as a local. For one of the JDK, it is the nearest caller outside the
+// JDK. Null if the root is no local.
+const heap::StackFrame* frame_that_holds(const LiveHeap& heap, heap::NodeId root);
+
 // The index of the hop at which the trail's route starts; the number of hops if that is the root.
 size_t start_of_route(LiveHeap& heap, const pins::Trail& trail);
 

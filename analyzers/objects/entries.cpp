@@ -51,10 +51,7 @@ Membership Memberships::of(Edge edge, NodeId holder) {
   return is_shadow ? Membership::kShadow : Membership::kEntry;
 }
 
-// Most arrays are those of short strings, which need not be read.
 int64_t filled_bytes_of(const Graph& graph, NodeId array) {
-  constexpr size_t kLeastBytes = 256;
-  if (graph.shallow_size(array) < kLeastBytes) return 0;
   hprof::Cursor data = graph.record(array).data;
   return static_cast<int64_t>(data.bytes(data.left()).find_last_not_of('\0') + 1);
 }

@@ -27,7 +27,7 @@ class Memberships {
 };
 
 // The bytes of a primitive array up to the last that is not zero, which is how far a buffer that
-// doubles its size has been filled. It is zero for a small array.
+// doubles its size has been filled.
 int64_t filled_bytes_of(const heap::Graph& graph, heap::NodeId array);
 
 }  // namespace leakloop::objects

@@ -110,4 +110,18 @@ ObjectFindings examine(const heap::Graph& graph, std::span<const heap::LoaderId>
   return findings;
 }
 
+void trace_again(const heap::Graph& graph, std::span<const heap::LoaderId> old_loaders,
+                 std::span<Pin* const> pins) {
+  if (pins.empty()) return;
+  LiveHeap heap(graph, old_loaders);
+  for (const Stock& stock : take_stock(heap).stocks) {
+    for (Pin* pin : pins) {
+      if (!pin->pile || pin->pile->route != stock.tally.route) continue;
+      Pin traced = blame(heap, stock, {}).pin;
+      pin->root = std::move(traced.root);
+      pin->path = std::move(traced.path);
+    }
+  }
+}
+
 }  // namespace leakloop::objects

@@ -21,4 +21,8 @@ namespace leakloop::objects {
 ObjectFindings examine(const heap::Graph& graph, std::span<const heap::LoaderId> old_loaders,
                        std::span<const DumpFindings> earlier, const classes::CodePlaces& code);
 
+// Gives pins from a run folder the paths that they have in the open dump, if it has their routes.
+void trace_again(const heap::Graph& graph, std::span<const heap::LoaderId> old_loaders,
+                 std::span<Pin* const> pins);
+
 }  // namespace leakloop::objects

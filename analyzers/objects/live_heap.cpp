@@ -4,12 +4,24 @@
 #include <tuple>
 
 #include "analyzers/heap/edges_between.h"
+#include "analyzers/heap/provenance.h"
 
 namespace leakloop::objects {
 namespace {
 
 using namespace heap;
 using pins::Link;
+
+// A method that is adding to a collection has the collection's insides in its own locals. So the
+// locals that a person wrote are explored before the JDK's, and arrays last.
+enum class Turn : uint8_t { kFirm, kOwnLocal, kLocal, kArray };
+
+Turn turn_of(const Graph& graph, const Origin& origin) {
+  if (origin.kind <= Origin::Kind::kThread) return Turn::kFirm;
+  if (graph.type_of(origin.node).element_size != 0) return Turn::kArray;
+  return origin.frame != nullptr && is_own_code(graph, *origin.frame) ? Turn::kOwnLocal
+                                                                      : Turn::kLocal;
+}
 
 // Static fields come first, then the fields of threads, and stacks last. Without the detour, a path
 // from a static field could still go through a thread, by way of its group.
@@ -24,7 +36,13 @@ void explore_from_statics_first(LiveHeap& heap) {
     }
   }
   heap.search.explore_around(threads, classes);
-  heap.roots.explore(heap.search);
+  for (const Turn turn : {Turn::kFirm, Turn::kOwnLocal, Turn::kLocal, Turn::kArray}) {
+    std::vector<Edge> starts;
+    for (const Origin& origin : heap.roots.all()) {
+      if (turn_of(heap.graph, origin) == turn) starts.push_back({kNull, origin.node});
+    }
+    heap.search.explore(starts);
+  }
 }
 
 // A local goes by the outermost frame that has it, since the inner ones come and go.
@@ -107,6 +125,10 @@ void mark_ways_to_old_loaders(LiveHeap& heap) {
 }
 
 }  // namespace
+
+bool is_own_code(const Graph& graph, const StackFrame& frame) {
+  return frame.declarer != kNoClass && !is_jdk_class(graph, frame.declarer);
+}
 
 LiveHeap::LiveHeap(const Graph& graph, std::span<const LoaderId> old_loaders)
     : graph(graph),

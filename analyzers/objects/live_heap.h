@@ -28,4 +28,7 @@ struct LiveHeap {
   Bitmap toward_old_loaders;  // Whatever holds one belongs to that loader's finding.
 };
 
+// Whether the frame runs code from outside the JDK.
+bool is_own_code(const heap::Graph& graph, const heap::StackFrame& frame);
+
 }  // namespace leakloop::objects

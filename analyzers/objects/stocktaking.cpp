@@ -15,6 +15,9 @@ using pins::Link;
 constexpr size_t kMostInSample = 64;
 constexpr size_t kMostFullest = 8;
 
+// Most arrays are those of short strings, which need not be read.
+constexpr int64_t kLeastBytesOfABuffer = 256;
+
 // A path that takes some fields a second time may only lead to an object of the same kind as an
 // earlier one. From the third time on it is a chain; but inside a collection's element, which may
 // be a small tree, it must be longer than such a tree is deep.
@@ -25,8 +28,9 @@ constexpr uint32_t kLapsBeyondATree = 8;
 // open while the walk is below it.
 class Walk {
  public:
-  explicit Walk(LiveHeap& heap)
+  Walk(LiveHeap& heap, Arrays arrays)
       : heap_(heap),
+        arrays_(arrays),
         graph_(heap.graph),
         seen_(graph_.node_limit()),
         at_class_(places_.start_named("class")),
@@ -94,7 +98,9 @@ class Walk {
     const auto size = static_cast<int64_t>(graph_.shallow_size(step.node));
     result_.bytes += size;
     if (shape.kind == Kind::kPrimitiveArray) {
-      open_.back().filled_bytes += filled_bytes_of(graph_, step.node);
+      if (size >= kLeastBytesOfABuffer)
+        open_.back().filled_bytes +=
+            arrays_ == Arrays::kWhole ? size : filled_bytes_of(graph_, step.node);
       open_.back().array_bytes += size;
     } else if (shape.kind == Kind::kObjectArray) {
       go_to_elements(step.node);
@@ -256,6 +262,7 @@ class Walk {
   }
 
   LiveHeap& heap_;
+  Arrays arrays_;
   const Graph& graph_;
   const Link element_{.name = "[element]", .rank = Link::Rank::kInternal};
   Memberships memberships_{heap_};
@@ -273,7 +280,7 @@ class Walk {
 
 }  // namespace
 
-Stocktaking take_stock(LiveHeap& heap) { return Walk(heap).run(); }
+Stocktaking take_stock(LiveHeap& heap, Arrays arrays) { return Walk(heap, arrays).run(); }
 
 const Link* field_of_thread_local(LiveHeap& heap, NodeId entry) {
   const NodeId key = heap.graph.referent(entry);

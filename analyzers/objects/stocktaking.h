@@ -33,7 +33,10 @@ struct Stocktaking {
   int64_t shadows = 0;        // The entries that do not count, as they hold weakly or softly.
 };
 
-Stocktaking take_stock(LiveHeap& heap);
+// How much of a large array of numbers counts: what has been written to it, or all of it.
+enum class Arrays : uint8_t { kFilled, kWhole };
+
+Stocktaking take_stock(LiveHeap& heap, Arrays arrays = Arrays::kFilled);
 
 // The field that holds the ThreadLocal of an entry of a thread's map; null if there is none.
 const pins::Link* field_of_thread_local(LiveHeap& heap, heap::NodeId entry);

@@ -10,12 +10,15 @@ namespace {
 
 using namespace heap;
 
-// What stays if the holders are emptied. A thread takes its stack with it.
+// What stays if the holders are emptied. A thread takes its stack with it. A local that has another
+// path is only at work on that object, as when a list is copying its array.
 Bitmap reach_without(const LiveHeap& heap, const Bitmap& heads) {
   std::vector<NodeId> starts;
   for (const Origin& origin : heap.roots.all()) {
     const bool goes = origin.thread != nullptr && heads.test(origin.thread->node);
-    if (!goes && !heads.test(origin.node)) starts.push_back(origin.node);
+    const bool is_passing =
+        origin.kind == Origin::Kind::kStack && heap.search.parent(origin.node) != kNull;
+    if (!goes && !is_passing && !heads.test(origin.node)) starts.push_back(origin.node);
   }
   Flood flood(heap.graph, heads, std::move(starts));
   flood.spread(heap.old_loaders);

@@ -179,6 +179,7 @@ std::vector<PathStep> steps_of(const Graph& graph, const Trail& trail) {
       in_collection = is_internal;
     }
   }
+  if (!steps.empty()) steps.front().root_node = trail.origin.node;
   return steps;
 }
 

@@ -1,6 +1,7 @@
 #include "analyzers/trend/dump_series.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "analyzers/loaders/examine.h"
 #include "analyzers/objects/examine.h"
@@ -8,6 +9,17 @@
 #include "analyzers/verdict/thresholds.h"
 
 namespace leakloop::trend {
+namespace {
+
+// Many small holders that are replaced by others of any size make a sum that wanders, by about its
+// square root. It rises twice in a row as often as not.
+bool may_have_wandered(const PinFacts& pin, const PinFacts::Gains& gains) {
+  const auto gain = static_cast<double>(gains.total());
+  const double before = pin.last().held - gain;
+  return !gains.is_even && gain < std::min(verdict::kDeviations * std::sqrt(before), before / 10);
+}
+
+}  // namespace
 
 void DumpSeries::add(const heap::Graph& graph, bool is_last) {
   const std::vector<heap::LoaderId> old = loaders::old_loaders_of(graph);
@@ -28,7 +40,8 @@ std::vector<Leak> DumpSeries::leaks() const {
     const PinFacts::Gains gains = record.facts.gains.value_or(PinFacts::Gains());
     const bool is_large = gains.total() > verdict::kPoolSize ||
                           gains.cost_per_iteration.bytes() >= verdict::kBytesWorthANote;
-    if (record.state == PinState::kGrowing && is_large) growing.push_back(&record);
+    if (record.state == PinState::kGrowing && is_large && !may_have_wandered(record.facts, gains))
+      growing.push_back(&record);
   }
   std::vector<Leak> leaks = of_loaders_;
   for (Leak& leak : verdict::leaks_of_objects(growing, evidence_)) {

@@ -3,11 +3,11 @@
 #include <map>
 
 #include "analyzers/loaders/examine.h"
+#include "analyzers/objects/one_dump.h"
 #include "analyzers/views/views.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
 #include "harness/os/terminal.h"
-#include "harness/os/waiting.h"
 #include "harness/scenario/units.h"
 #include "harness/serve/server.h"
 #include "harness/store/stored_run.h"
@@ -85,7 +85,9 @@ int analyze(const AnalyzeOptions& options) {
   }
   const classes::CodePlaces code = code_places_of(options.code);
   const heap::Dump& dump = open_dump(options.dump);
-  const Analysis analysis = loaders::analyze(heap::Graph(dump), options.loaders, code);
+  const heap::Graph graph(dump);
+  Analysis analysis = loaders::analyze(graph, options.loaders, code);
+  objects::complete_analysis(graph, code, analysis);
   print_result(analysis, options.dump.json);
   if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
   if (!options.sarif.empty())
@@ -107,9 +109,10 @@ int serve(const ServeOptions& options) {
   } else if (!options.target.empty()) {
     throw InputError("--target goes only with a run folder");
   }
-  browser::OpenHeap heap(open_dump(source), code, std::move(recorded));
-  catch_interrupts();
-  serve_until_interrupted(heap, options.port, [](const std::string& url) {
+  const auto open = [&] {
+    return std::make_unique<browser::OpenHeap>(open_dump(source), code, std::move(recorded));
+  };
+  serve_until_interrupted(open, options.port, [](const std::string& url) {
     print(url + "\n");
     tell("Whoever has this URL on this machine can read the heap. Ctrl-C ends it.");
   });

@@ -10,6 +10,7 @@
 #include "harness/store/run_folder.h"
 #include "harness/workload/edits.h"
 #include "support/error.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::cli {
@@ -62,6 +63,22 @@ int accept(const ReportOptions& options) {
   return 0;
 }
 
+// The run as it is to read in a folder that has neither its logs nor its dumps.
+RunResult copy_of(RunResult run, const std::string& folder) {
+  const auto drop_log_names = [](std::string& text) {
+    RE2::GlobalReplace(&text, R"( \(logs/[^ )]+\))", "");
+  };
+  drop_log_names(run.reason);
+  for (Note& note : run.notes) drop_log_names(note.text);
+  for (TargetResult& target : run.targets) {
+    if (target.failure) drop_log_names(target.failure->text);
+    for (DumpRecord& dump : target.dumps) dump.file.clear();
+  }
+  run.is_in_batch = true;
+  if (run.copied_from.empty()) run.copied_from = folder;
+  return run;
+}
+
 // The runs are copied without logs and dumps, so that the merged folder stands alone.
 Batch merge(const ReportOptions& options) {
   const std::vector<Cell> runs = read_runs(options.folders);
@@ -69,13 +86,13 @@ Batch merge(const ReportOptions& options) {
   const FolderLock lock(out, /*resumes=*/false);
   Batch batch{common_name(runs, [](const Cell& cell) { return cell.run.name; })};
   for (const auto& [folder, run] : runs) {
-    batch.cells.push_back({new_cell_folder(batch, run), run});
+    batch.cells.push_back({new_cell_folder(batch, run), copy_of(run, folder)});
     const fs::path copy = out / batch.cells.back().folder;
     fs::create_directories(copy);
     for (const char* name : {kSamplesFile, kLivesFile, kFindingsFile, "scenario.yaml"}) {
       if (fs::exists(fs::path(folder) / name)) fs::copy_file(fs::path(folder) / name, copy / name);
     }
-    write_reports(copy, run);
+    write_reports(copy, batch.cells.back().run);
   }
   write_reports(out, batch);
   tell("Report: " + (out / "report.html").string());

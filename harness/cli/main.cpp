@@ -222,14 +222,15 @@ class CommandLine {
 
   void add_analyze() {
     CLI::App& command =
-        add("analyze", "Find leak suspects and their pins in one heap dump",
+        add("analyze", "Explain one heap dump: what filled it, or which loaders it still holds",
             "heap.hprof --html report.html\n"
-            "Exit codes: 0 no suspect, 1 suspects, 2 bad input, 3 none in a partial dump.",
+            "Exit codes: 0 no finding, 1 old loaders or an OutOfMemoryError, 2 bad input, 3 no "
+            "finding in a partial dump.",
             [this] { return analyze(analyze_); });
     add_dump_options(command, analyze_.dump);
     command.add_flag("--json", analyze_.dump.json, "Print JSON");
     add_list(command, "--loader", analyze_.loaders, "TYPE",
-             "Name suspects by a glob on type or family");
+             "Name the old loaders by a glob on type or family");
     add_code_options(command, analyze_.code);
     command.add_option("--html", analyze_.html, "Also write a report")->type_name("FILE");
     command.add_option("--sarif", analyze_.sarif, "Also write SARIF 2.1.0")->type_name("FILE");

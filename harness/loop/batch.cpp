@@ -44,7 +44,11 @@ Batch run_batch(const std::string& name, std::vector<RunRequest> runs, const fs:
     run.verdict = Verdict::kInterrupted;
     if (is_interrupted) continue;
     run.verdict = Verdict::kRunning;
+    run.started_at = current_time();
+    run.reason =
+        fmt::format("It started at {}. Its own page shows how far it has come.", run.started_at);
     write_reports(folder, batch);
+    runs[index].is_in_batch = true;
     runs[index].folder = folder / batch.cells[index].folder;
     try {
       run = run_scenario(std::move(runs[index]));
@@ -52,6 +56,7 @@ Batch run_batch(const std::string& name, std::vector<RunRequest> runs, const fs:
       // One cell's unfit target must not cost the night's other cells.
       run.verdict = Verdict::kFailed;
       run.reason = error.what();
+      run.started_at.clear();
     }
     is_interrupted = run.verdict == Verdict::kInterrupted;
   }

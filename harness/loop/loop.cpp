@@ -189,7 +189,7 @@ void Loop::examine(Subject& subject, double start, bool post_mortem) {
 }
 
 void Loop::record(const Failure& failure) {
-  log_tail_ = failure.log_tail;
+  failure_ = failure;
   for (Subject& subject : subjects_) {
     verdict::Evidence& evidence = subject.evidence;
     evidence.failure = subject.target->diagnose(failure.log_tail);

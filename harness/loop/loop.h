@@ -47,7 +47,7 @@ class Loop {
 
   int iteration() const { return iteration_; }
   const std::vector<std::string>& tolerated_failures() const { return tolerated_; }
-  const std::string& log_tail() const { return log_tail_; }
+  const std::optional<Failure>& failure() const { return failure_; }
 
  private:
   bool take_next_step();
@@ -68,7 +68,7 @@ class Loop {
   int iteration_;
   bool has_announced_wait_ = false;  // Since the last dump.
   std::vector<std::string> tolerated_;
-  std::string log_tail_;
+  std::optional<Failure> failure_;
 };
 
 }  // namespace leakloop

@@ -13,7 +13,7 @@
 #include "analyzers/model/finding.h"
 #include "harness/os/terminal.h"
 #include "reports/reason_wording.h"
-#include "reports/reports.h"
+#include "reports/wording.h"
 #include "support/text.h"
 
 namespace leakloop {
@@ -58,6 +58,17 @@ std::string Progress::time_left(const Sample& sample) {
   return format_duration(pace * (planned_ - sample.iteration)) + " left";
 }
 
+// A log needs a sign of life, and not a line for each quick iteration.
+bool Progress::is_worth_a_line(const Sample& sample) {
+  constexpr double kSecondsBetweenLines = 10;
+  const auto [last, is_first] = seconds_of_last_line_.try_emplace(sample.target);
+  if (!is_first && sample.iteration != planned_ &&
+      sample.seconds < last->second + kSecondsBetweenLines)
+    return false;
+  last->second = sample.seconds;
+  return true;
+}
+
 void Progress::show(const Sample& sample) {
   const std::string name = printable(sample.target);
   const std::string loaders = sample.families.empty()
@@ -68,6 +79,7 @@ void Progress::show(const Sample& sample) {
   const std::string unloaded =
       is_barren ? "nothing unloaded" : fmt::format("{} unloaded", sample.unloaded);
   if (!is_capable_terminal(STDERR_FILENO)) {
+    if (!is_worth_a_line(sample)) return;
     std::cerr << fmt::format("iteration {} {}: {}, {}, {}, metaspace {}, heap {}\n",
                              position(sample), name, loaders, count_of(sample.classes, "class"),
                              unloaded, metaspace,
@@ -101,12 +113,11 @@ void Progress::show_finding(const verdict::Judgement& judgement, const std::stri
   if (fingerprints.empty() && !before.empty()) say(target + ": that finding no longer grows");
   if (std::ranges::includes(before, fingerprints)) return;
   const bool is_confirmed = judgement.verdict == Verdict::kLeak;
-  say(fmt::format("{}: finding after iteration {}{}: {}", target, iteration,
+  const std::vector<Site> sites = findings_of(judgement.leaks).front().pin().sites;
+  say(fmt::format("{}: finding after iteration {}{}: {}{}", target, iteration,
                   is_confirmed ? "" : ", not yet confirmed",
-                  reports::headline_of(judgement.leaks, is_confirmed ? "leaks" : "may leak")));
-  const std::string details =
-      reports::terminal(findings_of(judgement.leaks).front().pin(), reports::Colour::kOff) + "\n";
-  for (const std::string_view line : lines_of(details)) say(std::string(line));
+                  reports::headline_of(judgement.leaks, is_confirmed ? "leaks" : "may leak"),
+                  sites.empty() ? "" : " See " + reports::place_of(sites.front()) + "."));
 }
 
 }  // namespace leakloop

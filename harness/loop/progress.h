@@ -10,8 +10,8 @@
 
 namespace leakloop {
 
-// Shows on standard error how a run goes: one line that is redrawn on a terminal, and plain
-// lines otherwise.
+// Shows on standard error how a run goes: one line that is redrawn on a terminal, and a plain
+// line now and then otherwise.
 class Progress {
  public:
   explicit Progress(const verdict::Policy& policy) : policy_(policy) { count_from(0); }
@@ -23,18 +23,20 @@ class Progress {
   void show(const Sample& sample);
   void say(const std::string& line);
 
-  // After a dump: shows the target's first pin, if any of its findings is new.
+  // After a dump: names the target's first finding, if any is new. The result has it in full.
   void show_finding(const verdict::Judgement& judgement, const std::string& target, int iteration);
 
  private:
   std::string position(const Sample& sample) const;
   std::string time_left(const Sample& sample);
+  bool is_worth_a_line(const Sample& sample);
 
   const verdict::Policy& policy_;
   int planned_ = 0;
   std::map<std::string, std::vector<int64_t>> metaspace_;
   std::map<std::string, std::string> latest_;
   std::map<int, double> recent_seconds_;
+  std::map<std::string, double> seconds_of_last_line_;     // By target.
   std::map<std::string, std::set<std::string>> findings_;  // Fingerprints, by target.
   std::string live_line_;
 };

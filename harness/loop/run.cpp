@@ -27,6 +27,7 @@ RunResult new_result(const RunRequest& request) {
           .expect = request.scenario.expect,
           .command = request.command,
           .started_at = current_time(),
+          .is_in_batch = request.is_in_batch,
           .warmup = request.scenario.policy.warmup};
 }
 
@@ -63,7 +64,7 @@ class Run : public LoopListener {
       start();
       loop();
     } catch (const Failure& failure) {
-      result_.log_tail = failure.log_tail;
+      record(failure);
       for (Subject& subject : subjects_) subject.evidence.failure = {failure.what()};
     } catch (const Interrupted&) {
       is_interrupted_ = true;
@@ -160,11 +161,16 @@ class Run : public LoopListener {
               {scenario_.policy, scenario_.max_failures, scenario_.dump_every}, iteration);
     loop.run();
     result_.iterations = loop.iteration();
-    result_.log_tail = loop.log_tail();
+    record(loop.failure().value_or(Failure("", "")));
     note_what_was_not_judged();
     for (const std::string& failure : loop.tolerated_failures()) {
       own_notes_.push_back({NoteKind::kFlaky, failure + " It is left out of the slope."});
     }
+  }
+
+  void record(const Failure& failure) {
+    result_.log_tail = failure.log_tail;
+    result_.failed_command = failure.command;
   }
 
   void note_what_was_not_judged() {

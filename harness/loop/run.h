@@ -13,6 +13,7 @@ struct RunRequest {
   fs::path folder;
   bool resumes = false;
   std::string command;  // That repeats the run.
+  bool is_in_batch = false;
 };
 
 // One scenario from `setup` to `teardown`, with its reports. Whatever happens, what was started

@@ -38,6 +38,7 @@ struct TargetSpec {
 
   bool is_launched() const { return kind == Kind::kLaunch || kind == Kind::kLibrary; }
   bool sets_flags() const { return max_metaspace > 0 || !jvm_args.empty(); }
+  std::string launch_command() const { return kind == Kind::kLaunch ? value : ""; }
 };
 
 // One step of an iteration.

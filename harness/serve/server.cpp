@@ -3,6 +3,7 @@
 #include <netinet/in.h>
 
 #include <algorithm>
+#include <future>
 #include <memory>
 #include <random>
 
@@ -15,9 +16,12 @@
 #include "harness/os/waiting.h"
 #include "reports/reports.h"
 #include "support/error.h"
+#include "support/progress.h"
 
 namespace leakloop {
 namespace {
+
+using namespace std::chrono_literals;
 
 constexpr const char* kLoopback = "127.0.0.1";
 constexpr int kForbidden = 403;
@@ -26,13 +30,18 @@ template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 struct Responder {
-  browser::OpenHeap& heap;
+  std::shared_future<std::unique_ptr<browser::OpenHeap>> heap;
   std::string token;
+
+  bool is_open_within(std::chrono::seconds time) const {
+    return heap.wait_for(time) == std::future_status::ready;
+  }
 };
 
 struct Answer {
   int status = HTTP_OK;
   std::string body;
+  bool is_page = false;
 };
 
 // Takes as long wherever they differ.
@@ -71,9 +80,14 @@ Answer answer_to(evhttp_request* request, const Responder& responder) {
   if (!is_same_secret(query.parameter("token"), responder.token)) {
     return {kForbidden, "Use the URL that leakloop printed, with its token.\n"};
   }
-  const std::optional<BrowserPage> page = browser::page_for(responder.heap, query);
+  const char* accepted = evhttp_find_header(evhttp_request_get_input_headers(request), "Accept");
+  if (or_empty(accepted).starts_with("text/html") && !responder.is_open_within(0s)) {
+    const auto [stage, done] = latest_progress();
+    return {HTTP_SERVUNAVAIL, reports::html_while_indexing(stage, done), true};
+  }
+  const std::optional<BrowserPage> page = browser::page_for(*responder.heap.get(), query);
   if (!page) return {HTTP_NOTFOUND, "There is no such page, class or object.\n"};
-  return {.body = reports::html(*page, query)};
+  return {HTTP_OK, reports::html(*page, query), true};
 }
 
 void respond(evhttp_request* request, void* responder) {
@@ -85,7 +99,7 @@ void respond(evhttp_request* request, void* responder) {
   }
   evkeyvalq* headers = evhttp_request_get_output_headers(request);
   evhttp_add_header(headers, "Content-Type",
-                    answer.status == HTTP_OK ? "text/html; charset=utf-8" : "text/plain");
+                    answer.is_page ? "text/html; charset=utf-8" : "text/plain");
   evhttp_add_header(headers, "Cache-Control", "no-store");
   evhttp_add_header(headers, "Content-Security-Policy", "frame-ancestors 'none'");
   evhttp_add_header(headers, "Referrer-Policy", "no-referrer");
@@ -110,11 +124,11 @@ int listen_on_loopback(evhttp* server, int port) {
 
 }  // namespace
 
-void serve_until_interrupted(browser::OpenHeap& heap, int port,
-                             const std::function<void(const std::string&)>& on_ready) {
+void serve_until_interrupted(const std::function<std::unique_ptr<browser::OpenHeap>()>& open,
+                             int port, const std::function<void(const std::string&)>& on_ready) {
   std::random_device random;
   Responder responder{
-      heap, fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())};
+      .token = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random())};
   const Owned<event_base> events(event_base_new(), event_base_free);
   const Owned<evhttp> server(evhttp_new(events.get()), evhttp_free);
   evhttp_set_allowed_methods(server.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
@@ -122,13 +136,24 @@ void serve_until_interrupted(browser::OpenHeap& heap, int port,
   evhttp_set_max_body_size(server.get(), 0);
   evhttp_set_timeout(server.get(), 60);
   evhttp_set_gencb(server.get(), respond, &responder);
-  on_ready(fmt::format("http://{}:{}/?token={}", kLoopback, listen_on_loopback(server.get(), port),
-                       responder.token));
+  const std::string url = fmt::format("http://{}:{}/?token={}", kLoopback,
+                                      listen_on_loopback(server.get(), port), responder.token);
+  const auto answer_for_a_moment = [&] {
+    const timeval slice{.tv_usec = 100'000};
+    event_base_loopexit(events.get(), &slice);
+    event_base_dispatch(events.get());
+  };
+
+  // The indexing cannot be stopped, so until it is done an interrupt ends the process at once.
+  responder.heap = std::async(std::launch::async, open);
+  const bool is_slow = !responder.is_open_within(1s);
+  if (is_slow) on_ready(url);
+  while (!responder.is_open_within(0s)) answer_for_a_moment();
+  responder.heap.get();  // It throws what `open` threw.
+  catch_interrupts();
+  if (!is_slow) on_ready(url);
   try {
-    for (const timeval slice{.tv_usec = 100'000};; throw_if_interrupted()) {
-      event_base_loopexit(events.get(), &slice);
-      event_base_dispatch(events.get());
-    }
+    for (;; throw_if_interrupted()) answer_for_a_moment();
   } catch (const Interrupted&) {
     return;  // The usual way to end.
   }

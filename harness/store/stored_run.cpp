@@ -138,6 +138,8 @@ std::variant<RunResult, Batch> read_folder(const fs::path& folder) {
     if (!fs::exists(folder / cell.folder / "result.json")) {
       if (cell.run.verdict != Verdict::kRunning || is_in_use(folder)) continue;
       cell.run.verdict = Verdict::kInterrupted;
+      cell.run.reason = "Not started.";
+      cell.run.started_at.clear();
       continue;
     }
     std::variant<RunResult, Batch> inner = read_result(folder / cell.folder);

@@ -137,7 +137,7 @@ class Launcher : public Locator {
     throw Failure(
         fmt::format("target.launch of \"{}\" {} before its JVM was ready (logs/{}).",
                     context_.spec.name, exit->describe(), console_.log.filename().string()),
-        tail_of(console_.log));
+        tail_of(console_.log), context_.spec.launch_command());
   }
 
   // Of a JVM that only launches another, such as Maven, the other is meant.

@@ -26,7 +26,7 @@ void await_readiness(const LocatorContext& context, const fs::path& log,
   const std::string why = context.commands.await(wait, context.file_stem() + "-ready.log", check);
   if (why.empty()) return;
   throw Failure(fmt::format("The target \"{}\" was not ready: {}.", context.spec.name, why),
-                tail_of(log));
+                tail_of(log), context.spec.launch_command());
 }
 
 }  // namespace leakloop

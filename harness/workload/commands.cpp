@@ -112,7 +112,7 @@ void Commands::run(const std::string& text, const std::string& title, const std:
   if (!exit) child.end();
   retire(last_log_);
   if (exit && exit->succeeded()) return;
-  throw Failure(fmt::format("{} {} (logs/{}).", title, how, log_name), tail_of(last_log_));
+  throw Failure(fmt::format("{} {} (logs/{}).", title, how, log_name), tail_of(last_log_), text);
 }
 
 void Commands::send(const Action& action, const std::string& title) const {

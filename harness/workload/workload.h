@@ -10,10 +10,11 @@ namespace leakloop {
 // A command failed or hung, or a target died, hung or was replaced.
 class Failure : public Error {
  public:
-  Failure(const std::string& what, std::string log_tail)
-      : Error("{}", what), log_tail(std::move(log_tail)) {}
+  Failure(const std::string& what, std::string log_tail, std::string command = "")
+      : Error("{}", what), log_tail(std::move(log_tail)), command(std::move(command)) {}
 
   std::string log_tail;
+  std::string command;  // That failed, if one did.
 };
 
 // The commands, and the clock.

@@ -2,6 +2,13 @@
 // the tree can also be walked without this script. The rows are taken from that page as they are.
 
 /**
+ * The URLs of the links that are unfolded. They are kept with the browser's history, so that Back
+ * finds the tree as it was left.
+ * @type {Set<string>}
+ */
+const unfolded = new Set(history.state?.unfolded);
+
+/**
  * @param {Element | null} row
  * @returns {number} Less than zero if there is no row.
  */
@@ -55,34 +62,66 @@ function pageEnd(page) {
 }
 
 /**
- * @param {HTMLAnchorElement} arrow
+ * Puts the rows that a link leads to below its own row, or for "Show more" in its place.
+ * @param {HTMLAnchorElement} link
  * @param {HTMLTableRowElement} row
+ * @returns {Promise<HTMLTableRowElement[]>} Those rows.
  */
-async function toggle(arrow, row) {
-  const wasOpen = arrow.ariaExpanded === 'true';
-  const rows = wasOpen ? [] : await fetchRows(arrow.href, depthOf(row) + 1);
-  while (depthOf(row.nextElementSibling) > depthOf(row)) row.nextElementSibling?.remove();
+async function unfold(link, row) {
+  const isArrow = link.matches('.unfold');
+  unfolded.add(link.href);
+  if (isArrow) link.ariaExpanded = 'true';
+  const rows = await fetchRows(link.href, depthOf(row) + (isArrow ? 1 : 0));
+  if (isArrow) removeRowsBelow(row);
+  if (!unfolded.has(link.href)) return []; // It was folded again meanwhile.
   row.after(...rows);
-  arrow.ariaExpanded = String(!wasOpen);
+  if (!isArrow) row.remove();
+  await restore(rows);
+  return rows;
+}
+
+/** @param {HTMLTableRowElement} row */
+function removeRowsBelow(row) {
+  while (depthOf(row.nextElementSibling) > depthOf(row)) row.nextElementSibling?.remove();
+}
+
+/** @param {Iterable<HTMLTableRowElement>} rows */
+async function restore(rows) {
+  for (const row of rows) {
+    const link = row.querySelector('.unfold, .more');
+    if (link instanceof HTMLAnchorElement && unfolded.has(link.href)) await unfold(link, row);
+  }
 }
 
 /**
  * @param {HTMLAnchorElement} link
  * @param {HTMLTableRowElement} row
  */
-async function showMore(link, row) {
-  const rows = await fetchRows(link.href, depthOf(row));
-  row.replaceWith(...rows);
-  rows[0]?.querySelector('a')?.focus();
+async function toggle(link, row) {
+  if (link.ariaExpanded === 'true') {
+    link.ariaExpanded = 'false';
+    unfolded.delete(link.href);
+    removeRowsBelow(row);
+    return;
+  }
+  const rows = await unfold(link, row);
+  if (link.matches('.more')) rows[0]?.querySelector('a')?.focus();
 }
 
 document.addEventListener('click', (event) => {
   const link = event.target;
-  if (!(link instanceof HTMLAnchorElement) || !link.matches('.unfold, .more')) return;
-  const row = link.closest('tr');
-  if (!row || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  (link.matches('.unfold') ? toggle : showMore)(link, row);
+  const row = link instanceof Element ? link.closest('tr') : null;
+  const isPlain = !event.ctrlKey && !event.metaKey;
+  if (row && isPlain && link instanceof HTMLAnchorElement && link.matches('.unfold, .more')) {
+    event.preventDefault();
+    toggle(link, row);
+  }
+  history.replaceState({ unfolded: [...unfolded], scrollY }, '');
 });
+
+if (unfolded.size > 0) {
+  const top = history.state.scrollY;
+  restore(document.querySelectorAll('tr')).then(() => scrollTo({ top }));
+}
 
 export {};

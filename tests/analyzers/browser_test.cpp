@@ -111,7 +111,7 @@ TEST_F(HeapPages, APathHasIndexesKeysAndSoftLinks) {
   EXPECT_CONTAINS(column(listing(shown, "path"), 2), "<tenant>");
   EXPECT_CONTAINS(shown.paragraphs.at(0), "only softly reachable");
   EXPECT_EQ(listing(shown, "referrers").total, 2U);
-  EXPECT_EQ(listing(object(entry), "referrers").total, 1U);
+  EXPECT_EQ(column(listing(object(entry), "referrers"), 1), "[2]; [3]");
   EXPECT_CONTAINS(object(garbage).paragraphs.at(0), "It is unreachable");
   EXPECT_EQ(listing(object(garbage), "path").key, "missing");
 }

@@ -206,6 +206,24 @@ TEST_F(Trends, KotlinsClassNamesKeepTheirSpaces) {
   }
 }
 
+TEST_F(Trends, ASumOfManySmallHoldersThatWandersUpIsNoFinding) {
+  int number = 0;
+  for (const size_t longer : {100, 150, 190}) {
+    HeapBuilder heap;
+    std::vector<Id> orders(2000);
+    for (size_t index = 0; index < orders.size(); ++index)
+      orders[index] = heap.object(
+          "com.acme.Order",
+          {{"lines", heap.list(heap.objects("com.acme.Line", index < longer ? 3 : 2))}});
+    heap.chain({"com.acme.App.orders"}, heap.list(orders));
+    heap.chain({"com.acme.App.visits"}, heap.list(heap.objects("com.acme.Visit", longer)));
+    box_.write(fmt::format("in/{}.hprof", ++number), heap.write());
+  }
+  const std::vector<Leak> leaks = examine().leaks;
+  ASSERT_EQ(leaks.size(), 1U);
+  EXPECT_EQ(leaks[0].pins.at(0).suspect, "com.acme.App.visits");
+}
+
 TEST_F(Trends, DumpsNameTheOneHolderUnderWhichEverythingGrows) {
   for (int index = 1; index <= 5; ++index) {
     HeapBuilder heap;

@@ -50,7 +50,9 @@ TEST_F(SlowAndroid, TheOvernightScenarioOutlivesAKillAndPasses) {
       fmt::format("overnight.yaml --set loop.duration={}m", minutes == nullptr ? "8" : minutes);
   Child first =
       box_.start(in_project_command("exec leakloop run --out ../out " + arguments), "first.log");
-  wait_until([&] { return first.poll() || contains(box_.read("first.log"), "iteration 6"); }, 1800);
+  wait_until(
+      [&] { return first.poll() || contains(box_.read("out/samples.jsonl"), R"("iteration":6,)"); },
+      1800);
   ASSERT_FALSE(first.poll()) << box_.read("first.log");
   pause_for(2);  // So that the kill comes in the middle of a build.
   kill(first.pid(), SIGKILL);

@@ -31,14 +31,21 @@ TEST_F(Gate, AHealthyRunCostsOneCollectionAnIterationAndNoDump) {
   EXPECT_GT(sample.heap_used, 100'000);
   EXPECT_GE(sample.metaspace_committed, sample.metaspace_used);
   // The host has one loader of its own beside the plugin's.
-  EXPECT_CONTAINS(ran.err, "iteration 20/30 host: 2 loaders");
+  EXPECT_CONTAINS(ran.err, "iteration 30/30 host: 2 loaders");
+  // A pipe gets the first, the last, and one line in ten seconds.
+  EXPECT_LE(std::ranges::count(ran.err, '\n'), 4 + ran.result.seconds / 10) << ran.err;
   EXPECT_LACKS(ran.log(), "\x1B");
 }
 
-TEST_F(Gate, ALeakingRunNotesThatNothingWasUnloaded) {
+TEST_F(Gate, AFindingIsPrintedOnceAndLeavesTheLackOfUnloadingToTheJson) {
   const Ran ran = run_scenario(box_, launching({"static-field"}));
   ASSERT_EQ(ran.code, 1) << ran.log();
   EXPECT_CONTAINS(ran.note("nothing-unloaded"), "loaded classes and unloaded none");
+  for (const std::string& text :
+       {ran.log(), box_.read("out/report.html"), box_.read("out/summary.md")})
+    EXPECT_LACKS(text, "nothing-unloaded");
+  EXPECT_CONTAINS(ran.out, "Fix:");
+  EXPECT_LACKS(ran.err, "Fix:");
 }
 
 TEST_F(Gate, ATerminalGetsOneLiveLine) {

@@ -10,6 +10,7 @@
 
 #include "support/text.h"
 #include "tests/support/java.h"
+#include "tests/support/shapes.h"
 
 namespace leakloop::test {
 namespace {
@@ -53,24 +54,6 @@ const std::vector<std::string> kSlowCaches{"key-table", "slow-key-table", "flush
                                            "long-warm-up", "large-pool"};
 
 constexpr const char* kNoWaiting = "--set loop.confirm=0 --set loop.settle=100ms ";
-
-std::string objects_jar() {
-  return shell_quoted((binary_dir() / "tests/fixtures/objects.jar").string());
-}
-
-fs::path objects_sources() { return source_dir() / "tests/fixtures/objects"; }
-
-// Zero if the class has no such line.
-int marked_line_of(const std::string& type) {
-  const std::string source =
-      try_read(objects_sources() / "com/acme" / (type + ".java")).value_or("");
-  int number = 0;
-  for (const std::string_view line : lines_of(source)) {
-    ++number;
-    if (line.ends_with("// The leak is here.")) return number;
-  }
-  return 0;
-}
 
 std::string beside_quick_caches(const std::string& shape) {
   return fmt::format("{} {}", shape, fmt::join(kQuickCaches, " "));

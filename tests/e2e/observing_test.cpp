@@ -122,7 +122,7 @@ TEST_F(Observing, CtrlCEndsAWatchWithItsReports) {
   const int pid = start_host(box_, {});
   Child child =
       box_.start(fmt::format("exec leakloop watch {} --out out --interval 50ms", pid), "watch.log");
-  box_.await_text("watch.log", "iteration 3 ");
+  box_.await_text("out/samples.jsonl", R"("iteration":3,)");
   kill(child.pid(), SIGINT);
   EXPECT_EQ(Sandbox::await_exit(child), 3);
   EXPECT_GE(read_run(box_ / "out").iterations, 3);

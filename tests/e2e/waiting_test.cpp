@@ -64,7 +64,7 @@ TEST(Waiting, AResumedRunGoesOnTypingToTheSameJvm) {
   box.write("s.yaml", typing("keep"));
   Child first =
       box.start("exec leakloop run s.yaml --out out --set loop.iterations=1000", "first.log");
-  box.await_text("first.log", "iteration 3/");
+  box.await_text("out/samples.jsonl", R"("iteration":3,)");
   kill(first.pid(), SIGKILL);
   Sandbox::await_exit(first);
   const int pid = box.jvms().at(0);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "analyzers/browser/contents.h"
 #include "analyzers/classes/class_path.h"
 #include "analyzers/classes/sites.h"
 #include "analyzers/classes/source_map.h"
@@ -11,6 +12,7 @@
 #include "analyzers/limits/size_bound.h"
 #include "analyzers/loaders/examine.h"
 #include "analyzers/objects/examine.h"
+#include "analyzers/objects/one_dump.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
 #include "analyzers/verdict/planner.h"
@@ -68,7 +70,11 @@ void hprof(std::string_view bytes) {
     unless_refused<leakloop::hprof::Damage>([&] {
       const heap::Dump dump("fuzz", bytes, /*partial=*/true);
       const heap::Graph graph(dump);
-      reports::json(loaders::analyze(graph, {}));
+      Analysis analysis = loaders::analyze(graph, {});
+      objects::complete_analysis(graph, {}, analysis);
+      reports::json(analysis);
+      for (heap::NodeId node = 1; node < graph.node_limit(); ++node)
+        browser::contents_of(graph, node, 10);
       loaders::examine(graph, lives_in(graph), {});
       // With no tallies before it, every holder of the dump has grown.
       const std::array before{DumpFindings{.objects = ObjectFindings()}};

@@ -1,5 +1,6 @@
 #include "reports/reports.h"
 
+#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
 #include "reports/axis.h"
@@ -160,6 +161,42 @@ TEST(Markdown, FitsAPullRequestComment) {
   }
   EXPECT_LT(reports::markdown(run).size(), 65536U);
   EXPECT_CONTAINS(reports::markdown(run), "The rest is in report.html");
+}
+
+TEST(Compare, FitsAScreenHoweverManyFindingsThereAre) {
+  const auto with_pins = [](int first) {
+    RunResult run = sample_run();
+    std::vector<Pin>& pins = run.leaks.at(0).pins;
+    pins.resize(500, pins.front());
+    for (Pin& pin : pins) pin.suspect = pin.fingerprint = std::to_string(first++);
+    return run;
+  };
+  const std::string text =
+      reports::terminal(compare(with_pins(0), with_pins(200)), reports::Colour::kOff);
+  EXPECT_LT(lines_of(text).size(), 80U);
+  EXPECT_LT(text.size(), 8000U);
+  for (const char* part : {"Went, ", "Came: ", "Stayed: ", "Left out: "})
+    EXPECT_CONTAINS(text, part);
+}
+
+TEST(Names, AnAnonymousClassKeepsTheNameOfItsOuterOne) {
+  EXPECT_EQ(reports::simple_name_of("com.acme.Host$1"), "Host$1");
+  EXPECT_EQ(reports::simple_name_of("com.acme.Host$Plugins$2$1"), "Plugins$2$1");
+  EXPECT_EQ(reports::simple_name_of("com.acme.Host$Loader2"), "Loader2");
+  EXPECT_EQ(reports::simple_name_of("Loader"), "Loader");
+  EXPECT_LACKS(reports::html(sample_run("com.acme.Host$1")), "</i>1 <");
+}
+
+TEST(Sarif, EachRuleHasTheTextsThatGitHubAsksFor) {
+  const nlohmann::json rule = nlohmann::json::parse(reports::sarif({sample_run().leaks, "a.yaml"}))
+                                  .at("runs")
+                                  .at(0)
+                                  .at("tool")
+                                  .at("driver")
+                                  .at("rules")
+                                  .at(0);
+  EXPECT_CONTAINS(rule.at("fullDescription").at("text").get<std::string>(), "static-field");
+  EXPECT_CONTAINS(rule.at("help").at("text").get<std::string>(), "Clear the field on shutdown");
 }
 
 TEST(Compare, NamesEachOutcome) {

@@ -1,0 +1,185 @@
+#include "analyzers/objects/one_dump.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "analyzers/heap/names.h"
+#include "analyzers/heap/out_of_memory.h"
+#include "analyzers/objects/accumulation.h"
+#include "analyzers/objects/blame.h"
+#include "analyzers/objects/weighing.h"
+
+namespace leakloop::objects {
+namespace {
+
+using namespace heap;
+
+constexpr size_t kMostWeighed = 20;
+constexpr size_t kMostListed = 8;
+
+// In a small heap, a framework's largest table can have a tenth of what is in use. So the first
+// holder to be blamed needs twice that.
+constexpr double kLeastShareOfAFinding = 0.1;
+
+// Caches that have this share together are worth shrinking, whatever else is there.
+constexpr double kLeastShareOfCaches = 0.25;
+
+class Holders {
+ public:
+  Holders(const Graph& graph, std::span<const LoaderId> old_loaders,
+          const classes::CodePlaces& code)
+      : heap_(graph, old_loaders),
+        stocktaking_(take_stock(heap_, Arrays::kWhole)),
+        code_(graph, code) {}
+
+  // Without their sites.
+  std::vector<Blame> largest(int64_t used_bytes) {
+    limits::Inquiry inquiry(heap_.graph, heap_.roots, code_);
+    std::vector<Accumulation> found = accumulations_in(heap_, stocktaking_, inquiry);
+    found.resize(std::min(found.size(), kMostWeighed));
+    // What a cache shares with a holder that has no limit stays for the sake of that one.
+    std::ranges::stable_partition(found,
+                                  [](const Accumulation& each) { return !each.limit.is_stated(); });
+    std::vector<const Stock*> stocks;
+    std::ranges::transform(found, std::back_inserter(stocks), &Accumulation::stock);
+    const std::vector<Cost<int64_t>> costs = weigh(heap_, stocks);
+
+    std::vector<Blame> blames;
+    blames.reserve(found.size());
+    for (const Accumulation& each : found)
+      blames.push_back(
+          describe(each, costs[blames.size()], std::max(used_bytes, stocktaking_.bytes)));
+    std::ranges::stable_sort(blames, std::greater(),
+                             [](const Blame& each) { return share_of(each.pin); });
+    return blames;
+  }
+
+  // The thread that died was most likely adding to the holder, or at work for it.
+  Pin with_sites(Blame blame) {
+    Pin& pin = blame.pin;
+    give(find_sites(heap_.graph, code_, blame.question), pin);
+    const Thread& thread = *heap_.roots.thread_out_of_memory();
+    std::ranges::stable_partition(pin.sites, [&](const Site& site) {
+      return std::ranges::any_of(thread.frames, [&](const Frame& frame) {
+        return frame.method == site.method && frame.line == site.line;
+      });
+    });
+    const StackFrame* frame =
+        pin.path.empty() ? nullptr : frame_that_holds(heap_, pin.path.front().root_node);
+    if (pin.explanation) pin.explanation->is_on_a_stack = frame != nullptr;
+    if (frame != nullptr && pin.cause == Cause::kStackLocal && frame->line > 0)
+      pin.sites.insert(pin.sites.begin(), site_of(*frame));
+    return std::move(pin);
+  }
+
+  static double share_of(const Pin& pin) {
+    return pin.pile.value_or(Pile()).bulk.value_or(Pile::Bulk()).share;
+  }
+
+ private:
+  Blame describe(const Accumulation& place, const Cost<int64_t>& cost, int64_t used_bytes) {
+    const Stock& stock = *place.stock;
+    Blame result = blame(heap_, stock, {});
+    Pin& pin = result.pin;
+    const int64_t bytes = std::max(stock.bytes, cost.heap_bytes);
+    pin.limit = place.limit;
+    pin.pile = {stock.tally.route, stock.unit, stock.tally.entries, cost,
+                Pile::Bulk{bytes, static_cast<double>(bytes) / static_cast<double>(used_bytes)}};
+    if (place.inner == nullptr || !pin.explanation) return result;
+    if (std::string inner = blame(heap_, *place.inner, {}).pin.suspect; inner != pin.suspect)
+      pin.explanation->inner_holder = std::move(inner);
+    return result;
+  }
+
+  Site site_of(const StackFrame& frame) {
+    std::string folder(package_of(heap_.graph.classes()[frame.declarer].name));
+    std::ranges::replace(folder, '.', '/');
+    Site site{.method = frame.method,
+              .file = folder.empty() ? frame.file : folder + "/" + frame.file,
+              .line = frame.line,
+              .role = "stores",
+              .verb = "filled"};
+    code_.sources().complete(site);
+    return site;
+  }
+
+  LiveHeap heap_;
+  Stocktaking stocktaking_;
+  classes::LoadedClasses code_;
+};
+
+double share_of_caches(const std::vector<Blame>& holders) {
+  double share = 0;
+  for (const Blame& each : holders)
+    share += each.pin.limit.is_stated() ? Holders::share_of(each.pin) : 0;
+  return share;
+}
+
+// A holder that is small beside the caches, or beside the room that was left, did not fill the
+// heap.
+std::vector<Leak> take_leaks(Holders& holders, std::vector<Blame>& largest,
+                             const OutOfMemory& error) {
+  const double least = std::max(kLeastShareOfAFinding / std::min(1.0, fullness_of(error)),
+                                share_of_caches(largest) / 2);
+  std::vector<Leak> leaks;
+  std::vector<Blame> others;
+  for (Blame& each : largest) {
+    const double needed = std::max(least, leaks.empty() ? 2 * kLeastShareOfAFinding : 0);
+    if (each.pin.limit.is_stated() || Holders::share_of(each.pin) < needed) {
+      others.push_back(std::move(each));
+      continue;
+    }
+    const Pin pin = holders.with_sites(std::move(each));
+    leaks.push_back({.type = pin.culprit,
+                     .family = pin.culprit,
+                     .retained_bytes = pin.pile.value_or(Pile()).cost.heap_bytes,
+                     .pins = {pin}});
+  }
+  largest = std::move(others);
+  return leaks;
+}
+
+bool is_explained_by_loaders(const Analysis& analysis) {
+  const std::optional<OutOfMemory>& error = analysis.out_of_memory;
+  if (analysis.leaks.empty()) return false;
+  return !error || error->kind != OutOfMemory::Kind::kHeap ||
+         2 * analysis.leaks.front().retained_bytes > error->used_bytes;
+}
+
+// The metaspace can also run out where no class is being loaded, as when a method is first linked.
+void reconsider_kind(OutOfMemory& error, std::span<const Leak> leaks) {
+  const auto fills_heap = [&](const Leak& leak) {
+    return leak.is_of_objects() || 2 * leak.retained_bytes > error.used_bytes;
+  };
+  const bool is_heap_to_blame = error.kind == OutOfMemory::Kind::kHeap &&
+                                (2 * fullness_of(error) > 1 || error.is_too_small_for_caches ||
+                                 std::ranges::any_of(leaks, fills_heap));
+  if (!leaks.empty() && !is_heap_to_blame) error.kind = OutOfMemory::Kind::kMetaspace;
+}
+
+void add_holders(const Graph& graph, const classes::CodePlaces& code, Analysis& analysis) {
+  std::vector<LoaderId> old_loaders;
+  old_loaders.reserve(analysis.old_loaders.size());
+  for (const int index : analysis.old_loaders)
+    old_loaders.push_back(LoaderId{static_cast<uint32_t>(index)});
+  Holders holders(graph, old_loaders, code);
+  std::optional<OutOfMemory>& error = analysis.out_of_memory;
+  std::vector<Blame> largest = holders.largest(error ? error->used_bytes : 0);
+  if (error && error->kind == OutOfMemory::Kind::kHeap) {
+    const std::vector<Leak> leaks = take_leaks(holders, largest, *error);
+    error->is_too_small_for_caches =
+        leaks.empty() && share_of_caches(largest) >= kLeastShareOfCaches;
+    analysis.leaks.insert(analysis.leaks.begin(), leaks.begin(), leaks.end());
+  }
+  for (Blame& each : largest | std::views::take(kMostListed))
+    analysis.holders.push_back(std::move(each.pin));
+}
+
+}  // namespace
+
+void complete_analysis(const Graph& graph, const classes::CodePlaces& code, Analysis& analysis) {
+  if (!is_explained_by_loaders(analysis)) add_holders(graph, code, analysis);
+  if (analysis.out_of_memory) reconsider_kind(*analysis.out_of_memory, analysis.leaks);
+}
+
+}  // namespace leakloop::objects
