@@ -15,7 +15,7 @@ struct Word {
   const char* meaning;
 };
 
-// docs/glossary.md has these too, and the words that no page uses.
+// docs/glossary.md says the same of the words that are leakloop's own, and has more of them.
 constexpr auto kWords = std::to_array<Word>({
     {"bounded", "bounded", "It stays within a limit, as a cache does."},
     {"culprit", "culprit",

@@ -6,6 +6,7 @@
 #include "reports/next_steps.h"
 #include "reports/reports.h"
 #include "reports/wording.h"
+#include "support/regex.h"
 #include "support/text.h"
 
 namespace leakloop::reports {
@@ -24,7 +25,8 @@ fmt::text_style style_of(Verdict verdict) {
 constexpr ptrdiff_t kMostLines = 58;
 constexpr size_t kMostSteps = 8;
 constexpr size_t kMostPathsOfANote = 2;
-constexpr size_t kMostFrames = 12;
+constexpr size_t kTopFrames = 3;
+constexpr size_t kMostFrames = 10;
 constexpr size_t kMostThatWent = 10;
 
 constexpr std::string_view kWhereOthersHaveAll = "--html FILE and --json";
@@ -193,14 +195,22 @@ class Screen {
              kWhereRunsHaveAll);
   }
 
+  // Below the top, the frames of the JDK and of a language's runtime would crowd out the user's
+  // own.
   void stack(const OutOfMemory& error) {
+    static const RE2 kOfRuntime(R"(^(?:java|jdk|sun|groovy|org\.codehaus\.groovy|kotlin|scala)\.)");
     line();
     line(stack_heading(error) + ":");
-    const size_t shown = std::min(error.stack.size(), kMostFrames);
-    for (const Frame& frame : std::span(error.stack).first(shown))
-      line("      at " + frame.text(), kFaint);
-    if (shown < error.stack.size())
-      line(fmt::format("      ... and {} more", error.stack.size() - shown), kFaint);
+    size_t shown = 0;
+    bool is_skipping = false;
+    for (const Frame& frame : error.stack) {
+      const bool is_shown =
+          shown < kTopFrames || (shown < kMostFrames && !partial_match(frame.method, kOfRuntime));
+      if (is_shown || !is_skipping)
+        line(is_shown ? "      at " + frame.text() : "      ...", kFaint);
+      is_skipping = !is_shown;
+      shown += is_shown ? 1 : 0;
+    }
   }
 
   void next_step(const NextStep& step) {

@@ -33,7 +33,7 @@ std::string percent_decoded(const std::string& text) {
 
 Location location_of(std::string_view url_path) {
   static const RE2 kSchemes("^(?:(?:jar|war|nested|file):)*(?://(?:localhost)?(/))?");
-  static const RE2 kSeparator(R"(!/|\*/|/!)");
+  static const RE2 kSeparator(R"(!/|\*/|/!/?)");
   std::string path(url_path);
   RE2::Replace(&path, kSchemes, "\\1");
   RE2::GlobalReplace(&path, kSeparator, "\n");

@@ -15,9 +15,6 @@ using namespace heap;
 constexpr int64_t kSmallestShareIn = 100;
 constexpr size_t kMostLookedAt = 100;
 
-// So many holders or entries may be a fixed set, such as the tenants of a service.
-constexpr int64_t kFew = 25;
-
 class Nesting {
  public:
   Nesting(LiveHeap& heap, const Stocktaking& stocktaking, limits::Inquiry& inquiry)
@@ -106,6 +103,8 @@ class Nesting {
 
   bool is_passage(Level& level) {
     if (level.is_passage) return *level.is_passage;
+    // Nothing has accumulated in a holder with one or two entries.
+    if (level.stock->tally.entries <= 2) return true;
     double taken_over = 0;
     for (Level& inner : levels_) {
       const double bytes = bytes_inside(inner, level);

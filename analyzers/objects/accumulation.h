@@ -14,6 +14,9 @@
 
 namespace leakloop::objects {
 
+// So many holders or entries may be a fixed set, such as the tenants of a service.
+constexpr int64_t kFew = 25;
+
 struct Accumulation {
   const Stock* stock = nullptr;
   Limit limit;                   // It is stated only if the holder has kept to it.

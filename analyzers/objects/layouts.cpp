@@ -10,12 +10,25 @@ namespace leakloop::objects {
 using namespace heap;
 using pins::Link;
 
+namespace {
+
+// Compilers put a local that a closure captures into one of these. The closure's field has its
+// name.
+bool is_box_of_a_local(const Link& link) {
+  return link.name == "groovy.lang.Reference.value" ||
+         link.name == "kotlin.jvm.internal.Ref$ObjectRef.element" ||
+         link.name == "scala.runtime.ObjectRef.elem";
+}
+
+}  // namespace
+
 bool is_inside(const Link& link) {
   return link.rank == Link::Rank::kInternal || link.name == "java.util.WeakHashMap$Entry.value";
 }
 
 bool Layouts::starts_route(Edge edge, const Link& link, bool follows_field) {
   if (graph_.class_at(edge.from) != kNoClass) return true;
+  if (is_box_of_a_local(link)) return false;
   if (link.rank != Link::Rank::kContainer) return link.rank >= Link::Rank::kGenerated;
   static const RE2 kOfUtilities(R"(\.(?:utils?|collect\w*)\.)");
   const bool is_array = graph_.shape_of(edge.to).kind != Kind::kInstance;

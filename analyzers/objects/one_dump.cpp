@@ -24,6 +24,15 @@ constexpr double kLeastShareOfAFinding = 0.1;
 // Caches that have this share together are worth shrinking, whatever else is there.
 constexpr double kLeastShareOfCaches = 0.25;
 
+// The innermost with a line, in the class that declares the field; or null.
+const StackFrame* frame_in_class_of(std::string_view field, const Thread& thread) {
+  const std::string_view prefix = field.substr(0, field.rfind('.') + 1);
+  const auto found = std::ranges::find_if(thread.frames, [&](const Frame& frame) {
+    return frame.line > 0 && frame.method.starts_with(prefix);
+  });
+  return prefix.empty() || found == thread.frames.end() ? nullptr : &*found;
+}
+
 class Holders {
  public:
   Holders(const Graph& graph, std::span<const LoaderId> old_loaders,
@@ -67,7 +76,11 @@ class Holders {
     const StackFrame* frame =
         pin.path.empty() ? nullptr : frame_that_holds(heap_, pin.path.front().root_node);
     if (pin.explanation) pin.explanation->is_on_a_stack = frame != nullptr;
-    if (frame != nullptr && pin.cause == Cause::kStackLocal && frame->line > 0)
+    if (pin.cause != Cause::kStackLocal) {
+      const bool has_line = !pin.sites.empty() && pin.sites.front().line > 0;
+      frame = has_line ? nullptr : frame_in_class_of(pin.suspect, thread);
+    }
+    if (frame != nullptr && frame->declarer != kNoClass && frame->line > 0)
       pin.sites.insert(pin.sites.begin(), site_of(*frame));
     return std::move(pin);
   }
@@ -115,6 +128,12 @@ double share_of_caches(const std::vector<Blame>& holders) {
   return share;
 }
 
+// A few services lead to much of a heap, and keep little of it by themselves.
+bool only_leads_there(const Pin& pin) {
+  const Pile pile = pin.pile.value_or(Pile());
+  return pile.count <= kFew && 2 * pile.cost.heap_bytes < pile.bulk.value_or(Pile::Bulk()).bytes;
+}
+
 // A holder that is small beside the caches, or beside the room that was left, did not fill the
 // heap.
 std::vector<Leak> take_leaks(Holders& holders, std::vector<Blame>& largest,
@@ -125,7 +144,8 @@ std::vector<Leak> take_leaks(Holders& holders, std::vector<Blame>& largest,
   std::vector<Blame> others;
   for (Blame& each : largest) {
     const double needed = std::max(least, leaks.empty() ? 2 * kLeastShareOfAFinding : 0);
-    if (each.pin.limit.is_stated() || Holders::share_of(each.pin) < needed) {
+    if (each.pin.limit.is_stated() || only_leads_there(each.pin) ||
+        Holders::share_of(each.pin) < needed) {
       others.push_back(std::move(each));
       continue;
     }

@@ -70,7 +70,7 @@ TEST_F(ClassFiles, AreFoundInFoldersJarsWarsAndNestedJars) {
        {"{}classes/", "{}a%20b/shop.jar", "file:{}a%20b/shop.jar!/",
         "file:{}all.war*/WEB-INF/classes/", "war:file:{}all.war*/WEB-INF/lib/shop.jar!/",
         "file:{}boot.jar!/BOOT-INF/lib/shop.jar!/", "nested:{}boot.jar/!BOOT-INF/lib/shop.jar!/",
-        "file://{}boot.jar!/WEB-INF/classes!/"}) {
+        "file://{}boot.jar!/WEB-INF/classes!/", "nested:{}boot.jar/!WEB-INF/classes/!/"}) {
     EXPECT_EQ(read(url), bytes_) << url << problem;
   }
   EXPECT_FALSE(read("{}cut.jar"));

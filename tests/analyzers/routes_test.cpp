@@ -49,6 +49,14 @@ TEST(Routes, TheListsOfLeakedObjectsAreNoPinsOfTheirOwn) {
             Piles{"com.acme.Shop.orders 50"});
 }
 
+TEST(Routes, ACapturedLocalIsNamedByItsClosure) {
+  EXPECT_EQ(piles_after_growth([](HeapBuilder& heap, size_t size) {
+              heap.chain({"com.acme.App.task", "com.acme.Task.seen", "groovy.lang.Reference.value"},
+                         heap.list(heap.objects("com.acme.Order", size)));
+            }),
+            Piles{"com.acme.Task.seen 50"});
+}
+
 TEST(Routes, ListsInsideAFixedCollectionAreOnePin) {
   EXPECT_EQ(piles_after_growth([](HeapBuilder& heap, size_t size) {
               std::vector<Id> lists(10);

@@ -118,6 +118,21 @@ def gradle_run_after_run() -> Iterator[str]:
     yield f"analyze of {dump.name}, run after run: {ours:.2f} s ({ours / theirs:.2f}x md5sum)"
 
 
+def death() -> Iterator[str]:
+    """Before `analyze` named a holder, a user also needed `inspect dominators` to find it."""
+    dump = dumps.of_death()
+    jobs = _jobs(dump)
+    commands = {"md5sum": ["md5sum", dump], **{job: jobs[job] for job in ("analyze", "dominators")}}
+    if BASELINE is not None:
+        commands["the baseline's analyze"] = [BASELINE, *jobs["analyze"][1:]]
+    timings = in_turn(commands, dump)
+    named = [finding["suspect"] for finding in json.loads(timings["analyze"].output)["findings"]]
+    yield f"{dump.name}, {dump.stat().st_size / 1e6:.0f} MB: analyze names {named}"
+    for name, timing in timings.items():
+        yield f"  {name}: {timing.seconds:.2f} s"
+    yield f"  anonymous memory of analyze: {peak_anonymous_bytes(jobs['analyze']) / 1e6:.0f} MB"
+
+
 def gzipped() -> Iterator[str]:
     dump = _linked_gzipped()
     inflate: Command = ["sh", "-c", 'gzip -dc "$0" >/dev/null', dump]
@@ -158,8 +173,10 @@ PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "variations": variations,
     "gzip": gzipped,
     "growth": growth.against_shark,
+    "death": death,
     "baseline": against_baseline,
     "pages": lambda: pages.of_dump(_linked()),
+    "death-pages": lambda: pages.of_dump(dumps.of_death()),
     "gradle-pages": lambda: pages.of_dump(dumps.of_gradle()),
     "sample": sampling.one_sample,
     "healthy": sampling.healthy_run,

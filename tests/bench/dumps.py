@@ -29,14 +29,30 @@ def generated(shape: str, count: int, also_gzipped: bool = False) -> Path:
     return dump
 
 
+def _service_classes() -> Path:
+    """They stay where the dumps say that they are, so that sites are found."""
+    classes = WORK / "service-classes"
+    subprocess.run(["javac", "-d", classes, *(HERE / "heaps/bench").glob("*.java")], check=True)
+    return classes
+
+
+def of_death() -> Path:
+    """The service's audit has filled a heap of 700 MiB, a third of which is healthy."""
+    dump = WORK / "death.hprof"
+    if not dump.exists():
+        flags = ["-XX:+UseSerialGC", "-Xmx700m", "-Xmn20m", "-XX:+ExitOnOutOfMemoryError"]
+        flags += ["-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={dump}"]
+        command = ["java", *flags, "-cp", str(_service_classes()), "bench.Service", "80000"]
+        subprocess.run(command, stdout=subprocess.DEVNULL)
+    return dump
+
+
 def of_service(customers: int) -> Path:
     """The folder has three dumps of one JVM, in which a single holder grows."""
     folder = WORK / f"service-{customers}"
     if folder.exists():
         return folder
-    # The classes stay where the dumps say that they are, so that sites are found.
-    classes = WORK / "service-classes"
-    subprocess.run(["javac", "-d", classes, *(HERE / "heaps/bench").glob("*.java")], check=True)
+    classes = _service_classes()
     draft = WORK / "draft"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()

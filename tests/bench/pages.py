@@ -57,6 +57,7 @@ def of_dump(dump: Path) -> Iterator[str]:
         try:
             assert server.stdout is not None
             home = server.stdout.readline().strip()
+            _fetch(home)  # The URL comes before the indexing is done.
             yield f"serve {dump.name}: open after {time.perf_counter() - start:.1f} s"
             for route, times in _crawl(home).items():
                 median, most = statistics.median(times) * 1e3, max(times) * 1e3

@@ -43,6 +43,7 @@ const std::vector<FatalShape> kFatalShapes{
     {"thread-local-list", "ThreadLocalList", "ThreadLocalList.trail"},
     {"stuck-executor", "StuckExecutor", "StuckExecutor.mailer"},
     {"huge-request", "HugeRequest", "HugeRequest.handle"},
+    {"huge-report", "HugeReport", "HugeReport.rows"},
     {"lists-in-map", "ListsInMap", "ListsInMap.byWeekday"},
     {"listeners", "Listeners", "Listeners.listeners"},
     {"chain", "Chain", "Chain.newest"}};
@@ -99,6 +100,17 @@ TEST_F(OneDump, AHeapThatIsTooSmallForItsCachesHasNoFinding) {
     EXPECT_CONTAINS(text_, "The heap is too small for its healthy caches.");
     EXPECT_CONTAINS(text_, "which would take about");
   }
+}
+
+TEST_F(OneDump, WithoutClassFilesTheStackGivesTheLine) {
+  const Finished died = box_.shell(fmt::format(
+      "cp {} gone.jar; java -Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=death.hprof "
+      "-cp gone.jar com.acme.Flood huge-report; rm gone.jar",
+      objects_jar()));
+  ASSERT_EQ(died.code, 0) << died.err;
+  const nlohmann::json finding = analyzed(1).at("findings").at(0);
+  EXPECT_EQ(finding.at("sites").at(0).at("file"), "com/acme/HugeReport.java") << text_;
+  EXPECT_CONTAINS(finding.at("sites").at(0).at("text").dump(), "rows.add(");
 }
 
 TEST_F(OneDump, OneHugeArrayBlamesNoHolder) {

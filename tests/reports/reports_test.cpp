@@ -187,6 +187,14 @@ TEST(Names, AnAnonymousClassKeepsTheNameOfItsOuterOne) {
   EXPECT_LACKS(reports::html(sample_run("com.acme.Host$1")), "</i>1 <");
 }
 
+TEST(Terminal, AStackShowsTheUsersFrameBelowManyOfARuntime) {
+  OutOfMemory error{.stack = std::vector(50, Frame{"groovy.lang.Closure.call"})};
+  error.stack.at(40) = {"build.doCall", "build.gradle", 3};
+  const std::string text =
+      reports::terminal(Analysis{.out_of_memory = error}, reports::Colour::kOff);
+  EXPECT_CONTAINS(text, "      ...\n      at build.doCall (build.gradle:3)\n      ...\n");
+}
+
 TEST(Sarif, EachRuleHasTheTextsThatGitHubAsksFor) {
   const nlohmann::json rule = nlohmann::json::parse(reports::sarif({sample_run().leaks, "a.yaml"}))
                                   .at("runs")

@@ -66,10 +66,13 @@ public final class Service {
     }
   }
 
-  /** Serves the same number of requests before each dump. */
+  /** Serves the same number of requests before each dump; or with no file, until it dies. */
   public static void main(String[] arguments) throws Exception {
     int count = Integer.parseInt(arguments[0]);
     running = new Service(count);
+    while (arguments.length == 1) {
+      running.audit.record(running.customers.get(0), newText(200));
+    }
     for (String file : List.of(arguments).subList(1, arguments.length)) {
       for (int request = 0; request < count / CUSTOMERS_FOR_A_REQUEST; request++) {
         running.serve();
