@@ -56,8 +56,12 @@ std::string loader_sentence(const Analysis& analysis) {
 std::string cause_sentence(const Analysis& analysis, const OutOfMemory& error) {
   const auto cache =
       std::ranges::find_if(analysis.holders, [](const Pin& pin) { return pin.limit.is_stated(); });
-  if (error.is_too_small_for_caches && cache != analysis.holders.end())
-    return " The heap is too small for its healthy caches. " + cache_sentence(*cache);
+  if (error.is_too_small_for_caches && cache != analysis.holders.end()) {
+    const bool is_queue =
+        cache->explanation && cache->explanation->remedy == Remedy::kSpeedUpConsumer;
+    return " The heap is too small for its healthy caches. " + cache_sentence(*cache) +
+           (is_queue ? " It is a queue, so its consumer may also be too slow." : "");
+  }
   if (!analysis.leaks.empty()) {
     const Leak& leak = analysis.leaks.front();
     return " " + (leak.is_of_objects() ? holder_sentence_of(leak.pins.front())
@@ -66,9 +70,9 @@ std::string cause_sentence(const Analysis& analysis, const OutOfMemory& error) {
   if (error.kind == OutOfMemory::Kind::kMetaspace)
     return fmt::format(" It had loaded {}, and no loader looks leaked.",
                        count_of(analysis.counts.classes, "class"));
-  return error.kind == OutOfMemory::Kind::kHeap
-             ? " No holder has much of it, so the heap may be too small for this program."
-             : "";
+  return error.kind == OutOfMemory::Kind::kHeap ? " No holder that can grow has much of it, so the "
+                                                  "heap may be too small for this program."
+                                                : "";
 }
 
 std::string limit_cell(const Limit& limit) {
@@ -77,7 +81,7 @@ std::string limit_cell(const Limit& limit) {
            (limit.seconds ? ", " + format_duration(*limit.seconds) : "");
   if (limit.seconds) return format_duration(*limit.seconds);
   if (limit.is_stated()) return "unreadable";
-  if (limit.is_filled_once) return "filled once";
+  if (limit.filling == Limit::Filling::kAsItIsMade) return "filled once";
   return limit.kind == Limit::Kind::kUnknown ? "not found" : "none";
 }
 

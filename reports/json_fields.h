@@ -112,6 +112,7 @@ void fields(Is<OutOfMemory> auto& error, auto&& field) {
 void fields(Is<Pile::Bulk> auto& bulk, auto&& field) {
   field("bytes", bulk.bytes);
   field("share", bulk.share);
+  field("holders", bulk.holders);
 }
 
 void fields(Is<Pile> auto& pile, auto&& field) {

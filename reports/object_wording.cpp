@@ -68,6 +68,10 @@ Patterns patterns_for(const Pin& pin, const Pile& pile, Remedy remedy) {
     case kBoundQueue:
       return {"The queue of the executor in {suspect} keeps ever more {culprit}.",
               "Find out why its threads are stuck or too slow, and give the queue a capacity."};
+    case kSpeedUpConsumer:
+      return {"The queue in {suspect} keeps ever more {culprit}.",
+              "Find out why its consumer is stuck or too slow, and give the queue a capacity that "
+              "the heap can hold."};
     case kDeleteFilesAtOnce:
       return {"File.deleteOnExit keeps the name of each file until the JVM exits.",
               "Delete each file when you are done with it, and do not call deleteOnExit."};
@@ -124,6 +128,12 @@ std::string advice_pattern(const Pin& pin, const Pile& pile, Remedy remedy) {
     advice +=
         " Only a running method keeps it: if it belongs to one request, work through that in "
         "parts.";
+  if (!explanation.other_holder.empty())
+    advice += " Do the same for {other_holder}, which has them too.";
+  if (pile.bulk && pile.bulk->holders > 1)
+    advice += fmt::format(
+        " There are {} such holders. If that is too many, look at what makes and keeps those.",
+        with_separators(pile.bulk->holders));
   if (!explanation.inner_holder.empty())
     advice +=
         " If the number of entries is right, look at {inner_holder}, which has most of their bytes "

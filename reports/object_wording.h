@@ -8,7 +8,7 @@
 
 namespace leakloop::reports {
 
-// {suspect}, {culprit}, {thread} and {inner_holder} in these two stand for those of the pin.
+// In these two, a name in braces stands for that member of the pin or of its explanation.
 std::string headline_pattern(const Pin& pin, const Pile& pile, Remedy remedy);
 std::string advice_pattern(const Pin& pin, const Pile& pile, Remedy remedy);
 

@@ -171,6 +171,7 @@ RemedyWords words_for(Remedy remedy, Cause cause) {
               "or unregistering what the call returned."};
     case kCutChain:
     case kBoundQueue:
+    case kSpeedUpConsumer:
     case kDeleteFilesAtOnce:
     case kShareFastThreadLocal:
       break;
@@ -190,7 +191,8 @@ std::string filled_in(std::string_view text, const Pin& pin, const Explanation& 
                      fmt::arg("culprit", pin.pile && pin.culprit.empty() ? "bytes" : pin.culprit),
                      fmt::arg("thread", thread_words(pin, explanation.thread)),
                      fmt::arg("holder", explanation.key_holder),
-                     fmt::arg("inner_holder", explanation.inner_holder));
+                     fmt::arg("inner_holder", explanation.inner_holder),
+                     fmt::arg("other_holder", explanation.other_holder));
 }
 
 }  // namespace

@@ -93,7 +93,7 @@ std::string hold_line(const Pin& pin) {
       "holds " + (pin.pile ? amount_in(*pin.pile, static_cast<double>(pin.pile->count))
                            : count_of(pin.loaders, "loader"));
   if (pin.pile && pin.pile->bulk) {
-    const auto [bytes, share] = *pin.pile->bulk;
+    const auto [bytes, share, holders] = *pin.pile->bulk;
     if (pin.pile->unit != Pile::Unit::kBytes)
       line += " in " + format_bytes(static_cast<double>(bytes));
     line += fmt::format(", {:.0f}% of what is in use", 100 * share);

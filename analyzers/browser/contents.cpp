@@ -29,6 +29,7 @@ class ContentsReader {
   std::optional<Contents> read(NodeId outermost) {
     if (!limits::Collections(graph_).is_whole(outermost)) return std::nullopt;
     const NodeId node = unwrapped(outermost);
+    if (is_range(node)) return std::nullopt;
     if (!read_links(node) && !read_tree(node) && !read_tables(node) && !read_array(node) &&
         !read_fields(node))
       return std::nullopt;
@@ -45,9 +46,15 @@ class ContentsReader {
   }
 
  private:
+  // A view of a part of a list or a map has all of that in its fields.
+  bool is_range(NodeId node) const {
+    const std::string& name = graph_.type_of(node).name;
+    return contains(name, "SubList") || contains(name, "SubMap");
+  }
+
   NodeId unwrapped(NodeId node) {
     constexpr int kMostWrappers = 5;
-    for (int left = kMostWrappers; left > 0; --left) {
+    for (int left = kMostWrappers; left > 0 && !is_range(node); --left) {
       const NodeId inner = first_set_among(
           graph_, node, {"m", "map", "c", "al", "q", "localCache", "cache", "data"});
       if (inner == kNull || !limits::Collections(graph_).is_whole(inner)) break;

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "analyzers/heap/objects.h"
+#include "analyzers/heap/provenance.h"
 #include "analyzers/limits/additions.h"
 #include "analyzers/limits/eldest.h"
 #include "analyzers/limits/expiry.h"
+#include "analyzers/limits/filling.h"
 #include "analyzers/limits/keys.h"
 #include "analyzers/limits/known_holders.h"
 #include "analyzers/limits/removers.h"
@@ -76,17 +78,6 @@ bool may_be_flushed(const Survey& survey) {
            return reading->has(Use::Kind::kEvict) || reading->has(Use::Kind::kRemoveIf) ||
                   reading->has(Use::Kind::kEmptyEntry) || reading->has(Use::Kind::kDoubt) ||
                   (reading->has(Use::Kind::kClear) && (reading->adds() || !removes_by_name));
-         });
-}
-
-// What a constructor or a static initializer adds is not among the uses.
-bool is_filled_once(const Holder& holder, const Survey& survey) {
-  return survey.is_complete() &&
-         std::ranges::none_of(survey.readings(), [&](const Reading* reading) {
-           return reading->adds() || reading->replaces() ||
-                  (holder.has_inner_collections && reading->has(Use::Kind::kFillEntry)) ||
-                  reading->has(Use::Kind::kReturn) ||
-                  (reading->has(Use::Kind::kDoubt) && !reading->is_initializer());
          });
 }
 
@@ -170,8 +161,6 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
       return unless_renewed(*limit, values, holder);
   }
   if (question.wants_only_stated) return {};
-  if (question.is_of_plain_objects && is_filled_once(holder, survey))
-    return {.is_filled_once = true};
   const std::optional<std::string> remover = likeliest_remover(holder, survey);
   const bool may_flush = may_be_flushed(survey);
   if (!remover && !is_never_emptied(graph_, holder, survey)) return {};
@@ -190,6 +179,24 @@ Limit Inquiry::answer_for(const Holder& holder, const Question& question) {
   limit.may_have_fixed_keys = is_keyed || !question.is_of_plain_objects;
   limit.may_be_flushed = may_flush || !question.is_of_plain_objects;
   return limit;
+}
+
+// A collection that is an entry of another has no field of its own, and is reached through that
+// one's.
+Limit::Filling Inquiry::filling_of(const Question& question) {
+  const std::optional<Holder> holder = find_holder(graph_, collections_, question);
+  if (!holder) return Limit::Filling::kUnknown;
+  const auto field =
+      std::find_if(holder->approach.rbegin(), holder->approach.rend(), [&](const Step& step) {
+        return step.declarer != kNoClass && !is_jdk_class(graph_, step.declarer) &&
+               !is_collection_class(graph_, step.declarer);
+      });
+  if (field == holder->approach.rend()) return Limit::Filling::kUnknown;
+  const Values values = values_for(code_, *holder);
+  Survey survey(values, *field);
+  const Limit::Filling filling =
+      field == holder->approach.rbegin() ? filling_of_holder(survey) : filling_of_entries(survey);
+  return code_.spend(0) ? filling : Limit::Filling::kUnknown;
 }
 
 Limit Inquiry::answer(const Question& question) {

@@ -25,6 +25,7 @@ class Inquiry {
       : graph_(graph), roots_(roots), code_(graph, files), collections_(graph) {}
 
   Limit answer(const Question& question);
+  Limit::Filling filling_of(const Question& question);
 
  private:
   const std::vector<PendingTask>& tasks();

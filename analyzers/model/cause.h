@@ -63,6 +63,7 @@ enum class Remedy : uint8_t {
   // These are only for plain objects.
   kCutChain,
   kBoundQueue,
+  kSpeedUpConsumer,
   kDeleteFilesAtOnce,
   kShareFastThreadLocal,
 };

@@ -64,6 +64,7 @@ struct Explanation {
   bool holds_culprit =
       false;                 // If not, the pin has no culprit, or one that only its site suggests.
   std::string inner_holder;  // The field in its entries that has most of their bytes, and may grow.
+  std::string other_holder;  // A field that has the same entries.
   bool is_on_a_stack = false;  // Only a running method keeps the holder.
   bool sought_sites = false;
   std::string unread_class;  // The first one whose class file the search for sites could not read.

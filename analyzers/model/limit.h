@@ -29,9 +29,9 @@ struct Limit {
   bool may_have_fixed_keys = true;  // Or a condition on which it is added to.
   bool may_be_flushed = true;       // Some code removes entries that it picks itself.
 
-  // Whether it gets all its entries as it is made. It is read only for plain objects, and not
-  // stored.
-  bool is_filled_once = false;
+  // When it gets its entries. That is read only for a dump that stands alone, and is not stored.
+  enum class Filling : uint8_t { kUnknown, kAsItIsMade, kLater };
+  Filling filling = Filling::kUnknown;
 
   bool is_stated() const { return kind == Kind::kSize || kind == Kind::kTime; }
 };

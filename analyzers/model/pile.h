@@ -45,7 +45,8 @@ struct Pile {
   // All that its entries lead to, though other holders may keep some of that too.
   struct Bulk {
     int64_t bytes = 0;
-    double share = 0;  // Of the heap in use.
+    double share = 0;     // Of the heap in use.
+    int64_t holders = 0;  // At the end of its route.
   };
 
   int64_t route = 0;

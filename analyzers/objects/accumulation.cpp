@@ -18,7 +18,10 @@ constexpr size_t kMostLookedAt = 100;
 class Nesting {
  public:
   Nesting(LiveHeap& heap, const Stocktaking& stocktaking, limits::Inquiry& inquiry)
-      : heap_(heap), inquiry_(inquiry), nearest_(heap.graph.node_limit()) {
+      : heap_(heap),
+        stocks_(stocktaking.stocks),
+        inquiry_(inquiry),
+        nearest_(heap.graph.node_limit()) {
     for (const Stock& stock : stocktaking.stocks) {
       if (stock.bytes * kSmallestShareIn >= stocktaking.bytes) levels_.push_back({&stock});
     }
@@ -37,8 +40,8 @@ class Nesting {
         return 2 * bytes_inside(inner, level) > static_cast<double>(level.stock->bytes) &&
                mean_entries(inner) > kFew && may_grow(inner);
       });
-      found.push_back(
-          {level.stock, limit_at(level), growing == levels_.end() ? nullptr : growing->stock});
+      found.push_back({level.stock, limit_at(level),
+                       growing == levels_.end() ? nullptr : growing->stock, sharer_of(level)});
     }
     return found;
   }
@@ -95,6 +98,24 @@ class Nesting {
     return number;
   }
 
+  // An object has only one path, so a second holder of the same entries has next to no bytes.
+  const Stock* sharer_of(const Level& level) {
+    const auto is_reached_through_level = [&](NodeId node) {
+      return node != kNull && nearest_level_from(heap_.search.parent(node)) == number_of(level);
+    };
+    const auto found = std::ranges::find_if(stocks_, [&](const Stock& other) {
+      const Holder& holder = other.fullest.front();
+      if (&other == level.stock || 2 * other.tally.entries < level.stock->tally.entries ||
+          holder.sample.empty() || is_reached_through_level(holder.head))
+        return false;
+      const Edge entry = holder.sample.back();
+      const uint32_t key = heap_.layouts.of(entry.from).key_slot;
+      return is_reached_through_level(entry.to) ||
+             (key != kNoSlot && is_reached_through_level(heap_.graph.slots(entry.from)[key]));
+    });
+    return found == stocks_.end() ? nullptr : &*found;
+  }
+
   double bytes_inside(const Level& inner, const Level& outer) const {
     const auto share = inner.shares.find(number_of(outer));
     return share == inner.shares.end() ? 0
@@ -132,6 +153,7 @@ class Nesting {
     Limit& limit = level.limit.emplace(limit_of(heap_, inquiry_, *level.stock, {}));
     // A cache may be a little over its limit, between an addition and the eviction for it.
     if (limit.entries && limit.size > *limit.entries + *limit.entries / 10 + 1) limit = {};
+    if (!limit.is_stated()) limit.filling = filling_of(heap_, inquiry_, *level.stock);
     return limit;
   }
 
@@ -143,7 +165,7 @@ class Nesting {
   bool is_value(Level& level) {
     const JavaClass& type = heap_.graph.type_of(level.stock->fullest.front().head);
     return type.name == "java.lang.String" || type.element_size != 0 ||
-           limit_at(level).is_filled_once;
+           limit_at(level).filling == Limit::Filling::kAsItIsMade;
   }
 
   bool may_grow(Level& level) { return !is_value(level) && !limit_at(level).is_stated(); }
@@ -154,13 +176,15 @@ class Nesting {
     const int64_t full_holders = full_holders_of(inner);
     if (full_holders <= 2) return true;
     if (is_value(inner)) return false;
-    if (!may_grow(outer) && may_grow(inner)) return mean_entries(inner) > kFew;
+    if (!may_grow(outer) && may_grow(inner))
+      return mean_entries(inner) > (limit_at(inner).filling == Limit::Filling::kLater ? 2 : kFew);
     const bool has_entries = may_grow(inner) && inner.stock->unit == Pile::Unit::kEntries;
     return mean_entries(inner) > outer.stock->tally.largest &&
            (has_entries || full_holders <= kFew);
   }
 
   LiveHeap& heap_;
+  std::span<const Stock> stocks_;
   limits::Inquiry& inquiry_;
   std::vector<Level> levels_;  // The largest first.
   FlatArray<Number>

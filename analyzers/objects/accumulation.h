@@ -19,8 +19,9 @@ constexpr int64_t kFew = 25;
 
 struct Accumulation {
   const Stock* stock = nullptr;
-  Limit limit;                   // It is stated only if the holder has kept to it.
-  const Stock* inner = nullptr;  // One in its entries that has most of their bytes, and may grow.
+  Limit limit;                    // It is stated only if the holder has kept to it.
+  const Stock* inner = nullptr;   // One in its entries that has most of their bytes, and may grow.
+  const Stock* sharer = nullptr;  // Another that has half of its entries or more.
 };
 
 // None of them lies inside another. The largest comes first.

@@ -248,6 +248,10 @@ Blame blame_holder(LiveHeap& heap, const Holder& holder) {
   if (diagnosis.cause() == Cause::kScheduledTask) way = nullptr;
   Remedy remedy = way == nullptr ? pins::remedy_for(attribution) : way->remedy;
   if (holder.is_chain && remedy == Remedy::kOfItsCause) remedy = Remedy::kCutChain;
+  const bool has_consumer =
+      heap.graph.type_of(holder.head).name.find("Blocking") != std::string::npos;
+  if (has_consumer && remedy == Remedy::kOfItsCause && pins::is_plain_reference(diagnosis.cause()))
+    remedy = Remedy::kSpeedUpConsumer;
 
   Blame blame = make_blame(heap, attribution, remedy);
   classes::Clues& clues = blame.question.clues;

@@ -1,6 +1,7 @@
 #include "analyzers/objects/one_dump.h"
 
 #include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include "analyzers/heap/names.h"
@@ -20,6 +21,9 @@ constexpr size_t kMostListed = 8;
 // In a small heap, a framework's largest table can have a tenth of what is in use. So the first
 // holder to be blamed needs twice that.
 constexpr double kLeastShareOfAFinding = 0.1;
+
+// The JDK's own tables of classes and jars have a seventh of a Spring Boot that has just started.
+constexpr double kLeastShareInTheJdk = 0.4;
 
 // Caches that have this share together are worth shrinking, whatever else is there.
 constexpr double kLeastShareOfCaches = 0.25;
@@ -51,6 +55,10 @@ class Holders {
                                   [](const Accumulation& each) { return !each.limit.is_stated(); });
     std::vector<const Stock*> stocks;
     std::ranges::transform(found, std::back_inserter(stocks), &Accumulation::stock);
+    for (const Accumulation& each : found) {
+      if (each.sharer != nullptr && std::ranges::count(stocks, each.sharer) == 0)
+        stocks.push_back(each.sharer);
+    }
     const std::vector<Cost<int64_t>> costs = weigh(heap_, stocks);
 
     std::vector<Blame> blames;
@@ -60,7 +68,7 @@ class Holders {
           describe(each, costs[blames.size()], std::max(used_bytes, stocktaking_.bytes)));
     std::ranges::stable_sort(blames, std::greater(),
                              [](const Blame& each) { return share_of(each.pin); });
-    return blames;
+    return without_overlaps(blames);
   }
 
   // The thread that died was most likely adding to the holder, or at work for it.
@@ -77,12 +85,28 @@ class Holders {
         pin.path.empty() ? nullptr : frame_that_holds(heap_, pin.path.front().root_node);
     if (pin.explanation) pin.explanation->is_on_a_stack = frame != nullptr;
     if (pin.cause != Cause::kStackLocal) {
-      const bool has_line = !pin.sites.empty() && pin.sites.front().line > 0;
-      frame = has_line ? nullptr : frame_in_class_of(pin.suspect, thread);
+      const bool lacks_lines = pin.sites.empty()
+                                   ? pin.explanation && !pin.explanation->unread_class.empty()
+                                   : pin.sites.front().line == 0;
+      frame = lacks_lines ? frame_in_class_of(pin.suspect, thread) : nullptr;
     }
     if (frame != nullptr && frame->declarer != kNoClass && frame->line > 0)
       pin.sites.insert(pin.sites.begin(), site_of(*frame));
     return std::move(pin);
+  }
+
+  // A holder that is filled as it is made can have grown only if some thread is still making it.
+  bool may_have_grown(const Pin& pin) const {
+    if (pin.limit.filling != Limit::Filling::kAsItIsMade) return !pin.limit.is_stated();
+    const std::string initializer = pin.suspect.substr(0, pin.suspect.rfind('.')) + ".<clinit>";
+    const auto field = std::ranges::find(pin.path, pin.suspect, &PathStep::via);
+    const NodeId holder = field == pin.path.end() ? kNull : field->node;
+    return holder == kNull || std::ranges::any_of(heap_.threads, [&](const Thread* thread) {
+             return std::ranges::count(thread->locals, holder) +
+                            std::ranges::count(thread->locals, heap_.search.parent(holder)) >
+                        0 ||
+                    std::ranges::count(thread->frames, initializer, &Frame::method) > 0;
+           });
   }
 
   static double share_of(const Pin& pin) {
@@ -90,6 +114,23 @@ class Holders {
   }
 
  private:
+  // Routes that lie inside each other, as in a tree, count the same bytes. The one that keeps them
+  // stays.
+  static std::vector<Blame> without_overlaps(const std::vector<Blame>& blames) {
+    constexpr double kMostOfTwo = 1.1;
+    const auto kept_by = [](const Blame& each) {
+      return each.pin.pile.value_or(Pile()).cost.heap_bytes;
+    };
+    std::vector<Blame> rest;
+    std::ranges::copy_if(blames, std::back_inserter(rest), [&](const Blame& each) {
+      return std::ranges::none_of(blames, [&](const Blame& other) {
+        return share_of(each.pin) + share_of(other.pin) > kMostOfTwo &&
+               kept_by(other) > kept_by(each);
+      });
+    });
+    return rest;
+  }
+
   Blame describe(const Accumulation& place, const Cost<int64_t>& cost, int64_t used_bytes) {
     const Stock& stock = *place.stock;
     Blame result = blame(heap_, stock, {});
@@ -97,10 +138,16 @@ class Holders {
     const int64_t bytes = std::max(stock.bytes, cost.heap_bytes);
     pin.limit = place.limit;
     pin.pile = {stock.tally.route, stock.unit, stock.tally.entries, cost,
-                Pile::Bulk{bytes, static_cast<double>(bytes) / static_cast<double>(used_bytes)}};
-    if (place.inner == nullptr || !pin.explanation) return result;
-    if (std::string inner = blame(heap_, *place.inner, {}).pin.suspect; inner != pin.suspect)
-      pin.explanation->inner_holder = std::move(inner);
+                Pile::Bulk{bytes, static_cast<double>(bytes) / static_cast<double>(used_bytes),
+                           std::ssize(stock.heads)}};
+    const auto field_of = [&](const Stock* other) {
+      const std::string field = other == nullptr ? "" : blame(heap_, *other, {}).pin.suspect;
+      return field == pin.suspect ? "" : field;
+    };
+    if (pin.explanation) {
+      pin.explanation->inner_holder = field_of(place.inner);
+      pin.explanation->other_holder = field_of(place.sharer);
+    }
     return result;
   }
 
@@ -121,10 +168,16 @@ class Holders {
   classes::LoadedClasses code_;
 };
 
-double share_of_caches(const std::vector<Blame>& holders) {
+// A cache that is full has stopped growing.
+bool is_filling(const Limit& limit) {
+  return limit.is_stated() && (!limit.entries || 10 * limit.size < 9 * *limit.entries);
+}
+
+double share_of_caches(const std::vector<Blame>& holders,
+                       const std::function<bool(const Limit&)>& counts) {
   double share = 0;
   for (const Blame& each : holders)
-    share += each.pin.limit.is_stated() ? Holders::share_of(each.pin) : 0;
+    share += counts(each.pin.limit) ? Holders::share_of(each.pin) : 0;
   return share;
 }
 
@@ -134,17 +187,19 @@ bool only_leads_there(const Pin& pin) {
   return pile.count <= kFew && 2 * pile.cost.heap_bytes < pile.bulk.value_or(Pile::Bulk()).bytes;
 }
 
-// A holder that is small beside the caches, or beside the room that was left, did not fill the
-// heap.
+// A holder that is small beside caches that are still filling, or beside the room that was left,
+// did not fill the heap.
 std::vector<Leak> take_leaks(Holders& holders, std::vector<Blame>& largest,
                              const OutOfMemory& error) {
   const double least = std::max(kLeastShareOfAFinding / std::min(1.0, fullness_of(error)),
-                                share_of_caches(largest) / 2);
+                                share_of_caches(largest, is_filling) / 2);
   std::vector<Leak> leaks;
   std::vector<Blame> others;
   for (Blame& each : largest) {
-    const double needed = std::max(least, leaks.empty() ? 2 * kLeastShareOfAFinding : 0);
-    if (each.pin.limit.is_stated() || only_leads_there(each.pin) ||
+    const double first =
+        each.pin.jar == kJdkSource ? kLeastShareInTheJdk : 2 * kLeastShareOfAFinding;
+    const double needed = std::max(least, leaks.empty() ? first : 0);
+    if (!holders.may_have_grown(each.pin) || only_leads_there(each.pin) ||
         Holders::share_of(each.pin) < needed) {
       others.push_back(std::move(each));
       continue;
@@ -166,7 +221,8 @@ bool is_explained_by_loaders(const Analysis& analysis) {
          2 * analysis.leaks.front().retained_bytes > error->used_bytes;
 }
 
-// The metaspace can also run out where no class is being loaded, as when a method is first linked.
+// If the heap had room and nothing in it is to blame, it lacked the room for one array. But the
+// metaspace can also run out where no class is being loaded, as when a method is first linked.
 void reconsider_kind(OutOfMemory& error, std::span<const Leak> leaks) {
   const auto fills_heap = [&](const Leak& leak) {
     return leak.is_of_objects() || 2 * leak.retained_bytes > error.used_bytes;
@@ -174,7 +230,8 @@ void reconsider_kind(OutOfMemory& error, std::span<const Leak> leaks) {
   const bool is_heap_to_blame = error.kind == OutOfMemory::Kind::kHeap &&
                                 (2 * fullness_of(error) > 1 || error.is_too_small_for_caches ||
                                  std::ranges::any_of(leaks, fills_heap));
-  if (!leaks.empty() && !is_heap_to_blame) error.kind = OutOfMemory::Kind::kMetaspace;
+  if (is_heap_to_blame || error.kind == OutOfMemory::Kind::kMetaspace) return;
+  error.kind = leaks.empty() ? OutOfMemory::Kind::kLargeArray : OutOfMemory::Kind::kMetaspace;
 }
 
 void add_holders(const Graph& graph, const classes::CodePlaces& code, Analysis& analysis) {
@@ -188,7 +245,8 @@ void add_holders(const Graph& graph, const classes::CodePlaces& code, Analysis& 
   if (error && error->kind == OutOfMemory::Kind::kHeap) {
     const std::vector<Leak> leaks = take_leaks(holders, largest, *error);
     error->is_too_small_for_caches =
-        leaks.empty() && share_of_caches(largest) >= kLeastShareOfCaches;
+        leaks.empty() &&
+        share_of_caches(largest, std::mem_fn(&Limit::is_stated)) >= kLeastShareOfCaches;
     analysis.leaks.insert(analysis.leaks.begin(), leaks.begin(), leaks.end());
   }
   for (Blame& each : largest | std::views::take(kMostListed))

@@ -23,8 +23,7 @@ size_t first_hop_to_ask_about(LiveHeap& heap, const pins::Trail& to_head) {
   return first;
 }
 
-Limit limit_of_holder(LiveHeap& heap, limits::Inquiry& inquiry, const Holder& holder) {
-  if (holder.is_chain) return {};
+limits::Question question_about(LiveHeap& heap, const Holder& holder) {
   const SingleObjects leftovers;
   const size_t first = first_hop_to_ask_about(heap, heap.trails.trail_to(holder.head));
   std::vector<pins::Diagnosis> diagnoses;
@@ -39,12 +38,23 @@ Limit limit_of_holder(LiveHeap& heap, limits::Inquiry& inquiry, const Holder& ho
   }
   limits::Question question = pins::question_about(heap.graph, heap.search, leftovers, all);
   question.is_of_plain_objects = true;
-  Limit limit = inquiry.answer(question);
+  return question;
+}
+
+Limit limit_of_holder(LiveHeap& heap, limits::Inquiry& inquiry, const Holder& holder) {
+  if (holder.is_chain) return {};
+  Limit limit = inquiry.answer(question_about(heap, holder));
   if (limit.size == 0) limit.size = holder.entries;
   return limit;
 }
 
 }  // namespace
+
+Limit::Filling filling_of(LiveHeap& heap, limits::Inquiry& inquiry, const Stock& stock) {
+  const Holder& holder = stock.fullest.front();
+  return holder.is_chain ? Limit::Filling::kUnknown
+                         : inquiry.filling_of(question_about(heap, holder));
+}
 
 Limit limit_of(LiveHeap& heap, limits::Inquiry& inquiry, const Stock& stock, const Tally& before) {
   const Tally& now = stock.tally;

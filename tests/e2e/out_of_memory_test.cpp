@@ -44,6 +44,7 @@ const std::vector<FatalShape> kFatalShapes{
     {"stuck-executor", "StuckExecutor", "StuckExecutor.mailer"},
     {"huge-request", "HugeRequest", "HugeRequest.handle"},
     {"huge-report", "HugeReport", "HugeReport.rows"},
+    {"open-orders", "OpenOrders", "OpenOrders.open"},
     {"lists-in-map", "ListsInMap", "ListsInMap.byWeekday"},
     {"listeners", "Listeners", "Listeners.listeners"},
     {"chain", "Chain", "Chain.newest"}};
@@ -92,6 +93,7 @@ INSTANTIATE_TEST_SUITE_P(Slow, Deaths,
 
 TEST_F(OneDump, AHeapThatIsTooSmallForItsCachesHasNoFinding) {
   for (const auto& [shape, cache] : {std::pair("oversized-cache", "com.acme.OversizedCache.cache"),
+                                     std::pair("cached-results", "com.acme.CachedResults.results"),
                                      std::pair("cached-pages", "com.acme.CachedPages.pages")}) {
     run_to_death(box_, fmt::format("Flood {}", shape));
     const nlohmann::json result = analyzed(1);
@@ -111,6 +113,19 @@ TEST_F(OneDump, WithoutClassFilesTheStackGivesTheLine) {
   const nlohmann::json finding = analyzed(1).at("findings").at(0);
   EXPECT_EQ(finding.at("sites").at(0).at("file"), "com/acme/HugeReport.java") << text_;
   EXPECT_CONTAINS(finding.at("sites").at(0).at("text").dump(), "rows.add(");
+}
+
+TEST_F(OneDump, ASecondHolderOfTheSameEntriesIsNamed) {
+  run_to_death(box_, "Flood open-orders");
+  analyzed(1);
+  EXPECT_CONTAINS(text_, "Do the same for com.acme.OpenOrders$Index.byRegion");
+}
+
+TEST_F(OneDump, ALeakBesideALargerCacheThatIsFullIsBlamed) {
+  run_to_death(box_, "Flood static-map ring ring ring", kSystemJdk, "-Xmx48m -XX:+UseSerialGC");
+  const nlohmann::json findings = analyzed(1).at("findings");
+  ASSERT_EQ(findings.size(), 1U) << text_;
+  EXPECT_EQ(findings.at(0).at("suspect"), "com.acme.StaticMap.requests");
 }
 
 TEST_F(OneDump, OneHugeArrayBlamesNoHolder) {
