@@ -31,9 +31,9 @@ Views assets(std::initializer_list<std::string> files) {
   return views;
 }
 
-std::string render(const std::string& name, Fields fields) {
+std::string render(const std::string& name, const Fields& fields) {
   return kainjow::mustache::mustache(std::string(embedded::templates(name + ".html")))
-      .render(View(std::move(fields)));
+      .render(View(fields));
 }
 
 }  // namespace
@@ -138,7 +138,7 @@ std::string render_page(std::string_view body, std::string_view title, Fields fi
                                  "pin", "site", "table", "timeline", "verdict"})
     add_partial(name, name);
   fields.emplace("title", shown(title));
-  const std::string content = render(std::string(body), std::move(fields));
+  const std::string content = render(std::string(body), fields);
   const Views words = words_used_in(content);
   const bool is_served = body == "browser";
   return render("page",

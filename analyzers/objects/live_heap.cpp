@@ -13,14 +13,15 @@ using namespace heap;
 using pins::Link;
 
 // A method that is adding to a collection has the collection's insides in its own locals. So the
-// locals that a person wrote are explored before the JDK's, and arrays last.
-enum class Turn : uint8_t { kFirm, kOwnLocal, kLocal, kArray };
+// locals that a person wrote are explored before the JDK's, and arrays last. Among the first, an
+// object with fields that a person named comes before a collection that may be in one of them.
+enum class Turn : uint8_t { kFirm, kOwnObject, kOwnLocal, kLocal, kArray };
 
 Turn turn_of(const Graph& graph, const Origin& origin) {
   if (origin.kind <= Origin::Kind::kThread) return Turn::kFirm;
   if (graph.type_of(origin.node).element_size != 0) return Turn::kArray;
-  return origin.frame != nullptr && is_own_code(graph, *origin.frame) ? Turn::kOwnLocal
-                                                                      : Turn::kLocal;
+  if (origin.frame == nullptr || !is_own_code(graph, *origin.frame)) return Turn::kLocal;
+  return is_jdk_class(graph, graph.class_of(origin.node)) ? Turn::kOwnLocal : Turn::kOwnObject;
 }
 
 // Static fields come first, then the fields of threads, and stacks last. Without the detour, a path
@@ -36,7 +37,8 @@ void explore_from_statics_first(LiveHeap& heap) {
     }
   }
   heap.search.explore_around(threads, classes);
-  for (const Turn turn : {Turn::kFirm, Turn::kOwnLocal, Turn::kLocal, Turn::kArray}) {
+  for (const Turn turn :
+       {Turn::kFirm, Turn::kOwnObject, Turn::kOwnLocal, Turn::kLocal, Turn::kArray}) {
     std::vector<Edge> starts;
     for (const Origin& origin : heap.roots.all()) {
       if (turn_of(heap.graph, origin) == turn) starts.push_back({kNull, origin.node});

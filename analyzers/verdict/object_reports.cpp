@@ -16,8 +16,9 @@ Pin with_ruling(Pin pin, const PinRecord& record) {
 }
 
 Cost<double> recent_cost_of(const PinRecord& record) {
-  const bool has_pile = record.of_objects && record.of_objects->pile;
-  return has_pile ? record.of_objects->pile->cost_per_iteration : Cost<double>();
+  if (!record.of_objects) return {};
+  const std::optional<Pile>& pile = record.of_objects->pile;
+  return pile ? pile->cost_per_iteration : Cost<double>();
 }
 
 // A holder that has levelled off, or gains next to nothing, is what every JVM has by the dozen.

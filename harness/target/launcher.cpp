@@ -133,7 +133,12 @@ class Launcher : public Locator {
   void check_still_starting() {
     trim_log(console_.log, context_.commands.most_bytes_of_one_log());
     const std::optional<Exit> exit = child_ ? child_->poll() : std::nullopt;
-    if (!exit || (exit->succeeded() && !our_processes().empty())) return;
+    // A process shows no environment while it is replaced by another program, so one look can miss
+    // it.
+    constexpr double kSecondsOfLooking = 1;
+    if (!exit || (exit->succeeded() &&
+                  wait_until([&] { return !our_processes().empty(); }, kSecondsOfLooking)))
+      return;
     throw Failure(
         fmt::format("target.launch of \"{}\" {} before its JVM was ready (logs/{}).",
                     context_.spec.name, exit->describe(), console_.log.filename().string()),

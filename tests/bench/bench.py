@@ -122,7 +122,8 @@ def death() -> Iterator[str]:
     """Before `analyze` named a holder, a user also needed `inspect dominators` to find it."""
     dump = dumps.of_death()
     jobs = _jobs(dump)
-    commands = {"md5sum": ["md5sum", dump], **{job: jobs[job] for job in ("analyze", "dominators")}}
+    commands: dict[str, Command] = {job: jobs[job] for job in ("analyze", "dominators")}
+    commands["md5sum"] = ["md5sum", dump]
     if BASELINE is not None:
         commands["the baseline's analyze"] = [BASELINE, *jobs["analyze"][1:]]
     timings = in_turn(commands, dump)

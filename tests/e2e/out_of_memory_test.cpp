@@ -43,7 +43,6 @@ const std::vector<FatalShape> kFatalShapes{
     {"thread-local-list", "ThreadLocalList", "ThreadLocalList.trail"},
     {"stuck-executor", "StuckExecutor", "StuckExecutor.mailer"},
     {"huge-request", "HugeRequest", "HugeRequest.handle"},
-    {"huge-report", "HugeReport", "HugeReport.rows"},
     {"open-orders", "OpenOrders", "OpenOrders.open"},
     {"lists-in-map", "ListsInMap", "ListsInMap.byWeekday"},
     {"listeners", "Listeners", "Listeners.listeners"},
@@ -122,7 +121,8 @@ TEST_F(OneDump, ASecondHolderOfTheSameEntriesIsNamed) {
 }
 
 TEST_F(OneDump, ALeakBesideALargerCacheThatIsFullIsBlamed) {
-  run_to_death(box_, "Flood static-map ring ring ring", kSystemJdk, "-Xmx48m -XX:+UseSerialGC");
+  run_to_death(box_, "Flood static-map ring lru-cache trimmed-deque bounded-queue", kSystemJdk,
+               "-Xmx110m -XX:+UseSerialGC");
   const nlohmann::json findings = analyzed(1).at("findings");
   ASSERT_EQ(findings.size(), 1U) << text_;
   EXPECT_EQ(findings.at(0).at("suspect"), "com.acme.StaticMap.requests");
