@@ -62,6 +62,10 @@ class Search {
     return territory_.parents[node] == node ? kNull : territory_.parents[node];
   }
 
+  [[gnu::always_inline]] void prefetch_parent(NodeId node) const {
+    __builtin_prefetch(&territory_.parents[node]);
+  }
+
   // Gives a node that was reached another path, which need not be a shortest one.
   void reroute(Edge edge) {
     territory_.parents[edge.to] = edge.from == kNull ? edge.to : edge.from;

@@ -15,6 +15,9 @@ using namespace heap;
 constexpr int64_t kSmallestShareIn = 100;
 constexpr size_t kMostLookedAt = 100;
 
+// Many a healthy object has a list of up to so many, which code adds to and takes from.
+constexpr int64_t kHandful = 5;
+
 class Nesting {
  public:
   Nesting(LiveHeap& heap, const Stocktaking& stocktaking, limits::Inquiry& inquiry)
@@ -177,7 +180,8 @@ class Nesting {
     if (full_holders <= 2) return true;
     if (is_value(inner)) return false;
     if (!may_grow(outer) && may_grow(inner))
-      return mean_entries(inner) > (limit_at(inner).filling == Limit::Filling::kLater ? 2 : kFew);
+      return mean_entries(inner) >
+             (limit_at(inner).filling == Limit::Filling::kLater ? kHandful : kFew);
     const bool has_entries = may_grow(inner) && inner.stock->unit == Pile::Unit::kEntries;
     return mean_entries(inner) > outer.stock->tally.largest &&
            (has_entries || full_holders <= kFew);

@@ -42,6 +42,7 @@ class Walk {
       while (!steps_.empty()) {
         const Step step = steps_.back();
         steps_.pop_back();
+        prefetch_next_steps();
         take(step);
       }
     }
@@ -85,6 +86,14 @@ class Walk {
     if (origin.frame != nullptr)
       return places_.start_named(without_generated_numbers(origin.frame->method));
     return places_.start_named(origin.kind == Origin::Kind::kThread ? "thread" : "root");
+  }
+
+  // The elements of a long array lie all over the heap, and each is soon done with.
+  void prefetch_next_steps() const {
+    constexpr size_t kAhead = 4;
+    if (steps_.size() < 2 * kAhead) return;
+    graph_.prefetch_start(steps_[steps_.size() - 2 * kAhead].node);
+    graph_.prefetch_row(steps_[steps_.size() - kAhead].node);
   }
 
   void take(Step step) {
@@ -139,6 +148,8 @@ class Walk {
     const std::span<const NodeId> elements = graph_.slots(array);
     for (size_t index = 0; index < elements.size(); ++index) {
       graph_.prefetch_ahead(elements, index);
+      if (index + Graph::kLookAhead < elements.size())
+        heap_.search.prefetch_parent(elements[index + Graph::kLookAhead]);
       if (elements[index] != kNull) go_to_element({array, elements[index]}, element_);
     }
   }
@@ -146,6 +157,10 @@ class Walk {
   void go_over_fields(NodeId node, const Shape& shape) {
     const Layout& layout = heap_.layouts.of(node);
     const std::span<const NodeId> targets = graph_.slots(node);
+    for (const NodeId target : targets.first(std::min(targets.size(), Graph::kLookAhead))) {
+      graph_.prefetch_soon(target);
+      heap_.search.prefetch_parent(target);
+    }
     for (uint32_t slot = 0; slot < targets.size(); ++slot) {
       const Edge edge{node, targets[slot]};
       if (slot == layout.value_slot && edge.to == kNull && layout.key_slot != kNoSlot &&

@@ -1,6 +1,8 @@
 #include "analyzers/objects/weighing.h"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "analyzers/heap/flood.h"
 #include "analyzers/heap/objects.h"
@@ -37,29 +39,30 @@ class Scales {
   Cost<int64_t> weigh(const Stock& stock) {
     Cost<int64_t> cost;
     std::set<NodeId> descriptors;
-    std::vector<NodeId> waiting = stock.heads;
+    std::vector<NodeId> next = stock.heads;
     const auto reach = [&](NodeId node) {
-      if (node == kNull) return;
-      // The JDK's cleaners refer to a descriptor too, in order to close it.
-      if (graph_.class_of(node) == descriptor_) descriptors.insert(node);
-      if (!left_.test(node)) return;
-      left_.reset(node);
-      waiting.push_back(node);
+      if (node != kNull && left_.test(node)) {
+        left_.reset(node);
+        next.push_back(node);
+      } else if (node != kNull && graph_.class_of(node) == descriptor_) {
+        descriptors.insert(node);  // The JDK's cleaners refer to it too, in order to close it.
+      }
     };
-    while (!waiting.empty()) {
-      const NodeId node = waiting.back();
-      waiting.pop_back();
-      cost.heap_bytes += static_cast<int64_t>(graph_.shallow_size(node));
-      // A slice of a buffer has no cleaner, and no memory of its own.
-      if (graph_.class_of(node) == direct_buffer_ &&
-          follow_fields(graph_, node, "cleaner") != kNull)
-        cost.direct_bytes += read_integer(graph_, node, "capacity").value_or(0);
-      graph_.for_each_strong(node, reach);
-      const Thread* thread =
-          stock.unit == Pile::Unit::kThreads ? heap_.roots.thread_at(node) : nullptr;
-      if (thread == nullptr) continue;
-      ++cost.threads;
-      for (const NodeId local : thread->locals) reach(local);
+    // It goes level by level, so that the rows can be fetched ahead.
+    while (!next.empty()) {
+      const std::vector<NodeId> level = std::exchange(next, {});
+      for (size_t index = 0; index < level.size(); ++index) {
+        graph_.prefetch_ahead(level, index);
+        const NodeId node = level[index];
+        add_sizes(node, cost);
+        if (graph_.class_of(node) == descriptor_) descriptors.insert(node);
+        graph_.for_each_strong(node, reach);
+        const Thread* thread =
+            stock.unit == Pile::Unit::kThreads ? heap_.roots.thread_at(node) : nullptr;
+        if (thread == nullptr) continue;
+        ++cost.threads;
+        std::ranges::for_each(thread->locals, reach);
+      }
     }
     constexpr int64_t kLastStandardStream = 2;
     cost.descriptors = std::ranges::count_if(descriptors, [&](NodeId node) {
@@ -69,6 +72,13 @@ class Scales {
   }
 
  private:
+  // A slice of a buffer has no cleaner, and no memory of its own.
+  void add_sizes(NodeId node, Cost<int64_t>& cost) const {
+    cost.heap_bytes += static_cast<int64_t>(graph_.shallow_size(node));
+    if (graph_.class_of(node) == direct_buffer_ && follow_fields(graph_, node, "cleaner") != kNull)
+      cost.direct_bytes += read_integer(graph_, node, "capacity").value_or(0);
+  }
+
   const LiveHeap& heap_;
   const Graph& graph_;
   Bitmap left_;  // What no stock has been charged for yet.
