@@ -89,9 +89,10 @@ View view_of_error(const OutOfMemory& error) {
 }
 
 View view_of_holders(const Analysis& analysis, const ObjectUrl& url_of) {
+  if (!url_of) return view_of(holder_table(analysis));
   std::vector<std::string> links;
+  links.reserve(analysis.holders.size());
   for (const Pin& pin : analysis.holders) {
-    if (!url_of) break;
     links.push_back(pin.path.empty()
                         ? ""
                         : url_of(pin.path[std::min(suspect_step(pin), pin.path.size() - 1)].node));

@@ -1,6 +1,7 @@
 #include "reports/glossary.h"
 
 #include <array>
+#include <deque>
 
 #include <fmt/format.h>
 
@@ -52,14 +53,23 @@ constexpr auto kWords = std::to_array<Word>({
      "loaded."},
 });
 
+// One for each word, in their order. Only what follows the end of a tag is text.
+std::deque<RE2> patterns_of_words() {
+  std::deque<RE2> patterns;
+  for (const Word& word : kWords)
+    patterns.emplace_back(fmt::format(R"((?i)>(?:[^<]*[ (])?{}[ .,:;)<])", word.forms));
+  return patterns;
+}
+
 }  // namespace
 
 Views words_used_in(std::string_view html) {
+  static const std::deque<RE2> kPatterns = patterns_of_words();
   Views words;
-  for (const auto& [name, forms, meaning] : kWords) {
-    // Only what follows the end of a tag is text.
-    if (partial_match(html, RE2(fmt::format(R"((?i)>(?:[^<]*[ (])?{}[ .,:;)<])", forms))))
-      words.emplace_back(Fields{{"word", name}, {"meaning", meaning}});
+  for (size_t index = 0; index < kWords.size(); ++index) {
+    const Word& word = kWords.at(index);
+    if (partial_match(html, kPatterns[index]))
+      words.emplace_back(Fields{{"word", word.name}, {"meaning", word.meaning}});
   }
   return words;
 }

@@ -62,11 +62,9 @@ Bar bar_of(const LifeSpan& span, const RunResult& run) {
   return bar;
 }
 
-std::string simple_name(const std::string& type) { return simple_name_of(type); }
-
 std::string describe(const Bar& bar) {
   const LifeSpan& span = *bar.span;
-  return fmt::format("{} of iteration {}, {}: {}{}", simple_name(span.life.type),
+  return fmt::format("{} of iteration {}, {}: {}{}", simple_name_of(span.life.type),
                      span.life.generation,
                      span.end ? fmt::format("gone after iteration {}", *span.end) : "never gone",
                      words_for(bar.fate).meaning, bar.holder.empty() ? "" : ", " + bar.holder);
@@ -124,7 +122,7 @@ View view_of_lives(const TargetResult& target, const RunResult& run) {
   for (const std::vector<Bar>& group : groups) {
     top += kLabelPixels;
     labels.emplace_back(Fields{{"y", pixels(top - 5)},
-                               {"text", shown(simple_name(group.front().span->life.type))}});
+                               {"text", shown(simple_name_of(group.front().span->life.type))}});
     for (const Bar& bar : group) {
       constexpr double kLeastPercent = 0.8;  // So that a life within one iteration can be seen.
       const double start = x.percent(bar.span->life.generation);

@@ -32,6 +32,11 @@ int64_t pin_count(const OpenHeap& heap, LoaderId loader) {
   return holdings == heap.holdings_by_loader.end() ? 0 : std::ssize(holdings->second);
 }
 
+int64_t count_pinned(const OpenHeap& heap, const std::vector<LoaderId>& loaders) {
+  return std::ranges::count_if(loaders,
+                               [&](LoaderId loader) { return pin_count(heap, loader) > 0; });
+}
+
 std::optional<int> generation_of(const OpenHeap& heap, LoaderId loader) {
   const auto found = heap.generations_by_loader.find(static_cast<int>(index_of(loader)));
   return found == heap.generations_by_loader.end() ? std::nullopt : std::optional(found->second);
@@ -41,10 +46,7 @@ std::optional<int> generation_of(const OpenHeap& heap, LoaderId loader) {
 std::vector<Group> groups_of(const OpenHeap& heap) {
   std::vector<Group> groups;
   for (const loaders::LoaderFamily& family : heap.families.all()) {
-    groups.push_back(
-        {family.name, family.members, std::ranges::count_if(family.members, [&](LoaderId loader) {
-           return pin_count(heap, loader) > 0;
-         })});
+    groups.push_back({family.name, family.members, count_pinned(heap, family.members)});
   }
   std::ranges::stable_sort(groups, std::greater(), [](const Group& group) {
     return std::pair(group.pinned, group.members.size());
@@ -63,8 +65,7 @@ void keep_what_fits(const OpenHeap& heap, const SearchTerms& terms, std::vector<
     if (terms.fit(group.name)) continue;
     std::erase_if(group.members,
                   [&](LoaderId loader) { return !terms.fit(heap.loader_texts[index_of(loader)]); });
-    group.pinned = std::ranges::count_if(
-        group.members, [&](LoaderId loader) { return pin_count(heap, loader) > 0; });
+    group.pinned = count_pinned(heap, group.members);
   }
   std::erase_if(groups, [](const Group& group) { return group.members.empty(); });
 }
