@@ -8,6 +8,7 @@ endif()
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Jar.cmake)
 include(cmake/Unity.cmake)
 
 add_subdirectory(support)

@@ -42,6 +42,7 @@ install_reference(fish ${data}/fish/vendor_completions.d/leakloop.fish)
 
 install(DIRECTORY schemas scenarios DESTINATION ${data}/leakloop USE_SOURCE_PERMISSIONS
         REGEX "/scenarios/(.*/)?(build|out|leakloop-runs|\\.gradle|\\.kotlin)$" EXCLUDE)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/maven DESTINATION ${data}/leakloop)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md action.yml TYPE DOC)
 foreach(folder schemas scenarios) # So that the manual's links hold.

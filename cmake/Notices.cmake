@@ -1,7 +1,8 @@
 # Installs the notices of the libraries that are compiled in or bundled.
 set(notices ${CMAKE_INSTALL_DOCDIR}/notices)
 
-set(debian_packages libcli11-dev libisal-dev libkainjow-mustache-dev libminizip-dev libpugixml-dev)
+set(debian_packages libasm-java libcli11-dev libisal-dev libkainjow-mustache-dev libminizip-dev
+    libpugixml-dev)
 if(LEAKLOOP_CONDA_LIBRARIES)
   file(GLOB records ${LEAKLOOP_CONDA_LIBRARIES}/conda-meta/*.json)
   foreach(record IN LISTS records)

@@ -9,15 +9,12 @@ file(GLOB starters CONFIGURE_DEPENDS init/starters/*)
 leakloop_embed(leakloop_harness starters ${starters})
 
 # The host of `leakloop reload` travels compiled, so that it needs only a Java runtime.
-file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS reload/host/*.java)
-set(host ${CMAKE_CURRENT_BINARY_DIR}/host)
-add_custom_command(
-  OUTPUT ${host}.jar
-  DEPENDS ${host_sources}
-  COMMAND ${CMAKE_COMMAND} -E rm -rf ${host}
-  COMMAND ${Java_JAVAC_EXECUTABLE} --release 8 -Xlint:all,-options -d ${host} ${host_sources}
-  COMMAND ${Java_JAR_EXECUTABLE} cf ${host}.jar -C ${host} .)
-leakloop_embed(leakloop_harness reload_files ${host}.jar ${CMAKE_CURRENT_SOURCE_DIR}/reload/pom.xml)
+set(host ${CMAKE_CURRENT_BINARY_DIR}/host.jar)
+leakloop_jar(${host} reload/host)
+leakloop_embed(leakloop_harness reload_files ${host} ${CMAKE_CURRENT_SOURCE_DIR}/reload/pom.xml)
+
+add_subdirectory(junit)
+target_link_libraries(leakloop_harness PRIVATE leakloop_suite_files)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(leakloop ${cli_sources})

@@ -89,11 +89,16 @@ std::string limit_cell(const Limit& limit) {
 
 std::string_view word_for(const Analysis& analysis) {
   if (analysis.out_of_memory) return "out of memory";
+  if (analysis.is_of_assertion) return analysis.leaks.empty() ? "not held" : "held";
   if (outcome_of(analysis) == Verdict::kLeak) return "suspects";
   return outcome_of(analysis) == Verdict::kPass ? "no old loaders" : "partial";
 }
 
 std::string headline(const Analysis& analysis) {
+  if (analysis.is_of_assertion) {
+    return analysis.leaks.empty() ? "No strong path leads to what the test has asserted to be gone."
+                                  : "What the test has asserted to be gone is still strongly held.";
+  }
   if (const std::optional<OutOfMemory>& error = analysis.out_of_memory)
     return error_sentence(*error) + cause_sentence(analysis, *error);
   if (!analysis.leaks.empty()) return loader_sentence(analysis);

@@ -35,6 +35,7 @@ std::vector<Annotation> annotations_of(const Annotated& subject) {
     Annotation& annotation = annotations.emplace_back(Annotation{
         &pin, fmt::format("{} Fix: {} {}", headline_of(pin), advice_of(pin), cost_line(finding)),
         subject.file});
+    if (pin.suite) annotation.message += " " + tests_line(pin);
     auto site =
         std::ranges::find_if(pin.sites, [](const Site& each) { return each.path.has_value(); });
     if (site == pin.sites.end()) site = pin.sites.begin();
@@ -110,7 +111,9 @@ Annotated annotated(const Batch& batch) {
     };
     if (std::ranges::any_of(cell.run.targets, has_stopped))
       subject.early_stops.push_back(cell.run.reason);
-    if (outcome_of(cell.run) != Verdict::kLeak) continue;
+    // A suite's findings are confirmed even if its tests have failed, perhaps of that very leak.
+    const bool is_failed_suite = cell.run.test_classes && cell.run.verdict == Verdict::kFailed;
+    if (outcome_of(cell.run) != Verdict::kLeak && !is_failed_suite) continue;
     subject.leaks.insert(subject.leaks.end(), cell.run.leaks.begin(), cell.run.leaks.end());
   }
   return subject;

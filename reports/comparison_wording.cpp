@@ -49,6 +49,10 @@ std::string words_for(const Comparison& comparison) {
           "AFTER passes over {}, and none of BEFORE's holders grows without a limit.", length);
     case kPinsAreGone:
       return "AFTER passes, and its last dump has none of BEFORE's pins.";
+    case kTestsAreClean:
+      return "AFTER passes, and ran each test class after which BEFORE leaks.";
+    case kLacksTest:
+      return fmt::format("AFTER passes, but did not run {}, after which BEFORE leaks.", name);
     case kTooShort:
       return fmt::format(
           "AFTER passes, but at BEFORE's rate its {} would have leaked fewer than five times. "

@@ -66,6 +66,7 @@ std::string limit_phrase(const Limit& limit) {
 }
 
 std::string facts_line(const Pin& pin) {
+  if (pin.suite) return facts_line(pin, *pin.suite) + " " + holder_sentence(pin.limit);
   if (!pin.facts || !pin.ruling || pin.facts->dumps.empty()) return "";
   const PinFacts& facts = *pin.facts;
   const PinFacts::AtDump& last = facts.last();

@@ -27,6 +27,7 @@ Fields finding_fields(const Pin& speaker, const Views& pins, size_t number) {
                 {"other_sites", other_sites},
                 {"has_other_sites", !other_sites.empty()},
                 {"sites_missing", shown_unless_empty(lack_of_sites(speaker))},
+                {"tests", shown_unless_empty(tests_line(speaker))},
                 {"advice", shown(advice_of(speaker))},
                 {"pin_count", count_of(std::ssize(pins), "pin")},
                 {"finding", shown(finding_of(speaker))},
@@ -117,10 +118,11 @@ Fields fields_of(const RunResult& run, const ObjectUrl& url_of) {
       verdict_fields(word_for(run), outcome_of(run), title_of(run),
                      run.reason + (run.expect == Verdict::kLeak ? " A leak is expected." : ""),
                      next_step_for(run));
-  add_findings(
-      fields, run.leaks, run.notes,
-      run.verdict == Verdict::kLeak ? "What to fix" : "Findings so far, which may not be confirmed",
-      url_of);
+  add_findings(fields, run.leaks, run.notes,
+               run.verdict == Verdict::kLeak || run.test_classes
+                   ? "What to fix"
+                   : "Findings so far, which may not be confirmed",
+               url_of);
   return fields;
 }
 

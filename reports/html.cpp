@@ -52,6 +52,8 @@ View view_of_target(const TargetResult& target, const RunResult& run) {
                 {"jvm", shown(jvm_line(target))},
                 {"slopes", slope_line(target)},
                 {"forecast", shown_unless_empty(forecast_line(target))},
+                {"classes", target.test_samples.empty() ? View(false)
+                                                        : view_of(heap_after_each_class(target))},
                 {"lives", view_of_lives(target, run)},
                 {"charts", views_of(charts_of(target, run.warmup))},
                 {"piles", views_of(charts_of_piles(target, run))},
@@ -80,18 +82,22 @@ std::string html(const RunResult& run) {
   for (const TargetResult& target : worst_first) targets.push_back(view_of_target(target, run));
   Views log;
   for (const std::string_view line : lines_of(run.log_tail)) log.push_back(shown(line));
+  constexpr size_t kMostHeavyClasses = 10;
+  const Table heaviest = classes_that_added_most(run, kMostHeavyClasses);
+  const std::string length = run.test_classes ? count_of(*run.test_classes, "test class")
+                                              : count_of(run.iterations, "iteration");
   Fields fields = fields_of(run);
-  fields.insert(
-      {{"targets", targets},
-       {"has_leaks", !std::ranges::all_of(run.leaks, &Leak::is_of_objects)},
-       {"leaks", views_of(run.leaks)},
-       {"in_batch", run.is_in_batch},
-       {"copied_from", shown_unless_empty(run.copied_from)},
-       {"has_log", !log.empty()},
-       {"log", log},
-       {"command", shown(run.command)},
-       {"length", shown(fmt::format("{} in {}, from {}", count_of(run.iterations, "iteration"),
-                                    format_duration(run.seconds), run.started_at))}});
+  fields.insert({{"targets", targets},
+                 {"heaviest", heaviest.rows.empty() ? View(false) : view_of(heaviest)},
+                 {"has_leaks", !std::ranges::all_of(run.leaks, &Leak::is_of_objects)},
+                 {"leaks", views_of(run.leaks)},
+                 {"in_batch", run.is_in_batch},
+                 {"copied_from", shown_unless_empty(run.copied_from)},
+                 {"has_log", !log.empty()},
+                 {"log", log},
+                 {"command", shown(run.command)},
+                 {"length", shown(fmt::format("{} in {}, from {}", length,
+                                              format_duration(run.seconds), run.started_at))}});
   return render_page("run", fmt::format("{}: {}", name_of(run.verdict), title_of(run)),
                      std::move(fields));
 }

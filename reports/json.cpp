@@ -130,6 +130,11 @@ Json encode_findings(std::span<const Leak> leaks) {
                         {"pins", pins}});
     if (pin.limit.is_stated()) findings.back()["limit"] = encode(pin.limit);
     if (pin.pile) findings.back()["pile"] = encode(pin.pile);
+    if (pin.suite) {
+      findings.back()["tests"] = pin.suite->tests;
+      findings.back()["possible_tests"] = pin.suite->possible_tests;
+      findings.back()["finished_tests"] = pin.suite->finished_tests;
+    }
   }
   return findings;
 }

@@ -172,6 +172,22 @@ void fields(Is<PinFacts> auto& facts, auto&& field) {
   field("ran_out_of_memory", facts.ran_out_of_memory);
 }
 
+void fields(Is<SuiteGrowth> auto& growth, auto&& field) {
+  field("tests", growth.tests);
+  field("possible_tests", growth.possible_tests);
+  field("steps", growth.steps);
+  field("step_bytes", growth.step_bytes);
+  field("finished_tests", growth.finished_tests);
+  field("in_cache", growth.is_in_cache);
+}
+
+void fields(Is<TestSample> auto& sample, auto&& field) {
+  field("iteration", sample.iteration);
+  field("tests", sample.tests);
+  field("heap_bytes", sample.heap_bytes);
+  field("added_bytes", sample.added_bytes);
+}
+
 void fields(Is<Pin> auto& pin, auto&& field) {
   field("cause", pin.cause);
   field("suspect", pin.suspect);
@@ -195,6 +211,7 @@ void fields(Is<Pin> auto& pin, auto&& field) {
   field("v1_suspects", pin.v1_suspects);
   field("limit", pin.limit);
   field("pile", pin.pile);
+  field("suite", pin.suite);
   field("ruling", pin.ruling);
   field("facts", pin.facts);
 }
@@ -353,6 +370,7 @@ void fields(Is<TargetResult> auto& target, auto&& field) {
   field("forecast_basis", target.forecast_basis);
   field("generations", target.generations);
   field("dumps", target.dumps);
+  field("test_samples", target.test_samples);
 }
 
 void fields(Is<RunResult> auto& run, auto&& field) {
@@ -367,6 +385,7 @@ void fields(Is<RunResult> auto& run, auto&& field) {
   field("seconds", run.seconds);
   field("iterations", run.iterations);
   field("warmup", run.warmup);
+  field("test_classes", run.test_classes);
   field("log_tail", run.log_tail);
   field("failed_command", run.failed_command);
   field("in_batch", run.is_in_batch);

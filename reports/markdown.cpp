@@ -78,6 +78,7 @@ std::string block_of(const Finding& finding) {
   }
   if (!lack_of_sites(pin).empty())
     text += fmt::format("  No line: {}\n", escaped(lack_of_sites(pin)));
+  if (pin.suite) text += fmt::format("  {}\n", escaped(tests_line(pin)));
   std::string path = escaped(pin.root);
   for (const PathStep& step : pin.path)
     path += "<br>" + escaped(fmt::format("{} ({})", step.via, step.to));

@@ -23,6 +23,9 @@ NextStep after_watch_without_finding(const RunResult& run) {
 }
 
 NextStep after_failure(const RunResult& run) {
+  if (run.test_classes && !run.leaks.empty())
+    return {"If the tests ran out of memory, make the first fix below. Then repeat the run:",
+            run.command};
   if (!run.failed_command.empty())
     return {"Run this command by hand, in the scenario's folder, and repeat the run once it works:",
             run.failed_command};
@@ -57,6 +60,8 @@ NextStep after_death(const Analysis& analysis, const OutOfMemory& error) {
 
 NextStep next_step_for(const RunResult& run) {
   if (run.verdict == Verdict::kRunning) return {"Reload this page to see how far it has come."};
+  if (run.verdict == Verdict::kInterrupted && run.test_classes)
+    return {"A suite cannot go on where it stopped, so run it again:", run.command};
   if (run.verdict == Verdict::kInterrupted)
     return {"To go on, add `--resume --out THIS_FOLDER` to its options:", run.command};
   if (run.verdict == Verdict::kFailed) return after_failure(run);

@@ -7,6 +7,7 @@
 #include "reports/object_wording.h"
 #include "reports/reason_wording.h"
 #include "reports/remedies.h"
+#include "reports/suite_wording.h"
 #include "support/text.h"
 
 namespace leakloop::reports {
@@ -102,6 +103,26 @@ struct RemarkWording {
       return pace + " The run ended too early to tell a leak from a cache.";
     return pace +
            " That is within what this loop may keep; a lower budget under `assert` fails it.";
+  }
+
+  std::string operator()(remark::KeptByTests /*remark*/) const {
+    const Pin& pin = note.pins.front();
+    const std::string text = suite_line(pin, pin.suite.value_or(SuiteGrowth()));
+    if (note.kind == NoteKind::kKnownLeak)
+      return fmt::format("{} That is accepted: {}", text, pin.known);
+    if (pin.limit.is_stated()) return fmt::format("{} It {}.", text, limit_phrase(pin.limit));
+    return fmt::format("{} {} {}", text, tests_line(pin),
+                       pin.ruling == Ruling::kWithinBudget
+                           ? "That is within what a test class may add; a lower budget under "
+                             "`assert` fails it."
+                           : "That is too little to tell a leak from a fixture.");
+  }
+
+  std::string operator()(const remark::BriefJvms& brief) const {
+    return fmt::format(
+        "{} ran in {} with fewer than three each, which cannot show growth. Where that is not a "
+        "small module, set reuseForks to true for Maven, or forkEvery to 0 for Gradle.",
+        count_of(brief.classes, "test class"), count_of(brief.jvms, "JVM"));
   }
 
   std::string operator()(const remark::MayLeak& finding) const {

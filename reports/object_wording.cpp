@@ -79,6 +79,14 @@ Patterns patterns_for(const Pin& pin, const Pile& pile, Remedy remedy) {
       return {
           "Ever more of Netty's FastThreadLocals are made, and each lengthens {suspect} for good.",
           "Keep the FastThreadLocal in a static field, or use a ThreadLocal."};
+    case kClearInlineMocks:
+      return {
+          "Mockito keeps ever more inline mocks in {suspect}, since their stubs and recorded "
+          "calls lead back to them.",
+          "Call Mockito.framework().clearInlineMocks() when each test has ended."};
+    case kCloseContext:
+      return {"Ever more Spring contexts are started and never closed, and {suspect} keeps them.",
+              "Call close() on the context that SpringApplication.run returns."};
     default:
       break;
   }
@@ -115,7 +123,13 @@ std::vector<std::string> other_costs(const Cost<int64_t>& cost) {
 }  // namespace
 
 std::string headline_pattern(const Pin& pin, const Pile& pile, Remedy remedy) {
-  return std::string(patterns_for(pin, pile, remedy).headline);
+  if (pin.explanation.value_or(Explanation()).fault != Explanation::Fault::kAssertedObject)
+    return std::string(patterns_for(pin, pile, remedy).headline);
+  if (pile.unit == Pile::Unit::kThreads) return "The object is kept by {thread}, which runs on.";
+  std::string holder = "{suspect}";
+  if (pin.cause == Cause::kThreadLocal) holder = "The ThreadLocal in {suspect}";
+  if (pin.cause == Cause::kStackLocal) holder = "A local variable in {suspect}";
+  return holder + " keeps the {culprit}.";
 }
 
 std::string advice_pattern(const Pin& pin, const Pile& pile, Remedy remedy) {
@@ -124,6 +138,12 @@ std::string advice_pattern(const Pin& pin, const Pile& pile, Remedy remedy) {
     return "Lower its limit, or give the JVM the heap for it.";
   std::string advice(patterns_for(pin, pile, remedy).advice);
   const Explanation explanation = pin.explanation.value_or(Explanation());
+  const bool is_plain =
+      remedy == Remedy::kOfItsCause && patterns_by_cause(pin.cause).advice.empty();
+  if (is_plain && explanation.fault == Explanation::Fault::kFinishedTests)
+    advice = "When each test ends, take out of {suspect} what the test has put there.";
+  if (is_plain && explanation.fault == Explanation::Fault::kAssertedObject)
+    advice = "Take it out of {suspect} when you are done with it.";
   if (explanation.is_on_a_stack && pin.cause != Cause::kStackLocal)
     advice +=
         " Only a running method keeps it: if it belongs to one request, work through that in "

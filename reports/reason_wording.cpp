@@ -122,6 +122,13 @@ struct GroundWording {
     return fmt::format("{}{}", fmt::join(sentences, " "), afterwards());
   }
 
+  std::string operator()(ground::SuiteConvicted /*ground*/) const {
+    return trouble + (trouble.empty() || leaks.empty() ? "" : " ") + headline_of(leaks, "leaks");
+  }
+
+  std::string operator()(const ground::SuiteUnfit& suite) const { return suite_words(suite); }
+  std::string operator()(const ground::SuiteAcquitted& suite) const { return suite_words(suite); }
+
   std::string operator()(ground::Failed /*ground*/) const { return trouble; }
 
   std::string operator()(ground::OutOfMetaspace /*ground*/) const {
@@ -296,12 +303,15 @@ std::string reason_of(const verdict::Judgement& judgement) {
   std::set<std::string> said;
   for (const verdict::Reason& reason : judgement.reasons) {
     GroundWording wording{.trouble = reason.trouble};
-    std::ranges::copy_if(judgement.leaks, std::back_inserter(wording.leaks),
-                         [&](const Leak& leak) { return leak.target == reason.target; });
+    std::ranges::copy_if(judgement.leaks, std::back_inserter(wording.leaks), [&](const Leak& leak) {
+      return reason.target.empty() || leak.target == reason.target;
+    });
     const std::string text = std::visit(wording, reason.ground) +
                              (reason.early_stop ? early_stop_words(*reason.early_stop) : "");
     if (said.insert(text).second)
-      parts.push_back(judgement.by_target.size() > 1 ? reason.target + ": " + text : text);
+      parts.push_back(judgement.by_target.size() > 1 && !reason.target.empty()
+                          ? reason.target + ": " + text
+                          : text);
   }
   return fmt::to_string(fmt::join(parts, " "));
 }
@@ -310,6 +320,8 @@ std::string headline_of(const std::vector<Leak>& leaks, std::string_view verb) {
   const std::vector<Finding> findings = findings_of(leaks);
   if (findings.empty()) return "";
   const Finding& worst = findings.front();
+  if (const std::optional<SuiteGrowth>& growth = worst.pin().suite)
+    return suite_line(worst.pin(), *growth);
   if (const std::optional<Pile>& pile = worst.pin().pile)
     return pace_line(worst.pin(), *pile, verb);
   const int loaders = worst.pin().loaders;

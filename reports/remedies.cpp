@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "reports/object_wording.h"
+#include "reports/suite_wording.h"
 #include "support/text.h"
 
 namespace leakloop::reports {
@@ -174,6 +175,8 @@ RemedyWords words_for(Remedy remedy, Cause cause) {
     case kSpeedUpConsumer:
     case kDeleteFilesAtOnce:
     case kShareFastThreadLocal:
+    case kClearInlineMocks:
+    case kCloseContext:
       break;
   }
   return {};
@@ -201,6 +204,8 @@ std::string headline_of(const Pin& pin) {
   if (!pin.explanation)
     return pin.headline.empty() ? pin.suspect + " keeps old class loaders." : pin.headline;
   const Explanation& explanation = *pin.explanation;
+  if (pin.suite && explanation.fault == Explanation::Fault::kFinishedTests)
+    return suite_line(pin, *pin.suite);
   if (pin.pile)
     return filled_in(headline_pattern(pin, *pin.pile, explanation.remedy), pin, explanation);
   std::string headline(words_for(explanation.remedy, pin.cause).headline);

@@ -146,6 +146,11 @@ std::vector<Chart> charts_of(const TargetResult& target, int warmup) {
     add_level(charts.back(), "its cap of", static_cast<double>(target.caps.heap), 3);
   std::erase_if(charts, [](const Chart& chart) { return chart.lines.empty(); });
   for (Chart& chart : charts) chart.timeline = timeline_of(target, warmup);
+  if (!target.test_samples.empty()) {
+    std::ranges::rotate(charts, charts.end() - 1);
+    charts.front().title = "Heap after each test class";
+    for (Chart& chart : charts) chart.x_name = "sample";
+  }
   return charts;
 }
 

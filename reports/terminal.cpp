@@ -28,6 +28,7 @@ constexpr size_t kMostPathsOfANote = 2;
 constexpr size_t kTopFrames = 3;
 constexpr size_t kMostFrames = 10;
 constexpr size_t kMostThatWent = 10;
+constexpr size_t kMostClasses = 5;
 
 constexpr std::string_view kWhereOthersHaveAll = "--html FILE and --json";
 
@@ -93,6 +94,7 @@ class Screen {
     line();
     put("  ").put(label).line(headline_of(pin), kBold);
     site(pin);
+    if (const std::string tests = tests_line(pin); !tests.empty()) line("  " + tests);
     line("  Fix: " + advice_of(pin));
   }
 
@@ -125,7 +127,8 @@ class Screen {
     for (const Pin* each : std::span(pins).first(std::min(pins.size(), most_paths))) {
       if (each->pile) {
         // A holder with a limit needs no fix, and so no path.
-        if (each->state != PinState::kGrowing || !each->known.empty()) continue;
+        const bool keeps_test = each->suite && each->suite->finished_tests > 0;
+        if ((each->state != PinState::kGrowing && !keeps_test) || !each->known.empty()) continue;
         site(*each);
         line("  Fix: " + advice_of(*each));
       }
@@ -193,6 +196,10 @@ class Screen {
     for (const std::string_view each : lines_of(run.log_tail)) put("  | ").line(each);
     findings(run.leaks, notes_worth_showing(run.notes, run.leaks), run.targets.size() > 1,
              kWhereRunsHaveAll);
+    const Table heaviest = classes_that_added_most(run, kMostClasses);
+    if (heaviest.rows.empty()) return;
+    line();
+    table(heaviest);
   }
 
   // Below the top, the frames of the JDK and of a language's runtime would crowd out the user's

@@ -213,6 +213,7 @@ std::string jvm_line(const TargetResult& target) {
 }
 
 std::string slope_line(const TargetResult& target) {
+  if (!target.test_samples.empty()) return heap_line(target);
   if (!target.metaspace_per_iteration || !target.heap_per_iteration)
     return "too few samples after the warm-up to measure growth";
   const std::optional<double>& loaders = target.loaders_per_iteration;

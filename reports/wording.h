@@ -13,6 +13,7 @@
 #include "reports/fact_wording.h"
 #include "reports/note_wording.h"
 #include "reports/remedies.h"
+#include "reports/suite_wording.h"
 
 namespace leakloop::reports {
 

@@ -60,7 +60,7 @@ gtest_discover_tests(unit_tests NO_PRETTY_VALUES TEST_FILTER "Slow*" TEST_LIST s
 file(GLOB e2e_sources CONFIGURE_DEPENDS e2e/*.cpp)
 add_executable(e2e_tests ${e2e_sources})
 target_link_libraries(e2e_tests PRIVATE test_support)
-add_dependencies(e2e_tests leakloop java_fixtures global_refs 
+add_dependencies(e2e_tests leakloop assertions java_fixtures global_refs 
                  reference_man reference_bash reference_zsh reference_fish)
 gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "-Slow*" PROPERTIES LABELS e2e TIMEOUT 900)
 gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "Slow*" TEST_LIST slow_tests

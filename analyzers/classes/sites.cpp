@@ -157,6 +157,11 @@ bool SiteRanking::calls_api(const Instruction& instruction) const {
   });
 }
 
+bool SiteRanking::is_known_to_take_part(const ClassFile& file) const {
+  return outermost_class(file.name) == outermost_class(culprit_) ||
+         clues_.tests.contains(with('.', outermost_class(file.name)));
+}
+
 int SiteRanking::points_for_class(const ClassFile& file) const {
   const auto is_clue = [&](const Instruction& each) {
     return makes_culprit(file, each) || names_thread(each) || names_field(each);
@@ -164,7 +169,7 @@ int SiteRanking::points_for_class(const ClassFile& file) const {
   const bool has_clue = std::ranges::any_of(file.methods, [&](const Method& method) {
     return std::ranges::any_of(method.instructions, is_clue);
   });
-  return has_clue || outermost_class(file.name) == outermost_class(culprit_) ? kSameClass : 0;
+  return has_clue || is_known_to_take_part(file) ? kSameClass : 0;
 }
 
 void SiteRanking::add(const ClassFile& file) {
@@ -246,7 +251,7 @@ std::vector<SiteRanking::Candidate> SiteRanking::callers_of_stores() const {
   std::vector<Candidate> callers;
   for (const ClassFile* file : files_) {
     for (const Method& method : file->methods) {
-      const bool is_tied = outermost_class(file->name) == outermost_class(culprit_) ||
+      const bool is_tied = is_known_to_take_part(*file) ||
                            std::ranges::any_of(method.instructions, [&](const Instruction& each) {
                              return makes_culprit(*file, each);
                            });

@@ -29,7 +29,8 @@ struct Clues {
   bool is_class_object = false;  // The culprit is held as a Class, and not as an instance.
   std::string field;             // "com.acme.Host.listeners": the suspect, or what stands for it.
   FieldUse field_use = FieldUse::kWritten;
-  bool happens_often = false;  // In one loader, so not in a static initializer.
+  bool happens_often = false;   // In one loader, so not in a static initializer.
+  std::set<std::string> tests;  // The test classes after which the pin grew.
   std::string thread_name;
   std::set<std::string> running;            // The names of the methods on the thread's stack.
   std::span<const std::string_view> calls;  // The cause's API, as globs on "Class.method".
@@ -73,6 +74,7 @@ class SiteRanking {
   MethodClues clues_in(const ClassFile& file, const Method& method) const;
   int points_for_writing(const Method& method, int context) const;
   int points_for_making(const Instruction& instruction) const;
+  bool is_known_to_take_part(const ClassFile& file) const;
   int points_for_class(const ClassFile& file) const;
   void add_method(const ClassFile& file, const Method& method, int class_points);
   std::vector<Candidate> callers_of_stores() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzers/heap/census.h"
 #include "analyzers/heap/objects.h"
 #include "analyzers/limits/weights.h"
 #include "support/regex.h"
@@ -21,6 +22,8 @@ struct KnownHolder {
   bool evicts_late = false;  // It may pass its maximum for a moment.
 };
 
+constexpr std::string_view kSpringContextCache = ".test.context.cache.DefaultContextCache";
+
 constexpr std::array kKnownHolders{
     KnownHolder{"java.util.concurrent.LinkedBlockingQueue", {"capacity"}},
     KnownHolder{"java.util.concurrent.LinkedBlockingDeque", {"capacity"}},
@@ -33,20 +36,24 @@ constexpr std::array kKnownHolders{
     KnownHolder{".ConcurrentLruCache", {"capacity", "sizeLimit"}, {}, true},
     KnownHolder{"MimeTypeUtils$ConcurrentLruCache", {"maxSize"}},
     KnownHolder{".DefaultContextCache$LruCache", {"this$0.maxSize"}},
+    KnownHolder{kSpringContextCache, {"maxSize"}},
     KnownHolder{".PrivateMaxEntriesMap", {"capacity"}, {}, true},
     KnownHolder{".ConcurrentLinkedHashMap", {"capacity"}, {}, true},
     KnownHolder{".map.LRUMap", {"maxSize"}},
     KnownHolder{".CircularFifoQueue", {"maxElements"}},
 };
 
-bool is_kind_of(const Graph& graph, NodeId node, std::string_view class_end) {
+bool is_kind_of(const Graph& graph, ClassId id, std::string_view class_end) {
   constexpr int kMostAncestors = 20;
-  ClassId id = graph.class_of(node);
   for (int left = kMostAncestors; id != kNoClass && left > 0; --left) {
     if (graph.classes()[id].name.ends_with(class_end)) return true;
     id = graph.classes()[id].superclass;
   }
   return false;
+}
+
+bool is_kind_of(const Graph& graph, NodeId node, std::string_view class_end) {
+  return is_kind_of(graph, graph.class_of(node), class_end);
 }
 
 // With a weigher of its own, a cache's maximum is no number of entries.
@@ -141,7 +148,24 @@ std::optional<Limit> limit_in_fields(const Graph& graph, const Holder& holder) {
       if (auto limit = read_known(graph, node, known)) return limit;
     }
   }
+  // From Spring 7 on, the map of test contexts is a plain one, and its owner has the maximum.
+  if (!holder.approach.empty() && holder.approach.back().field == "contextMap") {
+    if (const std::optional<int64_t> most = count_in(graph, holder.owner(), "maxSize");
+        most && is_kind_of(graph, holder.owner(), kSpringContextCache))
+      return Limit{.kind = Limit::Kind::kSize, .entries = most};
+  }
   return limit_of_sessions(graph, holder);
+}
+
+std::vector<NodeId> bounded_caches_in(const Graph& graph) {
+  std::vector<NodeId> caches = instances_of(graph, [&](const std::string& name) {
+    const ClassId id = graph.classes().first_named(name);
+    return std::ranges::any_of(kKnownHolders, [&](const KnownHolder& known) {
+      return is_kind_of(graph, id, known.class_end);
+    });
+  });
+  std::erase_if(caches, [&](NodeId node) { return !limit_in_fields(graph, {.objects = {node}}); });
+  return caches;
 }
 
 std::optional<Limit> limit_of_thread_local(const Graph& graph, Collections& collections,

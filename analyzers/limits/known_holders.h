@@ -12,6 +12,9 @@ namespace leakloop::limits {
 // Nothing if the holder is of none of these kinds, or was given no bound.
 std::optional<Limit> limit_in_fields(const heap::Graph& graph, const Holder& holder);
 
+// The instances of those kinds that were given a bound.
+std::vector<heap::NodeId> bounded_caches_in(const heap::Graph& graph);
+
 // For a ThreadLocal whose values lie in the threads of one pool: a value for each thread.
 std::optional<Limit> limit_of_thread_local(const heap::Graph& graph, Collections& collections,
                                            const Question& question,

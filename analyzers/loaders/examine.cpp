@@ -143,6 +143,17 @@ Analysis analyze(const Graph& graph, std::span<const std::string> named,
   return trace_old_loaders(graph, roots, families, named, code, /*with_each_path=*/false).analysis;
 }
 
+Analysis analyze(const Graph& graph, LoaderId loader, const classes::CodePlaces& code) {
+  Roots roots(graph);
+  const Families families(graph, /*pool_strays=*/false);
+  Analysis analysis{.file = graph.dump().name(), .counts = graph.dump().catalog().counts};
+  for (const Family& family :
+       trace(graph, roots, families, {.candidates = {loader}, .code = code})) {
+    if (family.old_loaders > 0) analysis.leaks.push_back(leak_of(family));
+  }
+  return analysis;
+}
+
 Examined examine_for_browsing(const Graph& graph, Roots& roots, const Families& families,
                               const classes::CodePlaces& code) {
   return trace_old_loaders(graph, roots, families, {}, code, /*with_each_path=*/true);

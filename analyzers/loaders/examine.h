@@ -19,6 +19,9 @@ namespace leakloop::loaders {
 Analysis analyze(const heap::Graph& graph, std::span<const std::string> named,
                  const classes::CodePlaces& code = {});
 
+// What holds this one loader, whatever its marks say?
+Analysis analyze(const heap::Graph& graph, heap::LoaderId loader, const classes::CodePlaces& code);
+
 // How are all families held, and what pins their old loaders? Families that fit a glob of `ignored`
 // get no pins.
 std::vector<Family> examine(const heap::Graph& graph, const Lives& lives,

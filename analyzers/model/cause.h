@@ -66,6 +66,8 @@ enum class Remedy : uint8_t {
   kSpeedUpConsumer,
   kDeleteFilesAtOnce,
   kShareFastThreadLocal,
+  kClearInlineMocks,
+  kCloseContext,
 };
 
 }  // namespace leakloop

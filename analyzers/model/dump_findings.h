@@ -11,6 +11,7 @@
 
 #include "analyzers/model/cause.h"
 #include "analyzers/model/pin_facts.h"
+#include "analyzers/model/suite.h"
 
 namespace leakloop {
 
@@ -58,6 +59,10 @@ constexpr std::string_view kJdkSource = "JDK";
 
 // What reports need in order to put a pin into words.
 struct Explanation {
+  // What a pin of plain objects is blamed for.
+  enum class Fault : uint8_t { kGrowth, kFinishedTests, kAssertedObject };
+
+  Fault fault = Fault::kGrowth;
   Remedy remedy = Remedy::kOfItsCause;
   std::optional<std::string> thread;  // The name of the thread that is to be fixed, if one is.
   std::string key_holder;  // The field that holds the pin's ThreadLocal, ClassValue or executor.
@@ -96,7 +101,8 @@ struct Pin {
   std::string loader_type;
   std::vector<std::string> v1_suspects;  // Whatever a `v1` fingerprint may have blamed for it.
   Limit limit;
-  std::optional<Pile> pile;  // Only a pin of plain objects has one, and it has no loaders.
+  std::optional<Pile> pile;          // Only a pin of plain objects has one, and it has no loaders.
+  std::optional<SuiteGrowth> suite;  // Only in a test JVM, where it stands for `facts`.
   // Only a run has these two, and only in its result.
   std::optional<PinFacts> facts;
   std::optional<Ruling> ruling;

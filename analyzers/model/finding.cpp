@@ -61,11 +61,13 @@ double classes_freed(const Finding& finding) {
          std::max(1, leak.loaders);
 }
 
-// What has filled a heap comes first. A single dump has no sizes of metaspace, for which the number
-// of classes then stands.
+// What has filled a heap comes first, and tests seldom fill the metaspace. A single dump has no
+// sizes of metaspace, for which the number of classes then stands.
 auto weight_of(const Finding& finding) {
   const Pile pile = finding.pin().pile.value_or(Pile());
-  return std::tuple(pile.bulk.value_or(Pile::Bulk()).bytes,
+  const int64_t all_bytes =
+      finding.heap_bytes + pile.cost.direct_bytes + finding.metaspace_bytes.value_or(0);
+  return std::tuple(finding.pin().suite ? all_bytes : pile.bulk.value_or(Pile::Bulk()).bytes,
                     finding.pin().state || most_held(finding) > 1,
                     finding.metaspace_bytes.value_or(0), classes_freed(finding),
                     finding.heap_bytes + pile.cost.direct_bytes, finding.pin().loaders);

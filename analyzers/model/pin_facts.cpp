@@ -11,8 +11,8 @@ namespace {
 constexpr auto kRulingNames = std::to_array<std::string_view>(
     {"expires", "piles-up", "freed-by-waiting", "breaks-strict-mode", "may-expire", "within-limit",
      "tolerated", "within-budget", "may-gain-again", "levelled-off", "may-be-pool", "breaks-budget",
-     "may-level-off", "may-be-cache", "too-young", "limit-unread", "grows"});
-static_assert(kRulingNames.size() == static_cast<size_t>(Ruling::kGrows) + 1);
+     "may-level-off", "may-be-cache", "too-young", "limit-unread", "grows", "keeps-tests"});
+static_assert(kRulingNames.size() == static_cast<size_t>(Ruling::kKeepsTests) + 1);
 
 constexpr auto kLimitKindNames = std::to_array<std::string_view>(
     {"unknown", "size", "time", "emptied-elsewhere", "keyed", "owned", "never-emptied"});

@@ -112,6 +112,7 @@ enum class Ruling : uint8_t {
   kTooYoung,
   kLimitUnread,
   kGrows,
+  kKeepsTests,  // Only the rule for test suites has this row.
 };
 
 std::string_view name_of(Ruling ruling);

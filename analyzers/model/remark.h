@@ -37,6 +37,15 @@ struct PinHolds {
 // Of the note's first pin, which is one of plain objects.
 struct ObjectsPileUp {};
 
+// Of the note's first pin, which is one of a test JVM.
+struct KeptByTests {};
+
+// Test JVMs that ran too few classes for anything to pile up.
+struct BriefJvms {
+  int jvms = 0;
+  int classes = 0;
+};
+
 struct MayLeak {
   Leak leak;
 };
@@ -112,10 +121,10 @@ struct DamagedDump {
 
 }  // namespace remark
 
-using Remark =
-    std::variant<remark::PinHolds, remark::ObjectsPileUp, remark::MayLeak, remark::Ignored,
-                 remark::SoftlyHeld, remark::ClassesMultiply, remark::ResourceGrows,
-                 remark::CapTooSmall, remark::NothingUnloaded, remark::KnownEntry,
-                 remark::WipedDump, remark::SingleDump, remark::SeveralDumps, remark::DamagedDump>;
+using Remark = std::variant<remark::PinHolds, remark::ObjectsPileUp, remark::KeptByTests,
+                            remark::BriefJvms, remark::MayLeak, remark::Ignored, remark::SoftlyHeld,
+                            remark::ClassesMultiply, remark::ResourceGrows, remark::CapTooSmall,
+                            remark::NothingUnloaded, remark::KnownEntry, remark::WipedDump,
+                            remark::SingleDump, remark::SeveralDumps, remark::DamagedDump>;
 
 }  // namespace leakloop

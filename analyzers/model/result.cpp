@@ -68,6 +68,13 @@ Leak leak_of(const Family& family) {
           .duplicates = family.duplicates};
 }
 
+Leak leak_of_objects(const Pin& pin) {
+  return {.type = pin.culprit,
+          .family = pin.culprit,
+          .retained_bytes = pin.pile.value_or(Pile()).cost.heap_bytes,
+          .pins = {pin}};
+}
+
 Note soft_only_note(const Family& family, remark::SoftlyHeld outlook) {
   outlook.family = family.name;
   outlook.loaders = family.soft;

@@ -31,6 +31,7 @@ std::optional<Verdict> verdict_named(std::string_view name);
 
 std::vector<Pin> pins_of(std::span<const Holding> holdings);
 Leak leak_of(const Family& family);
+Leak leak_of_objects(const Pin& pin);
 Note soft_only_note(const Family& family, remark::SoftlyHeld outlook);
 
 // Whether any glob fits the type, its simple name or the family.
@@ -46,6 +47,7 @@ struct Analysis {
   std::vector<Note> notes;
   std::optional<OutOfMemory> out_of_memory;
   std::vector<Pin> holders;  // Of plain objects, the largest first, without those among the leaks.
+  bool is_of_assertion = false;  // A test took the dump, to learn what holds one object.
   std::vector<int> old_loaders;  // Their indexes in the dump that is open.
 };
 
@@ -95,6 +97,7 @@ struct TargetResult {
   // For each type of loader, the iterations that made one. Release 0.1.0 did not store it.
   std::optional<std::map<std::string, int>> generations;
   std::vector<DumpRecord> dumps;
+  std::vector<TestSample> test_samples;  // Only for a test JVM.
   std::vector<Sample> samples;  // Stored apart from the rest. Of a long run, an even selection.
   LifeSpans lives;              // Read from the journals, for the report alone.
 };
@@ -119,6 +122,7 @@ struct RunResult {
   double seconds = 0;
   int iterations = 0;
   int warmup = 0;
+  std::optional<int> test_classes;  // That a test suite has run; missing for any other run.
   std::vector<Note> notes;
   std::vector<TargetResult> targets;
   std::vector<Leak> leaks;

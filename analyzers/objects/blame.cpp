@@ -10,6 +10,7 @@
 #include "analyzers/model/fingerprints.h"
 #include "analyzers/objects/single_objects.h"
 #include "analyzers/pins/remedies.h"
+#include "support/text.h"
 
 namespace leakloop::objects {
 namespace {
@@ -26,7 +27,7 @@ constexpr std::string_view kOfObjects = "objects";
 
 // Holders that say what to do, though they make no cause of their own for a loader.
 struct KnownWay {
-  std::string_view link;
+  std::string link;  // A glob.
   Remedy remedy;
   pins::Api api;
   bool is_filled_elsewhere = false;  // The code that writes the holder is not at fault.
@@ -47,9 +48,20 @@ const KnownWay* known_way_on(std::span<const Hop> hops) {
        Remedy::kShareFastThreadLocal,
        {{"io.netty.util.concurrent.FastThreadLocal.<init>"}, "created"},
        true},
+      {"org.mockito.internal.creation.bytebuddy.Inline*ByteBuddyMockMaker.mocks",
+       Remedy::kClearInlineMocks,
+       {{"org.mockito.Mockito.mock", "org.mockito.Mockito.spy"}, "created"},
+       true},
+      {"org.springframework.boot.SpringApplicationShutdownHook.contexts",
+       Remedy::kCloseContext,
+       {{"org.springframework.boot.SpringApplication.run",
+         "org.springframework.boot.builder.SpringApplicationBuilder.run"},
+        "started"},
+       true},
   };
   for (const Hop& hop : hops) {
-    const auto way = std::ranges::find(kWays, hop.link->name, &KnownWay::link);
+    const auto way = std::ranges::find_if(
+        kWays, [&](const KnownWay& each) { return matches_glob(each.link, hop.link->name); });
     if (way != kWays.end()) return &*way;
   }
   return nullptr;
@@ -236,22 +248,16 @@ std::string identity_of(const Graph& graph, ClassId culprit) {
              : portable_class_name(graph.classes()[culprit].name);
 }
 
-Blame blame_holder(LiveHeap& heap, const Holder& holder) {
-  const Diagnosis diagnosis = diagnose(heap, holder);
-  Attribution attribution{.diagnosis = &diagnosis};
-  if (!holder.sample.empty()) attribution.culprit = heap.graph.class_of(end_of(diagnosis.trail));
-  if (diagnosis.is_jdk_suspect) attribution.identity = identity_of(heap.graph, attribution.culprit);
+// `usual` is the remedy of this kind of holder, unless its cause has one.
+Blame blame_diagnosis(LiveHeap& heap, const Attribution& attribution, Remedy usual) {
+  const Diagnosis& diagnosis = *attribution.diagnosis;
   const std::span<const Hop> hops = diagnosis.trail.hops;
   const KnownWay* way = known_way_on(
       diagnosis.suspect_hop < hops.size() ? hops.subspan(diagnosis.suspect_hop) : hops);
   // A scheduler is an executor too, and has a cause of its own.
   if (diagnosis.cause() == Cause::kScheduledTask) way = nullptr;
   Remedy remedy = way == nullptr ? pins::remedy_for(attribution) : way->remedy;
-  if (holder.is_chain && remedy == Remedy::kOfItsCause) remedy = Remedy::kCutChain;
-  const bool has_consumer =
-      heap.graph.type_of(holder.head).name.find("Blocking") != std::string::npos;
-  if (has_consumer && remedy == Remedy::kOfItsCause && pins::is_plain_reference(diagnosis.cause()))
-    remedy = Remedy::kSpeedUpConsumer;
+  if (remedy == Remedy::kOfItsCause) remedy = usual;
 
   Blame blame = make_blame(heap, attribution, remedy);
   classes::Clues& clues = blame.question.clues;
@@ -259,6 +265,17 @@ Blame blame_holder(LiveHeap& heap, const Holder& holder) {
   if (way != nullptr && way->is_filled_elsewhere) clues.field.clear();
   if (remedy == Remedy::kCutChain) clues.field_use = classes::FieldUse::kWritten;
   return blame;
+}
+
+Blame blame_holder(LiveHeap& heap, const Holder& holder) {
+  const Diagnosis diagnosis = diagnose(heap, holder);
+  Attribution attribution{.diagnosis = &diagnosis};
+  if (!holder.sample.empty()) attribution.culprit = heap.graph.class_of(end_of(diagnosis.trail));
+  if (diagnosis.is_jdk_suspect) attribution.identity = identity_of(heap.graph, attribution.culprit);
+  const bool has_consumer = contains(heap.graph.type_of(holder.head).name, "Blocking") &&
+                            pins::is_plain_reference(diagnosis.cause());
+  const Remedy of_collection = has_consumer ? Remedy::kSpeedUpConsumer : Remedy::kOfItsCause;
+  return blame_diagnosis(heap, attribution, holder.is_chain ? Remedy::kCutChain : of_collection);
 }
 
 Blame blame_threads(LiveHeap& heap, const Stock& stock, const Tally& before) {
@@ -285,6 +302,24 @@ Blame blame_threads(LiveHeap& heap, const Stock& stock, const Tally& before) {
 Blame blame(LiveHeap& heap, const Stock& stock, const Tally& before) {
   return stock.unit == Pile::Unit::kThreads ? blame_threads(heap, stock, before)
                                             : blame_holder(heap, stock.fullest.front());
+}
+
+// The code that stores the object is best found by what it stores, which may be a lambda.
+Blame blame_way(LiveHeap& heap, Diagnosis diagnosis) {
+  const Graph& graph = heap.graph;
+  diagnosis.mechanism = mechanism_of(graph, diagnosis.trail, diagnosis.suspect_hop);
+  const auto behind = std::span(diagnosis.trail.hops).subspan(diagnosis.suspect_hop);
+  const auto stored = std::ranges::find_if(
+      behind, [&](const Hop& hop) { return is_of_own_class(graph, hop.edge.to); });
+  const NodeId end = end_of(diagnosis.trail);
+  Blame blame =
+      blame_diagnosis(heap,
+                      {.diagnosis = &diagnosis,
+                       .culprit = graph.class_of(stored == behind.end() ? end : stored->edge.to)},
+                      Remedy::kOfItsCause);
+  blame.pin.culprit = without_generated_numbers(graph.type_of(end).name);
+  blame.question.clues.happens_often = false;
+  return blame;
 }
 
 const StackFrame* frame_that_holds(const LiveHeap& heap, NodeId root) {

@@ -15,6 +15,9 @@ struct Blame {
 // `before` is the stock's tally in the dump before.
 Blame blame(LiveHeap& heap, const Stock& stock, const Tally& before);
 
+// The same for the way to a single object, which a search has diagnosed already.
+Blame blame_way(LiveHeap& heap, pins::Diagnosis diagnosis);
+
 // The frame that has a root as a local. For one of the JDK, it is the nearest caller outside the
 // JDK. Null if the root is no local.
 const heap::StackFrame* frame_that_holds(const LiveHeap& heap, heap::NodeId root);

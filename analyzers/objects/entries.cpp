@@ -1,5 +1,8 @@
 #include "analyzers/objects/entries.h"
 
+#include <algorithm>
+#include <array>
+
 namespace leakloop::objects {
 namespace {
 
@@ -49,6 +52,16 @@ Membership Memberships::of(Edge edge, NodeId holder) {
       reference != kNull && !keeps_its_referent(heap_, reference) &&
       ++by_holder_and_referent_[{holder, graph.referent(reference)}] <= kMostShadowsOfOne;
   return is_shadow ? Membership::kShadow : Membership::kEntry;
+}
+
+bool is_value_of_passing_key(LiveHeap& heap, Edge edge) {
+  const Graph& graph = heap.graph;
+  const uint32_t slot = heap.layouts.of(edge.from).value_slot;
+  if (slot == kNoSlot || graph.slots(edge.from)[slot] != edge.to) return false;
+  return std::ranges::any_of(std::array{edge.from, key_of(heap, edge.from)}, [&](NodeId key) {
+    return key != kNull && graph.shape_of(key).referent_slot != kNoSlot &&
+           (graph.referent(key) == kNull || !keeps_its_referent(heap, key));
+  });
 }
 
 int64_t filled_bytes_of(const Graph& graph, NodeId array) {

@@ -26,6 +26,9 @@ class Memberships {
   boost::unordered_flat_map<std::pair<heap::NodeId, heap::NodeId>, int> by_holder_and_referent_;
 };
 
+// Whether the edge leads to the value of a weak key that is gone, or that something else keeps.
+bool is_value_of_passing_key(LiveHeap& heap, heap::Edge edge);
+
 // The bytes of a primitive array up to the last that is not zero, which is how far a buffer that
 // doubles its size has been filled.
 int64_t filled_bytes_of(const heap::Graph& graph, heap::NodeId array);

@@ -204,11 +204,7 @@ std::vector<Leak> take_leaks(Holders& holders, std::vector<Blame>& largest,
       others.push_back(std::move(each));
       continue;
     }
-    const Pin pin = holders.with_sites(std::move(each));
-    leaks.push_back({.type = pin.culprit,
-                     .family = pin.culprit,
-                     .retained_bytes = pin.pile.value_or(Pile()).cost.heap_bytes,
-                     .pins = {pin}});
+    leaks.push_back(leak_of_objects(holders.with_sites(std::move(each))));
   }
   largest = std::move(others);
   return leaks;

@@ -15,19 +15,6 @@ namespace {
 
 using namespace heap;
 
-// A pool's thread runs all sorts of code, so it goes by its name. Any other thread goes by its
-// code, since its name may have a request's words in it.
-std::string kind_of(const LiveHeap& heap, const Thread& thread) {
-  const Graph& graph = heap.graph;
-  if (pins::pool_of(graph, heap.roots, thread.node) == kNull) {
-    for (const NodeId code : {pins::task_of(graph, thread.node), thread.node}) {
-      if (code != kNull && !is_jdk_class(graph, graph.class_of(code)))
-        return without_generated_numbers(graph.type_of(code).name);
-    }
-  }
-  return without_numbers(thread.name);
-}
-
 std::set<NodeId> pools_of(const LiveHeap& heap, const Stock& threads) {
   std::set<NodeId> pools;
   for (const NodeId thread : threads.heads)
@@ -65,28 +52,45 @@ std::optional<double> keep_alive_of(const LiveHeap& heap, const Stock& threads) 
 
 }  // namespace
 
+// A pool's thread runs all sorts of code, so it goes by its name. Any other thread goes by its
+// code, since its name may have a request's words in it.
+std::string kind_of(const LiveHeap& heap, const Thread& thread) {
+  const Graph& graph = heap.graph;
+  if (pins::pool_of(graph, heap.roots, thread.node) == kNull) {
+    for (const NodeId code : {pins::task_of(graph, thread.node), thread.node}) {
+      if (code != kNull && !is_jdk_class(graph, graph.class_of(code)))
+        return without_generated_numbers(graph.type_of(code).name);
+    }
+  }
+  return without_numbers(thread.name);
+}
+
+Stock stock_of_threads(const LiveHeap& heap, const std::string& kind, std::vector<NodeId> threads) {
+  constexpr int64_t kUsualStackBytes = 1 << 20;
+  const int64_t count = std::ssize(threads);
+  Stock stock{
+      .unit = Pile::Unit::kThreads, .bytes = count * kUsualStackBytes, .heads = std::move(threads)};
+  stock.tally = {.route = route_named(kind, route_named("threads")),
+                 .entries = count,
+                 .holders = 1,
+                 .largest = count,
+                 .containers = std::ssize(pools_of(heap, stock))};
+  return stock;
+}
+
 // The newest thread comes last, and speaks for all: an older one may be of a pool that is healthy.
 std::vector<Stock> stocks_of_threads(const LiveHeap& heap) {
   std::vector<const Thread*> by_age = heap.threads;
   std::ranges::stable_sort(by_age, {}, &Thread::id);
-  std::map<std::string, Stock> by_kind;
+  std::map<std::string, std::vector<NodeId>> by_kind;
   for (const Thread* thread : by_age) {
     if (!heap.toward_old_loaders.test(thread->node))
-      by_kind[kind_of(heap, *thread)].heads.push_back(thread->node);
+      by_kind[kind_of(heap, *thread)].push_back(thread->node);
   }
   std::vector<Stock> stocks;
-  for (auto& [kind, stock] : by_kind) {
-    constexpr int64_t kUsualStackBytes = 1 << 20;
-    const int64_t count = std::ssize(stock.heads);
-    stock.unit = Pile::Unit::kThreads;
-    stock.bytes = count * kUsualStackBytes;
-    stock.tally = {.route = route_named(kind, route_named("threads")),
-                   .entries = count,
-                   .holders = 1,
-                   .largest = count,
-                   .containers = std::ssize(pools_of(heap, stock))};
-    stocks.push_back(std::move(stock));
-  }
+  stocks.reserve(by_kind.size());
+  for (auto& [kind, threads] : by_kind)
+    stocks.push_back(stock_of_threads(heap, kind, std::move(threads)));
   return stocks;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "analyzers/verdict/acceptance.h"
 
@@ -92,6 +93,8 @@ bool make_different_loaders(const TargetResult& before, const TargetResult& afte
 
 // Why the runs are not of the same thing, if they are not.
 std::optional<ComparisonGround> mismatch(const RunResult& before, const RunResult& after) {
+  // Which JVM gets which test class differs from run to run.
+  if (before.test_classes && after.test_classes) return std::nullopt;
   const Pins pins = leaking_pins(before);
   bool shares_target = before.targets.empty();
   for (const TargetResult& target : before.targets) {
@@ -169,6 +172,22 @@ bool shows_bounded_pins_gone(const RunResult& before, const RunResult& after) {
          std::ranges::all_of(after.targets, has_final_dump);
 }
 
+// Empty if AFTER ran each test class after which BEFORE leaks.
+std::string missing_test(const Pins& old_pins, const RunResult& after) {
+  std::set<std::string> ran;
+  for (const TargetResult& target : after.targets) {
+    for (const TestSample& sample : target.test_samples)
+      ran.insert(sample.tests.begin(), sample.tests.end());
+  }
+  for (const auto& [fingerprint, placed] : old_pins) {
+    const SuiteGrowth growth = placed.pin.suite.value_or(SuiteGrowth());
+    for (const std::string& test : growth.tests.empty() ? growth.possible_tests : growth.tests) {
+      if (!ran.contains(test)) return test;
+    }
+  }
+  return "";
+}
+
 Conclusion judge_fix(const RunResult& before, const RunResult& after) {
   constexpr double kLeastExpected = 5;
   const Pins old_pins = leaking_pins(before);
@@ -179,6 +198,11 @@ Conclusion judge_fix(const RunResult& before, const RunResult& after) {
             {.kind = placed.pin.pile ? kObjectsStillGrow : kPinStays,
              .name = placed.pin.suspect,
              .loaders = static_cast<double>(placed.pin.loaders)}};
+  }
+  if (before.test_classes) {
+    const std::string missing = missing_test(old_pins, after);
+    if (missing.empty()) return {Outcome::kFixed, {kTestsAreClean}};
+    return {Outcome::kInconclusive, {kLacksTest, missing}};
   }
   const double expected = expected_loaders(before, after);
   if (expected >= kLeastExpected)

@@ -25,6 +25,8 @@ struct ComparisonGround {
     kObjectsStillGrow,  // `name` is the suspect.
     kPinsAreGone,
     kObjectsAreGone,
+    kTestsAreClean,
+    kLacksTest,  // `name` is a test class after which BEFORE leaks.
     kTooShort,
     kLongEnough,  // `loaders` is what BEFORE's rate would have leaked.
   };

@@ -29,6 +29,16 @@ struct Totals {
   int64_t unloaded = 0;
 };
 
+// What is known of a test JVM beside its samples and dumps.
+struct SuiteProgress {
+  std::vector<TestSample> samples;
+  int classes = 0;              // That have ended, and ran at least one test.
+  double test_seconds = 0;      // For which tests have run.
+  double sampling_seconds = 0;  // For which samples have held them up.
+  bool has_overlapped = false;  // A class began while another one ran.
+  bool has_exited = false;
+};
+
 // What the verdict on one target is reached from: its samples, the lives of its loaders, the
 // findings of its dumps, and the facts about the run that none of those hold.
 struct Evidence {
@@ -59,6 +69,7 @@ struct Evidence {
   Totals totals;
   Lives lives;
   std::vector<DumpFindings> dumps;
+  SuiteProgress suite;
 
   double seconds = 0;         // Of the run, at the latest sample, dump or pause.
   double paused_seconds = 0;  // In all.

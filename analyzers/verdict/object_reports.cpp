@@ -41,14 +41,9 @@ std::vector<Leak> leaks_of_objects(std::span<const PinRecord* const> pins,
   std::vector<Leak> leaks;
   for (const PinRecord* record : pins) {
     if (!record->of_objects || !record->of_objects->pile) continue;
-    const Pin& pin = *record->of_objects;
-    const Pile& pile = *record->of_objects->pile;
-    leaks.push_back({.target = evidence.target,
-                     .type = pin.culprit,
-                     .family = pin.culprit,
-                     .per_iteration = pile.per_iteration,
-                     .retained_bytes = pile.cost.heap_bytes,
-                     .pins = {with_ruling(pin, *record)}});
+    Leak& leak = leaks.emplace_back(leak_of_objects(with_ruling(*record->of_objects, *record)));
+    leak.target = evidence.target;
+    leak.per_iteration = record->of_objects->pile->per_iteration;
   }
   return leaks;
 }

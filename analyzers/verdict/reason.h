@@ -35,6 +35,9 @@ struct PinConvicted {
   BudgetsBroken budgets;  // Only for plain objects.
 };
 
+// It is also the ground of a suite whose tests have failed, as that still shows its findings.
+struct SuiteConvicted {};
+
 // This one is for `failed`. The reason's `trouble` says the rest.
 struct Failed {};
 
@@ -91,6 +94,14 @@ struct Idle {
   bool is_about_loaders = false;
 };
 
+// The tests ran in a way that shows too little.
+struct SuiteUnfit {
+  enum class Why : uint8_t { kNoTests, kTooFewClasses, kJvmForEachClass, kParallel };
+
+  Why why = Why::kNoTests;
+  int classes = 0;
+};
+
 // All that a watch without dumps or collections can say.
 struct OnlyCounters {
   int samples = 0;
@@ -99,7 +110,15 @@ struct OnlyCounters {
   bool needs_dumps = false;
 };
 
-// This one is for `pass`, and says how far the run looked.
+// These two are for `pass`, and say how far the run looked.
+
+struct SuiteAcquitted {
+  int classes = 0;
+  int jvms = 0;
+  int dumps = 0;
+  double bytes_per_class = 0;  // That any holder may gain.
+  bool has_accepted_leaks = false;
+};
 struct Acquitted {
   int iterations = 0;
   double seconds = 0;
@@ -129,7 +148,8 @@ using Ground =
                  ground::OutOfMetaspace, ground::Obstructed, ground::Unconfirmed, ground::NoDump,
                  ground::NoPath, ground::HeapGrows, ground::WentWhileIdle, ground::StillFilling,
                  ground::StoppedByCap, ground::TooFewIterations, ground::TooFewForBudgets,
-                 ground::Idle, ground::OnlyCounters, ground::Acquitted>;
+                 ground::Idle, ground::OnlyCounters, ground::Acquitted, ground::SuiteConvicted,
+                 ground::SuiteUnfit, ground::SuiteAcquitted>;
 
 // The run had fewer iterations than it wanted.
 struct EarlyStop {
@@ -138,7 +158,7 @@ struct EarlyStop {
 };
 
 struct Reason {
-  std::string target;
+  std::string target;  // Empty if the ground is of all targets together.
   Ground ground;
   std::string trouble;  // The failure or the obstacle that ended the run, if one did.
   std::optional<EarlyStop> early_stop;

@@ -73,6 +73,21 @@ constexpr double kLeastShareOfPace = 0.95;
 // So many keys that are drawn from a set of some hundreds are all but sure to repeat.
 constexpr int kDrawsThatWouldRepeat = 200;
 
+// These are the rule's for test suites.
+
+// A fixture may be made in one class and completed in another, so growth starts at three.
+constexpr int kLeastSteps = 3;
+
+// No two test classes are alike, so each one adds to the tables that libraries keep of classes,
+// loggers and names. Those end with the program's code, and gain up to this for a class.
+constexpr double kBytesThatATestClassMayAdd = 256 << 10;
+
+// The same for a holder whose every addition is a new entry, such as a list of constants.
+constexpr double kBytesThatATestClassMayAppend = 16 << 10;
+
+// One finished test is no growth, and may have made a fixture. It is a leak only from this size.
+constexpr int64_t kBytesOfAHeavyTest = 1 << 20;
+
 // These are the plan's.
 
 // Growth of less than this for each iteration is worth no note, and in a loop that builds no dump.

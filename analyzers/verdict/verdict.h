@@ -28,6 +28,10 @@ enum class Forced : uint8_t { kNothing, kHistogram, kUnloading };
 // For `watch`, where nobody chose when to dump. Without forced unloading, nothing passes.
 Judgement judge_watch(const Evidence& evidence, const Policy& policy, Forced forced);
 
+// For the JVMs of one test suite. `failure` says how its build failed, and is empty if it did not.
+Judgement judge_suite(std::span<const Evidence* const> jvms, const Policy& policy,
+                      const std::string& failure);
+
 // The worst verdict over the targets, with all their notes and leaks.
 Judgement judge_all(std::span<const Evidence* const> targets, const Policy& policy);
 

@@ -14,6 +14,7 @@ namespace leakloop::cli {
 struct RunOptions {
   std::vector<std::string> scenarios;  // Files and folders.
   std::vector<std::string> command;    // What came after "--".
+  bool is_suite = false;               // For `test`.
   std::optional<Library> library;      // For `reload` and `repeat`.
   std::string out;
   std::vector<std::string> set;

@@ -47,8 +47,9 @@ Terms judge_by_terms_of(const RunResult& before, RunResult& after, const Compare
   const bool has_verdict = after.verdict == Verdict::kPass || after.verdict == Verdict::kLeak;
   if (!has_verdict || (assert_the_same && std::ranges::all_of(after.targets, has_same_caps)))
     return Terms::kSame;
-  // Release 0.1.0 stored no lives to judge by, and no cap had a say in its verdict.
-  if (!fs::exists(fs::path(folders.after) / kLivesFile))
+  // Release 0.1.0 stored no lives to judge by, and no cap had a say in its verdict. Nor has one in
+  // that of a test suite.
+  if (after.test_classes || !fs::exists(fs::path(folders.after) / kLivesFile))
     return assert_the_same ? Terms::kSame : Terms::kUnmatched;
 
   std::vector<verdict::Evidence> evidence;

@@ -4,6 +4,7 @@
 
 #include "analyzers/loaders/examine.h"
 #include "analyzers/objects/one_dump.h"
+#include "analyzers/suite/assertion.h"
 #include "analyzers/views/views.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/output.h"
@@ -56,6 +57,16 @@ classes::CodePlaces code_places_of(const CodeOptions& options) {
   return code;
 }
 
+Analysis analysis_of(const heap::Graph& graph, const AnalyzeOptions& options,
+                     const classes::CodePlaces& code) {
+  if (std::optional<Analysis> explained =
+          options.loaders.empty() ? suite::explain_assertion(graph, code) : std::nullopt)
+    return std::move(*explained);
+  Analysis analysis = loaders::analyze(graph, options.loaders, code);
+  objects::complete_analysis(graph, code, analysis);
+  return analysis;
+}
+
 views::Tables make_view(const heap::Dump& dump, const InspectOptions& options) {
   const std::string& view = options.view;
   const size_t top = row_limit(options.top, options.dump.json && view != "dominators");
@@ -86,8 +97,7 @@ int analyze(const AnalyzeOptions& options) {
   const classes::CodePlaces code = code_places_of(options.code);
   const heap::Dump& dump = open_dump(options.dump);
   const heap::Graph graph(dump);
-  Analysis analysis = loaders::analyze(graph, options.loaders, code);
-  objects::complete_analysis(graph, code, analysis);
+  const Analysis analysis = analysis_of(graph, options, code);
   print_result(analysis, options.dump.json);
   if (!options.html.empty()) replace_file(options.html, reports::html(analysis));
   if (!options.sarif.empty())

@@ -46,6 +46,7 @@ class CommandLine {
     add_run();
     add_reload();
     add_repeat();
+    add_test();
     add_small_commands();
     add_analyze();
     add_inspect();
@@ -63,12 +64,12 @@ class CommandLine {
   int execute(std::span<char*> arguments) {
     const auto dashes = std::ranges::find(arguments, std::string_view("--"));
     const std::string_view name = arguments.size() > 1 ? arguments[1] : "";
-    const bool is_run = name == "run";
-    if (is_run && dashes != arguments.end()) {
+    const bool takes_command = name == "run" || name == "test";
+    if (takes_command && dashes != arguments.end()) {
       run_.command.assign(dashes + 1, arguments.end());
       arguments = {arguments.begin(), dashes};
     }
-    const bool loops = is_run || name == "reload" || name == "repeat";
+    const bool loops = takes_command || name == "reload" || name == "repeat";
     bisects_ = loops && std::ranges::count(arguments, std::string_view("--bisect")) > 0;
     try {
       app_.parse(static_cast<int>(arguments.size()), arguments.data());
@@ -171,13 +172,29 @@ class CommandLine {
     add_run_options(command);
   }
 
+  void add_test() {
+    CLI::App& command = add("test", "Run a test suite once, and say what its tests leave behind",
+                            "-- mvn test\n"
+                            "         leakloop test -- ./gradlew test\n" +
+                                std::string(kExitCodes),
+                            [this] {
+                              run_.is_suite = true;
+                              return run(run_);
+                            });
+    add_options_of_any_run(command);
+  }
+
   void add_run_options(CLI::App& command) {
-    command.add_option("--out", run_.out, "The run folder (default: a new one in leakloop-runs)")
-        ->type_name("DIR");
-    add_list(command, "--set", run_.set, "KEY=VALUE", "Override a scenario key with a YAML value");
+    add_options_of_any_run(command);
     add_list(command, "--only", run_.only, "KEY=VALUE",
              "Run only these cells of the matrix; or a cell's number");
     command.add_flag("--resume", run_.resume, "Go on with the run in --out");
+  }
+
+  void add_options_of_any_run(CLI::App& command) {
+    command.add_option("--out", run_.out, "The run folder (default: a new one in leakloop-runs)")
+        ->type_name("DIR");
+    add_list(command, "--set", run_.set, "KEY=VALUE", "Override a scenario key with a YAML value");
     command.add_flag("--bisect", run_.bisect,
                      "Exit as `git bisect run` expects: 0, 1, 125 to skip, or 128 for bad input");
     command.add_flag("--json", run_.json, "Print result.json");

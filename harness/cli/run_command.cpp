@@ -1,4 +1,4 @@
-// `run`, `reload`, `repeat`, `check` and `demo`: from the command line to a list of runs.
+// `run`, `reload`, `repeat`, `test`, `check` and `demo`: from the command line to a list of runs.
 
 #include <algorithm>
 #include <climits>
@@ -15,6 +15,7 @@
 #include "harness/os/waiting.h"
 #include "harness/scenario/document.h"
 #include "harness/store/run_folder.h"
+#include "harness/suite/agent.h"
 #include "harness/workload/programs.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -65,8 +66,8 @@ std::vector<std::string> words_of(const Library& library) {
 
 std::string repeat_command(const std::string& file, const Environment& cell,
                            const RunOptions& options) {
-  std::string command =
-      options.library ? shell_command(words_of(*options.library)) : "leakloop run";
+  std::string command = options.is_suite ? "leakloop test" : "leakloop run";
+  if (options.library) command = shell_command(words_of(*options.library));
   if (!file.empty()) command += " " + shell_quoted(file);
   for (const std::string& assignment : options.set) command += " --set " + shell_quoted(assignment);
   for (const auto& [key, value] : cell)
@@ -86,20 +87,38 @@ void add_runs(std::vector<RunRequest>& runs, const Scenario& scenario, const std
   }
 }
 
+// Maven has no daemon that a loop could judge, so whoever loops its tests wants `test`.
+Scenario scenario_for_words(const RunOptions& options) {
+  const std::vector<std::string>& words = options.command;
+  if (options.is_suite) return scenario_for_suite(words, options.set);
+  const auto runs_tests = [](const std::string& word) {
+    return word == "test" || word == "verify";
+  };
+  if (suite::is_maven(words.front()) && std::ranges::any_of(words, runs_tests)) {
+    throw InputError(
+        "`run` loops a build against its Gradle daemon. To find leaks in tests, use: leakloop test "
+        "-- {}",
+        shell_command(words));
+  }
+  return scenario_for_command(words, options.set);
+}
+
 // Every scenario is read before the first runs.
 std::vector<RunRequest> plan_runs(const RunOptions& options) {
   if (options.library && options.library->repeats() && options.library->driver.empty())
     throw InputError("give a driver with --driver; see `leakloop repeat --help`");
   if (options.library && options.library->jars.empty() && options.library->driver.empty())
     throw InputError("give a jar, a folder or Maven coordinates; see `leakloop reload --help`");
+  if (options.is_suite && options.command.empty())
+    throw InputError(
+        "give -- and the command that runs the tests, as in: leakloop test -- mvn test");
   if (!options.library && options.scenarios.empty() == options.command.empty()) {
     throw InputError("give either a scenario, or -- and a command; see `leakloop run --help`");
   }
   std::vector<RunRequest> runs;
   if (options.library)
     add_runs(runs, scenario_for_library(*options.library, options.set), "", options);
-  if (!options.command.empty())
-    add_runs(runs, scenario_for_command(options.command, options.set), "", options);
+  if (!options.command.empty()) add_runs(runs, scenario_for_words(options), "", options);
   for (const std::string& path : options.scenarios) {
     for (const fs::path& file : scenario_files(path)) {
       add_runs(runs, load_scenario(file, options.set), file, options);
@@ -155,7 +174,9 @@ int check(const std::string& file, const std::vector<std::string>& set) {
       return target.kind != TargetSpec::Kind::kWorker;
     };
     std::vector<std::string> limits;
-    if (policy.iterations != INT_MAX) limits.push_back(count_of(policy.iterations, "iteration"));
+    if (policy.iterations != INT_MAX)
+      limits.push_back(scenario.is_suite() ? "one run of its tests"
+                                           : count_of(policy.iterations, "iteration"));
     if (policy.duration) limits.push_back(format_duration(*policy.duration));
     print(
         printable(fmt::format("{} is valid: \"{}\", {}, {}", each.string(), scenario.name,

@@ -14,11 +14,6 @@ namespace {
 
 constexpr std::array kChangingVariables{"LEAKLOOP_ITERATION", "LEAKLOOP_PID"};
 
-bool is_gradle(std::string_view word) {
-  static const RE2 kGradle(R"((?s)(?:.*/|["'])?gradlew?["']?)", RE2::Latin1);
-  return full_match(word, kGradle);
-}
-
 // The word that starts Gradle, itself or as a wrapper; the end if there is none.
 Words::const_iterator start_of_gradle(const Words& words) {
   static const RE2 kWrapper("env|nice|nohup|timeout|sh|bash|xvfb-run");
@@ -64,6 +59,11 @@ std::string prefix_for_name(std::string_view name) {
 }
 
 }  // namespace
+
+bool is_gradle(std::string_view word) {
+  static const RE2 kGradle(R"((?s)(?:.*/|["'])?gradlew?["']?)", RE2::Latin1);
+  return full_match(word, kGradle);
+}
 
 std::string with_steady_environment(std::string_view command) {
   const bool has_definitions = may_define_names(command);

@@ -83,6 +83,13 @@ std::string why_workers_are_not_reused(const std::string& marker);
 // Says that this many workers came too late to be judged.
 std::string describe_late_workers(size_t count);
 
+// Whether the word of a shell command names Gradle or its wrapper.
+bool is_gradle(std::string_view word);
+
+// An init script that gives this option to each test JVM, beside the project's own, and has the
+// tests run even if they are up to date.
+std::string init_script_for_tests(const std::string& jvm_option);
+
 // Rewrites a shell command so that each Gradle that it starts directly does so without
 // LEAKLOOP_ITERATION and LEAKLOOP_PID. The shell still expands both, and every other program still
 // gets them. A function or an alias with the name of Gradle is still called.

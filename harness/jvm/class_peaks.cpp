@@ -5,11 +5,8 @@
 #include "support/text.h"
 
 namespace leakloop {
-namespace {
 
 bool is_filler(std::string_view name) { return contains(name, "jdk.internal.vm.Filler"); }
-
-}  // namespace
 
 // A hidden class has its address in its name, and so another name in each generation.
 int64_t ClassPeaks::add(std::span<const HistogramRow> histogram) {

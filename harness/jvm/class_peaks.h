@@ -13,6 +13,9 @@
 
 namespace leakloop {
 
+// Whether the class is that of the dead space which a collector leaves between objects.
+bool is_filler(std::string_view name);
+
 class ClassPeaks {
  public:
   // Returns the bytes by which the classes have passed their peaks; zero for the first histogram.

@@ -284,11 +284,7 @@ Reading HotSpot::sample(const LoaderCounts& expected) {
   sample.resident = resident_memory_of(identity().pid);
   sample.collections = collections_;
   const std::string heap = attach_.command("GC.heap_info");
-  const std::string metaspace =
-      has_metaspace_command_ ? attach_.command("VM.metaspace basic scale=1") : heap;
-  const MetaspaceUse use = require(parse_metaspace(metaspace), "VM.metaspace", metaspace);
-  sample.metaspace_used = use.used;
-  sample.metaspace_committed = use.committed;
+  measure_metaspace(sample, heap);
   sample.heap_used = parse_heap_used(heap).value_or(0);
   count_classes_and_threads(sample, classes_in(uncollected.counts));
   if (sample.unloaded > 0) {
@@ -296,13 +292,36 @@ Reading HotSpot::sample(const LoaderCounts& expected) {
   } else {
     allocation_.restart(walks_only_live_objects() ? sample.heap_used : bytes_of_objects(histogram));
   }
+  return {std::move(sample), std::move(census)};
+}
 
+void HotSpot::measure_metaspace(Sample& sample, const std::string& heap_info) const {
+  const std::string metaspace =
+      has_metaspace_command_ ? attach_.command("VM.metaspace basic scale=1") : heap_info;
+  const MetaspaceUse use = require(parse_metaspace(metaspace), "VM.metaspace", metaspace);
+  sample.metaspace_used = use.used;
+  sample.metaspace_committed = use.committed;
   // Some releases, such as 17, print the loaders' sizes in words.
   int64_t printed = 0;
   for (const auto& [type, count] : sample.families) printed += count.bytes;
   if (4 * printed < use.used) {
     for (auto& [type, count] : sample.families) count.bytes *= 8;
   }
+}
+
+Reading HotSpot::glance(std::span<const HistogramRow> histogram) {
+  LoaderTable table = list_loaders();
+  Census census = census_of(table);
+  Sample sample = counters_.next(attach_.process().counters());
+  sample.pid = identity().pid;
+  sample.families = std::move(table.counts);
+  sample.classes = classes_in(sample.families);
+  sample.descriptors = std::ssize(open_files_of(identity().pid));
+  sample.resident = resident_memory_of(identity().pid);
+  sample.collections = 1;
+  sample.heap_used = 0;
+  for (const HistogramRow& row : histogram) sample.heap_used += is_filler(row.name) ? 0 : row.bytes;
+  measure_metaspace(sample, has_metaspace_command_ ? "" : attach_.command("GC.heap_info"));
   return {std::move(sample), std::move(census)};
 }
 

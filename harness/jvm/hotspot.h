@@ -52,6 +52,10 @@ class HotSpot {
   // `expected` or a round frees nothing.
   Reading sample(const LoaderCounts& expected);
 
+  // Measures with a single collection, for a JVM that must not be held up. `histogram` is a fresh
+  // one, whose making was that collection.
+  Reading glance(std::span<const HistogramRow> histogram);
+
   // Lists the loaders, after forcing unloading or as they are.
   Census recount();
   Census census();
@@ -92,6 +96,7 @@ class HotSpot {
   KeepAlives dump_keep_alives();
   int64_t lasting_threads(int64_t live);
   void count_classes_and_threads(Sample& sample, int64_t classes_before_unloading);
+  void measure_metaspace(Sample& sample, const std::string& heap_info) const;
   void check_room(const fs::path& destination) const;
 
   Attach attach_;

@@ -82,6 +82,14 @@ std::optional<MetaspaceUse> parse_metaspace(std::string_view text) {
 }
 
 // A thread that stays in its pool calls take() instead.
+std::set<int64_t> parse_thread_ids(std::string_view text) {
+  static const RE2 kHeading(R"(" #(\d{1,18}) [^"\n]* nid=)", RE2::Latin1);
+  std::set<int64_t> ids;
+  re2::StringPiece rest = as_piece(text);
+  for (int64_t id = 0; RE2::FindAndConsume(&rest, kHeading, &id);) ids.insert(id);
+  return ids;
+}
+
 std::vector<IdleThread> parse_idle_threads(std::string_view text) {
   static const RE2 kTimedWait(
       R"(" #(\d{1,18}) [^"\n]* nid=(\w+).*\n(?:[ \t].*\n)*?)"

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -36,6 +37,9 @@ struct MetaspaceUse {
 
 // "VM.metaspace basic scale=1" or, from JDK 8, GC.heap_info.
 std::optional<MetaspaceUse> parse_metaspace(std::string_view text);
+
+// Thread.print: the ids of the Java threads, as Thread.getId gives them.
+std::set<int64_t> parse_thread_ids(std::string_view text);
 
 struct IdleThread {
   int64_t id = 0;     // As Thread.getId gives it.

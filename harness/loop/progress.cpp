@@ -59,13 +59,11 @@ std::string Progress::time_left(const Sample& sample) {
 }
 
 // A log needs a sign of life, and not a line for each quick iteration.
-bool Progress::is_worth_a_line(const Sample& sample) {
+bool Progress::is_worth_a_line(const std::string& target, double seconds, bool is_last) {
   constexpr double kSecondsBetweenLines = 10;
-  const auto [last, is_first] = seconds_of_last_line_.try_emplace(sample.target);
-  if (!is_first && sample.iteration != planned_ &&
-      sample.seconds < last->second + kSecondsBetweenLines)
-    return false;
-  last->second = sample.seconds;
+  const auto [last, is_first] = seconds_of_last_line_.try_emplace(target);
+  if (!is_first && !is_last && seconds < last->second + kSecondsBetweenLines) return false;
+  last->second = seconds;
   return true;
 }
 
@@ -79,7 +77,7 @@ void Progress::show(const Sample& sample) {
   const std::string unloaded =
       is_barren ? "nothing unloaded" : fmt::format("{} unloaded", sample.unloaded);
   if (!is_capable_terminal(STDERR_FILENO)) {
-    if (!is_worth_a_line(sample)) return;
+    if (!is_worth_a_line(sample.target, sample.seconds, sample.iteration == planned_)) return;
     std::cerr << fmt::format("iteration {} {}: {}, {}, {}, metaspace {}, heap {}\n",
                              position(sample), name, loaders, count_of(sample.classes, "class"),
                              unloaded, metaspace,
@@ -95,6 +93,17 @@ void Progress::show(const Sample& sample) {
   live_line_ = fmt::format("{}  {}", position(sample), time_left(sample));
   for (const auto& [target, text] : latest_) live_line_ += "  " + text;
   draw_progress_line(live_line_);
+}
+
+void Progress::show(const std::string& jvm, double seconds, int classes, const TestSample& sample) {
+  const std::string line = printable(
+      fmt::format("{}: {}, heap {} after {}", jvm, count_of(classes, "test class"),
+                  format_bytes(static_cast<double>(sample.heap_bytes)), sample.tests.back()));
+  if (is_capable_terminal(STDERR_FILENO)) {
+    draw_progress_line(live_line_ = line);
+  } else if (is_worth_a_line("", seconds, false)) {
+    std::cerr << line << '\n';
+  }
 }
 
 void Progress::say(const std::string& line) {

@@ -21,6 +21,7 @@ class Progress {
 
   void count_from(int iteration);
   void show(const Sample& sample);
+  void show(const std::string& jvm, double seconds, int classes, const TestSample& sample);
   void say(const std::string& line);
 
   // After a dump: names the target's first finding, if any is new. The result has it in full.
@@ -29,7 +30,7 @@ class Progress {
  private:
   std::string position(const Sample& sample) const;
   std::string time_left(const Sample& sample);
-  bool is_worth_a_line(const Sample& sample);
+  bool is_worth_a_line(const std::string& target, double seconds, bool is_last);
 
   const verdict::Policy& policy_;
   int planned_ = 0;

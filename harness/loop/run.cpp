@@ -11,6 +11,7 @@
 #include "harness/gradle/gradle.h"
 #include "harness/loop/loop.h"
 #include "harness/loop/progress.h"
+#include "harness/loop/suite_run.h"
 #include "harness/os/waiting.h"
 #include "harness/target/jvm_target.h"
 #include "reports/reason_wording.h"
@@ -322,8 +323,15 @@ RunResult run_scenario(RunRequest request) {
       folder.release_reserve();
       return result;
     }
+    if (scenario.is_suite()) {
+      folder.release_reserve();
+      throw InputError(
+          "{}: a test suite cannot go on where it stopped; run it anew, without --resume",
+          request.folder.string());
+    }
     result.command = request.command;  // It has the settings of this resume too.
   }
+  if (scenario.is_suite()) return run_suite(scenario, folder, std::move(result));
   return Run(scenario, folder, std::move(result)).run();
 }
 

@@ -23,6 +23,16 @@ bool flush_contents(const Descriptor& file);
 // Connects to a Unix socket without waiting. The result is empty on failure.
 Descriptor try_connect_to_socket(const fs::path& path);
 
+// Listens on a free port of 127.0.0.1. Throws an Error if it cannot.
+Descriptor listen_on_loopback();
+int port_of(const Descriptor& socket);
+
+// The result is empty if nobody is waiting.
+Descriptor try_accept(const Descriptor& listener);
+
+// Whether reading or accepting can go on within so many seconds.
+bool has_input(const Descriptor& socket, double seconds);
+
 // The pid at the other end of a Unix socket.
 int peer_of(const Descriptor& socket);
 

@@ -42,6 +42,7 @@ std::vector<std::string> arguments_of(int pid);
 std::vector<std::string> environment_of(int pid);  // As it was at its start.
 std::vector<fs::path> open_files_of(int pid);
 std::vector<fs::path> mapped_files_of(int pid);
+fs::path working_folder_of(int pid);
 int64_t thread_count_of(int pid);
 
 // In bytes: what it has in RAM or swapped out, without the files that it has mapped.

@@ -11,7 +11,7 @@ namespace leakloop {
 namespace {
 
 std::atomic<int> signals_received = 0;
-int signals_disregarded = 0;
+thread_local int signals_disregarded = 0;
 
 }  // namespace
 

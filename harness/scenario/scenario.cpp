@@ -198,6 +198,28 @@ void complete_for_own_host(const Value& root, Scenario& scenario) {
   }
 }
 
+// A suite runs once and at its own pace, so most of what shapes a loop means nothing to it.
+void read_suite(const Value& root, Scenario& scenario) {
+  constexpr double kLongestSuite = 24 * 3600;
+  scenario.timeout = kLongestSuite;
+  scenario.policy.warmup = 0;
+  if (const auto loop = root.find("loop")) {
+    for (const auto& [key, value] : loop->entries()) {
+      if (key == "timeout") {
+        scenario.timeout = positive_seconds(value);
+      } else if (key == "settle") {
+        scenario.policy.settle = value.seconds();
+      } else {
+        value.fail("a test suite runs once; its loop has only \"timeout\" and \"settle\"");
+      }
+    }
+  }
+  if (scenario.policy.dump_when == verdict::DumpWhen::kNever)
+    root.require("dump").fail("a test suite is judged by dumps; \"keep: 0\" deletes them at once");
+  if (scenario.policy.mode == verdict::Mode::kStrict)
+    root.require("assert").fail("a test suite has no strict mode");
+}
+
 Scenario read_scenario(Document& document, const std::vector<std::string>& overrides,
                        const fs::path& folder, std::string name) {
   document.root().entries();  // --set needs a map to work on.
@@ -227,7 +249,8 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
   if (const auto value = root.find("jfr")) scenario.records_flight = value->flag();
   scenario.targets = read_targets(root.require("target"), scenario.dir);
   const bool has_own_host = scenario.targets.front().kind == TargetSpec::Kind::kLibrary;
-  if (!has_own_host || root.find("loop")) read_loop(root.require("loop"), scenario);
+  if (!scenario.is_suite() && (!has_own_host || root.find("loop")))
+    read_loop(root.require("loop"), scenario);
   if (has_own_host) complete_for_own_host(root, scenario);
   if (const auto value = section(root, "assert")) {
     read_assertions(*value, scenario.policy);
@@ -235,6 +258,7 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
   }
   scenario.policy.is_about_loaders = is_about_loaders(root, scenario);
   if (const auto value = section(root, "dump")) read_dump(*value, scenario);
+  if (scenario.is_suite()) read_suite(root, scenario);
   if (const auto logs = section(root, "logs")) {
     if (const auto value = logs->find("max_size")) scenario.log_budget = value->bytes();
   }
@@ -271,6 +295,14 @@ Scenario scenario_for_command(const std::vector<std::string>& command,
     root["target"].push_back(target);
   }
   root["loop"]["run"] = shell_command(command);
+  Document document("the command", YAML::Dump(root));
+  return read_scenario(document, overrides, fs::current_path(), fs::current_path().filename());
+}
+
+Scenario scenario_for_suite(const std::vector<std::string>& command,
+                            const std::vector<std::string>& overrides) {
+  YAML::Node root;
+  root["target"]["test"] = shell_command(command);
   Document document("the command", YAML::Dump(root));
   return read_scenario(document, overrides, fs::current_path(), fs::current_path().filename());
 }

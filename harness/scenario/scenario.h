@@ -24,7 +24,7 @@ struct Condition {
 };
 
 struct TargetSpec {
-  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon, kLibrary, kWorker };
+  enum class Kind : uint8_t { kLaunch, kPid, kPidFile, kMatch, kDaemon, kLibrary, kSuite, kWorker };
 
   std::string name;
   Kind kind = Kind::kLaunch;
@@ -79,6 +79,8 @@ struct Scenario {
   int dumps_kept = 2;
   int64_t dump_budget = int64_t{20} << 30;
   int64_t log_budget = int64_t{256} << 20;
+
+  bool is_suite() const { return targets.front().kind == TargetSpec::Kind::kSuite; }
 };
 
 // `overrides` are "KEY=VALUE", as after --set. Errors name the file, the line and the key.
@@ -91,6 +93,10 @@ verdict::Policy load_policy(const fs::path& file);
 // For a command line with no file: loops the command against the daemons that it uses.
 Scenario scenario_for_command(const std::vector<std::string>& command,
                               const std::vector<std::string>& overrides);
+
+// For `leakloop test`.
+Scenario scenario_for_suite(const std::vector<std::string>& command,
+                            const std::vector<std::string>& overrides);
 
 // For `leakloop reload` and `leakloop repeat`, which have no file either.
 Scenario scenario_for_library(const Library& library, const std::vector<std::string>& overrides);

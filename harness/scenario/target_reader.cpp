@@ -84,8 +84,8 @@ void read_flags(const Value& map, TargetSpec& target) {
 
 TargetSpec read_target(const Value& map, const fs::path& dir) {
   using enum TargetSpec::Kind;
-  constexpr std::array<std::string_view, 7> kKinds{"launch", "pid",    "pid_file", "match",
-                                                   "daemon", "reload", "repeat"};
+  constexpr std::array<std::string_view, 8> kKinds{"launch", "pid",    "pid_file", "match",
+                                                   "daemon", "reload", "test",     "repeat"};
   map.expect_keys(scenario_keys().at("target"));
   const auto [kind, value] = map.exactly_one(kKinds);
   const bool repeats = kKinds.at(kind) == "repeat";
@@ -106,6 +106,7 @@ TargetSpec read_target(const Value& map, const fs::path& dir) {
   if (const auto ready = map.find("ready")) {
     if (target.kind == kDaemon) ready->fail("a daemon is ready when its build is");
     if (target.kind == kLibrary) ready->fail("leakloop knows when its own host is ready");
+    if (target.kind == kSuite) ready->fail("a test JVM is ready when its first class starts");
     target.ready = read_condition(*ready, target.is_launched());
   }
   if (const auto optional = map.find("optional")) {
@@ -148,10 +149,12 @@ std::vector<TargetSpec> read_targets(const Value& value, const fs::path& dir) {
     if (target.kind == TargetSpec::Kind::kLibrary && value.items(kMostTargets).size() > 1)
       item.fail(
           fmt::format("a target with \"{}\" must be the only one", target.library.job_name()));
+    if (target.kind == TargetSpec::Kind::kSuite && value.items(kMostTargets).size() > 1)
+      item.fail("a target with \"test\" must be the only one");
     targets.push_back(std::move(target));
   }
   if (targets.empty())
-    value.fail("needs one of launch, pid, pid_file, match, daemon, reload, repeat");
+    value.fail("needs one of launch, pid, pid_file, match, daemon, reload, repeat, test");
   add_places_for_workers(targets, names);
   return targets;
 }

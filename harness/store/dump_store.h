@@ -36,6 +36,8 @@ class DumpStore {
                               std::span<const std::string> ignored,
                               std::span<const fs::path> sources);
 
+  fs::path newest() const { return path_of(records_.back()); }
+
   // Keeps the newest, as far as their number and size allow.
   void prune();
 

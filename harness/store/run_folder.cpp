@@ -54,6 +54,10 @@ fs::path new_folder(const std::string& name) {
   localtime_r(&now, &local);
   const std::string stem =
       fmt::format("leakloop-runs/{}-{:%Y%m%d-%H%M%S}", file_name_for(name), local);
+  // So that neither Git nor a build's check of licences takes the runs for files of the project.
+  std::error_code unwritable;
+  if (fs::create_directory("leakloop-runs", unwritable))
+    replace_file("leakloop-runs/.gitignore", "*\n");
   fs::path folder = stem;
   for (int number = 2; fs::exists(folder); ++number) folder = fmt::format("{}-{}", stem, number);
   return folder;

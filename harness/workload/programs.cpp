@@ -50,6 +50,7 @@ std::vector<KeyedCommand> commands_of(const Scenario& scenario) {
   for (const TargetSpec& target : scenario.targets) {
     if (target.kind == TargetSpec::Kind::kLaunch)
       commands.push_back({"target.launch", target.value});
+    if (target.kind == TargetSpec::Kind::kSuite) commands.push_back({"target.test", target.value});
     if (target.kind == TargetSpec::Kind::kLibrary) add_needs(target.library, scenario, commands);
     add_condition("target.ready", target.ready);
   }

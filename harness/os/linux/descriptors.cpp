@@ -1,12 +1,16 @@
 #include "harness/os/descriptors.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 #include <fmt/format.h>
+
+#include "support/error.h"
 
 namespace leakloop {
 
@@ -31,6 +35,31 @@ Descriptor try_connect_to_socket(const fs::path& path) {
   if (connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0)
     return Descriptor();
   return socket;
+}
+
+Descriptor listen_on_loopback() {
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  Descriptor socket(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0 ||
+      listen(socket.get(), SOMAXCONN) != 0)
+    throw Error("cannot listen on 127.0.0.1: {}", errno_text());
+  return socket;
+}
+
+int port_of(const Descriptor& socket) {
+  sockaddr_in address{};
+  socklen_t size = sizeof address;
+  getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size);
+  return ntohs(address.sin_port);
+}
+
+Descriptor try_accept(const Descriptor& listener) {
+  return Descriptor(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+}
+
+bool has_input(const Descriptor& socket, double seconds) {
+  pollfd wanted{.fd = socket.get(), .events = POLLIN};
+  return poll(&wanted, 1, static_cast<int>(1000 * seconds)) > 0;
 }
 
 int peer_of(const Descriptor& socket) {

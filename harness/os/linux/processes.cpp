@@ -103,6 +103,11 @@ bool has_variable(int pid, std::string_view name) {
                              [&](const std::string& entry) { return entry.starts_with(prefix); });
 }
 
+fs::path working_folder_of(int pid) {
+  std::error_code gone;
+  return fs::read_symlink(fmt::format("/proc/{}/cwd", pid), gone);
+}
+
 int64_t thread_count_of(int pid) { return std::ssize(entries_of(proc(pid, "task"))); }
 
 int64_t resident_memory_of(int pid) {

@@ -1,0 +1,70 @@
+package leakloop;
+
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Has the JVM free all that it can, in pure Java. */
+final class Collector {
+  // Finalizers, cleaners and threads that are ending each take a collection more, and a moment.
+  private static final int[] PAUSES_IN_MILLIS = {0, 10, 50, 200, 500, 1000};
+
+  private Collector() {}
+
+  /** Whether the referent goes once nothing but soft and weak references keep it. */
+  static boolean frees(Reference<?> reference) {
+    for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+      if (collector.getName().contains("Epsilon")) {
+        throw Skip.because("this JVM's collector, Epsilon, never collects");
+      }
+    }
+    // Filling the heap takes a while, so plain collections get the first try.
+    if (goesWithin(3, reference)) {
+      return true;
+    }
+    clearSoftReferences();
+    if (goesWithin(PAUSES_IN_MILLIS.length, reference)) {
+      return true;
+    }
+    // Where System.gc() is switched off, only this collects what has been let go since.
+    clearSoftReferences();
+    return reference.get() == null;
+  }
+
+  private static boolean goesWithin(int rounds, Reference<?> reference) {
+    for (int round = 0; round < rounds && reference.get() != null; round++) {
+      pause(PAUSES_IN_MILLIS[round]);
+      System.gc();
+    }
+    return reference.get() == null;
+  }
+
+  // A JVM clears all soft references before it would run out of memory. The ballast is held softly
+  // too, so no OutOfMemoryError is thrown, on which a JVM may be set to dump its heap or to exit.
+  // Using the ballast keeps it from going any sooner than the rest.
+  private static void clearSoftReferences() {
+    int bytes = (int) Math.min(Runtime.getRuntime().maxMemory() / 64, 64 << 20);
+    Reference<List<byte[]>> ballast = new SoftReference<>(new ArrayList<>());
+    boolean isHeld = true;
+    while (isHeld) {
+      isHeld = addTo(ballast, new byte[bytes]);
+    }
+  }
+
+  private static boolean addTo(Reference<List<byte[]>> ballast, byte[] more) {
+    List<byte[]> list = ballast.get();
+    return list != null && list.add(more);
+  }
+
+  static void pause(int millis) {
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("The assertion was interrupted.", e);
+    }
+  }
+}
