@@ -54,6 +54,8 @@ Membership Memberships::of(Edge edge, NodeId holder) {
   return is_shadow ? Membership::kShadow : Membership::kEntry;
 }
 
+bool has_weak_key(LiveHeap& heap, NodeId node) { return weak_key_of(heap, node) != kNull; }
+
 bool is_value_of_passing_key(LiveHeap& heap, Edge edge) {
   const Graph& graph = heap.graph;
   const uint32_t slot = heap.layouts.of(edge.from).value_slot;

@@ -26,6 +26,9 @@ class Memberships {
   boost::unordered_flat_map<std::pair<heap::NodeId, heap::NodeId>, int> by_holder_and_referent_;
 };
 
+// Whether a collection's node has a weak key that is not cleared.
+bool has_weak_key(LiveHeap& heap, heap::NodeId node);
+
 // Whether the edge leads to the value of a weak key that is gone, or that something else keeps.
 bool is_value_of_passing_key(LiveHeap& heap, heap::Edge edge);
 

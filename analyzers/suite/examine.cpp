@@ -107,6 +107,10 @@ class Examination {
           is_about_to_shrink(stock->fullest.front()))
         continue;
       pin.limit = limit_of(heap_, inquiry_, *stock, {});
+      // A weak key that only its own entry keeps will never be asked for again.
+      const std::vector<Edge>& sample = stock->fullest.front().sample;
+      if (!sample.empty() && has_weak_key(heap_, sample.front().from))
+        pin.limit.may_have_fixed_keys = false;
       suspects_.push_back(std::move(suspect));
     }
   }

@@ -64,9 +64,13 @@ void Ownership::follow_roots(int64_t newest_older_thread) {
     const bool is_of_newer_thread = origin.thread == nullptr
                                         ? threads_.test(origin.node)
                                         : origin.thread->id > newest_older_thread;
-    if (!is_of_newer_thread && !barred_.test(origin.node)) starts.push_back(origin.node);
+    if (!is_of_newer_thread && may_enter(origin.node)) starts.push_back(origin.node);
   }
   follow(std::move(starts), /*enters_classes=*/true);
+}
+
+bool Ownership::may_enter(NodeId node) const {
+  return !barred_.test(node) && !passive_classes_.test(index_of(heap_.graph.class_of(node)));
 }
 
 // A list of threads may be the very leak, where a field is a promise to stop the thread.
@@ -83,9 +87,7 @@ void Ownership::follow(std::vector<NodeId> next, bool enters_classes) {
     next.pop_back();
     bytes_ += static_cast<int64_t>(graph.shallow_size(node));
     graph.for_each_strong(node, [&](NodeId target) {
-      if (target == kNull || reached_.test(target) || barred_.test(target) ||
-          passive_classes_.test(index_of(graph.class_of(target))))
-        return;
+      if (target == kNull || reached_.test(target) || !may_enter(target)) return;
       const bool is_thread = threads_.test(target);
       if (is_thread && !can_own_thread(node)) return listed_threads_.set(target);
       reached_.set(target);
@@ -100,8 +102,9 @@ void Ownership::follow(std::vector<NodeId> next, bool enters_classes) {
 // threads work owns them only if it lists them, as a library's own kind of pool does.
 bool Ownership::owns_thread(NodeId thread) const {
   const auto is_owner = [&](NodeId employer) {
-    return owns(employer) &&
-           (threads_by_employer_.at(employer) == 1 || listed_threads_.test(thread));
+    const bool is_its_pool =
+        listed_threads_.test(thread) && employer == follow_fields(heap_.graph, thread, "this$0");
+    return owns(employer) && (threads_by_employer_.at(employer) == 1 || is_its_pool);
   };
   return owns(thread) || owns(pins::pool_of(heap_.graph, heap_.roots, thread)) ||
          std::ranges::any_of(employers_of(heap_.graph, thread), is_owner);

@@ -31,6 +31,7 @@ class Ownership {
 
  private:
   void follow(std::vector<heap::NodeId> next, bool enters_classes);
+  bool may_enter(heap::NodeId node) const;
   bool can_own_thread(heap::NodeId node);
 
   objects::LiveHeap& heap_;

@@ -37,8 +37,7 @@ bool is_past_allowance(const Pin& pin, const SuiteGrowth& growth, const Policy& 
   const Cost<int64_t>& cost = pin.pile->cost;
   if (breaks(cost.threads, kThreads, 0) || breaks(cost.descriptors, kDescriptors, HUGE_VAL))
     return true;
-  const bool only_appends = !pin.limit.may_have_fixed_keys || pin.cause == Cause::kWeakMapValue ||
-                            pin.cause == Cause::kShutdownHook;
+  const bool only_appends = !pin.limit.may_have_fixed_keys || pin.cause == Cause::kShutdownHook;
   return static_cast<double>(growth.step_bytes) >=
          budget_for(kHeap, policy,
                     only_appends ? kBytesThatATestClassMayAppend : kBytesThatATestClassMayAdd);

@@ -347,7 +347,7 @@ void HotSpot::dump(const fs::path& destination) {
   check_room(destination);
   const std::string name = dump_name(identity().pid);
 
-  const Exchange unfinished(dumps_, "unfinished");
+  const Exchange unfinished(dumps_, fmt::format("unfinished-{}", identity().pid));
   unfinished.discard("");
   // A dump that failed has status 0 too.
   const AttachReply reply = attach_.request("dumpheap", {unfinished.for_jvm(name), "-live"});

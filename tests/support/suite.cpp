@@ -103,12 +103,14 @@ nlohmann::json Tested::finding(const std::string& part) const {
   return nullptr;
 }
 
+// A JDK from conda-forge lacks the certificates that were added to the system's.
 std::string entering_project(int jdk, int gradle) {
+  const std::string options = "-XX:TieredStopAtLevel=1 -Djavax.net.ssl.trustStore=" +
+                              (jdk_home(kSystemJdk) / "lib/security/cacerts").string();
   return fmt::format(
-      "export PATH={}/gradle{}/bin:$PATH JAVA_HOME={} MAVEN_OPTS=-XX:TieredStopAtLevel=1 "
-      "GRADLE_OPTS=\"-XX:TieredStopAtLevel=1 -Dorg.gradle.daemon.registry.base=$PWD/daemons\"\n"
-      "cd project\n",
-      tools_dir().string(), gradle, jdk_home(jdk).string());
+      "export PATH={0}/gradle{1}/bin:$PATH JAVA_HOME={2} MAVEN_OPTS='{3}' "
+      "GRADLE_OPTS=\"{3} -Dorg.gradle.daemon.registry.base=$PWD/daemons\"\ncd project\n",
+      tools_dir().string(), gradle, jdk_home(jdk).string(), options);
 }
 
 Tested test_suite(const Sandbox& box, const std::string& arguments, const std::string& out,
