@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(leakloop VERSION 0.1.0 LANGUAGES CXX
-        DESCRIPTION "Finds class loader leaks by looping a build or a redeploy")
+project(leakloop VERSION 0.2.0 LANGUAGES CXX
+        DESCRIPTION "Finds memory leaks in a JVM, and the line that makes them")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

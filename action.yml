@@ -1,9 +1,12 @@
 name: leakloop
-description: Runs a leakloop scenario, and keeps its report but not its heap dumps
+description: Runs a leakloop scenario or a test suite, and keeps the report but not the heap dumps
 inputs:
   scenario:
     description: A scenario file, or a folder of them
-    required: true
+    default: ""
+  test:
+    description: In place of a scenario, the command that runs a test suite, such as mvn test
+    default: ""
   only:
     description: One cell of the scenario's matrix, as KEY=VALUE or as its number
     default: ""
@@ -61,17 +64,23 @@ runs:
       with:
         path: ${{ runner.temp }}/leakloop-program
         key: ${{ steps.names.outputs.key }}
-    - name: Run the scenario
+    - name: Run the scenario or the tests
       id: run
       shell: bash
       env:
         LEAKLOOP: ${{ steps.names.outputs.program }}
         SCENARIO: ${{ inputs.scenario }}
+        TEST: ${{ inputs.test }}
         ONLY: ${{ inputs.only }}
         OUT: ${{ runner.temp }}/${{ steps.names.outputs.artifact }}
       run: |
         status=0
-        "$LEAKLOOP" run "$SCENARIO" --out "$OUT" ${ONLY:+--only "$ONLY"} || status=$?
+        if [ -n "$TEST" ]; then
+          mapfile -t words < <(xargs printf '%s\n' <<<"$TEST")
+          "$LEAKLOOP" test --out "$OUT" -- "${words[@]}" || status=$?
+        else
+          "$LEAKLOOP" run "$SCENARIO" --out "$OUT" ${ONLY:+--only "$ONLY"} || status=$?
+        fi
         if [ -f "$OUT/result.json" ]; then
           "$LEAKLOOP" report "$OUT" --annotations
           cat "$OUT/summary.md" >>"$GITHUB_STEP_SUMMARY"

@@ -17,12 +17,3 @@ pkg_check_modules(event REQUIRED IMPORTED_TARGET libevent_extra libevent_core)
 pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip zlib)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 set(CMAKE_FIND_LIBRARY_SUFFIXES ${usual_suffixes})
-
-# Debian has no archive of fmt, and its header-only mode costs five seconds a file.
-if(fmt_VERSION VERSION_LESS 10)
-  add_library(leakloop_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_archive.cpp)
-  target_include_directories(leakloop_fmt SYSTEM PUBLIC
-    $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-else()
-  add_library(leakloop_fmt ALIAS fmt::fmt)
-endif()

@@ -57,7 +57,7 @@ set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_FILE_NAME leakloop-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The leakloop project")
 set(CPACK_PACKAGE_DESCRIPTION
-    "It watches a JVM's class loaders, takes heap dumps, and names every field\nthat pins a leaked one.")
+    "It loops a build, a service or a library, or runs a test suite, takes heap dumps,\nand names the field that keeps leaked objects or class loaders.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/harness/cli/")
+list(FILTER sources EXCLUDE REGEX "/harness/(cli|witness/agent)/")
 add_library(leakloop_harness STATIC ${sources})
 target_link_libraries(leakloop_harness PUBLIC leakloop_reports PkgConfig::yaml
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::event PkgConfig::minizip)
@@ -12,6 +12,10 @@ leakloop_embed(leakloop_harness starters ${starters})
 set(host ${CMAKE_CURRENT_BINARY_DIR}/host.jar)
 leakloop_jar(${host} reload/host)
 leakloop_embed(leakloop_harness reload_files ${host} ${CMAKE_CURRENT_SOURCE_DIR}/reload/pom.xml)
+
+add_subdirectory(witness/agent)
+leakloop_embed(leakloop_harness witness_files ${CMAKE_CURRENT_BINARY_DIR}/witness/agent/witness.so)
+add_dependencies(leakloop_harness witness)
 
 add_subdirectory(junit)
 target_link_libraries(leakloop_harness PRIVATE leakloop_suite_files)

@@ -97,6 +97,26 @@ Json sarif_rule_for(const Pin& pin) {
                        "cannot fix, run `leakloop report RUN --accept`.")}};
 }
 
+Json sarif_place(const std::string& file, int line) {
+  return {{"artifactLocation", {{"uri", uri_of(file)}}}, {"region", {{"startLine", line}}}};
+}
+
+Json sarif_stack(const Pin& pin) {
+  Json frames = Json::array();
+  for (const Frame& frame : pin.stack) {
+    Json location{{"message", {{"text", sarif_text(frame.method)}}}};
+    const auto site = std::ranges::find_if(pin.sites, [&](const Site& each) {
+      return each.path && each.file == frame.file_in_package();
+    });
+    if (frame.line > 0 && !frame.file.empty()) {
+      location["physicalLocation"] = sarif_place(
+          site == pin.sites.end() ? frame.file_in_package() : site->path.value_or(""), frame.line);
+    }
+    frames.push_back({{"location", location}});
+  }
+  return {{"message", {{"text", "This was seen to make a leaked object."}}}, {"frames", frames}};
+}
+
 std::string indented(const Json& json) {
   return json.dump(2, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
 }
@@ -125,14 +145,13 @@ std::string sarif(const Annotated& subject) {
   std::set<std::string> ids;
   for (const auto& [pin, message, file, line] : annotations_of(subject)) {
     if (ids.insert(rule_of(*pin)).second) rules.push_back(sarif_rule_for(*pin));
-    const Json location{
-        {"physicalLocation",
-         {{"artifactLocation", {{"uri", uri_of(file)}}}, {"region", {{"startLine", line}}}}}};
+    const Json location{{"physicalLocation", sarif_place(file, line)}};
     results.push_back({{"ruleId", rule_of(*pin)},
                        {"level", "error"},
                        {"message", {{"text", sarif_text(message)}}},
                        {"locations", Json::array({location})},
                        {"partialFingerprints", {{"leakloop/v2", finding_of(*pin)}}}});
+    if (!pin->stack.empty()) results.back()["stacks"] = Json::array({sarif_stack(*pin)});
   }
   Json run{{"tool", {{"driver", {{"name", "leakloop"}, {"rules", rules}}}}}, {"results", results}};
   Json notifications = Json::array();

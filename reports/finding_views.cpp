@@ -18,12 +18,22 @@ View view_of_site(const Site& site) {
 
 // What a finding says of itself comes from the pin that speaks for it.
 Fields finding_fields(const Pin& speaker, const Views& pins, size_t number) {
+  Views sites;
   Views other_sites;
-  for (size_t index = 1; index < speaker.sites.size(); ++index)
-    other_sites.push_back(view_of_site(speaker.sites[index]));
+  const size_t leading = leading_sites(speaker).size();
+  for (const Site& site : speaker.sites)
+    (sites.size() < leading ? sites : other_sites).push_back(view_of_site(site));
+  Views short_frames;
+  for (const std::string& frame : short_stack(speaker)) short_frames.push_back(shown(frame));
+  Views all_frames;
+  for (const Frame& frame : speaker.stack) all_frames.push_back(shown("at " + frame.text()));
   Fields fields{{"number", number == 0 ? View(false) : View(std::to_string(number))},
                 {"headline", shown(headline_of(speaker))},
-                {"site", speaker.sites.empty() ? View(false) : view_of_site(speaker.sites.front())},
+                {"site", sites},
+                {"has_short_stack", !short_frames.empty()},
+                {"short_stack", short_frames},
+                {"has_stack", !all_frames.empty()},
+                {"stack", all_frames},
                 {"other_sites", other_sites},
                 {"has_other_sites", !other_sites.empty()},
                 {"sites_missing", shown_unless_empty(lack_of_sites(speaker))},
@@ -182,6 +192,7 @@ View view_of(const Pin& pin, const ObjectUrl& url_of) {
                 {"root", shown(pin.root)},
                 {"root_link", link_to(pin.path.empty() ? 0 : pin.path.front().root_node)},
                 {"pin_site", pin.sites.empty() ? View(false) : view_of_site(pin.sites.front())},
+                {"pin_fix", may_need_fix(pin) ? shown(advice_of(pin)) : View(false)},
                 {"steps", steps}};
 }
 

@@ -128,6 +128,7 @@ Json encode_findings(std::span<const Leak> leaks) {
                         {"heap_bytes", finding.heap_bytes},
                         {"minor", finding.is_minor},
                         {"pins", pins}});
+    if (!pin.stack.empty()) findings.back()["stack"] = encode(pin.stack);
     if (pin.limit.is_stated()) findings.back()["limit"] = encode(pin.limit);
     if (pin.pile) findings.back()["pile"] = encode(pin.pile);
     if (pin.suite) {

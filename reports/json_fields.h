@@ -49,6 +49,7 @@ void fields(Is<Site> auto& site, auto&& field) {
   field("verb", site.verb);
   field("path", site.path);
   field("text", site.text);
+  field("seen", site.is_seen);
 }
 
 void fields(Is<Limit> auto& limit, auto&& field) {
@@ -206,6 +207,7 @@ void fields(Is<Pin> auto& pin, auto&& field) {
   field("finding", pin.finding);
   field("carried", pin.carried);
   field("sites", pin.sites);
+  field("stack", pin.stack);
   sentence_field("sites_missing", pin, pin.sites_missing, lack_of_sites, field);
   field("loader_type", pin.loader_type);
   field("v1_suspects", pin.v1_suspects);
@@ -335,6 +337,7 @@ void fields(Is<DumpRecord> auto& dump, auto&& field) {
 }
 
 void fields(Is<ForecastBasis> auto& basis, auto&& field) {
+  field("container", basis.is_of_container);
   field("committed", basis.is_of_committed);
   field("bytes", basis.bytes);
   field("per_iteration", basis.per_iteration);
@@ -357,6 +360,7 @@ void fields(Is<TargetResult> auto& target, auto&& field) {
   field("max_metaspace", target.caps.metaspace);
   field("quits_at_share", target.caps.expires_at);
   field("max_heap", target.caps.heap);
+  field("container_limit", target.caps.container);
   field("first_iteration", target.first_iteration);
   field("cut_short", target.cut_short);
   field("short_of", target.shortage);

@@ -71,8 +71,7 @@ std::string table_of(const Table& table) {
 std::string block_of(const Finding& finding) {
   const Pin& pin = finding.pin();
   std::string text = fmt::format("- **{}**\n", escaped(headline_of(pin)));
-  if (!pin.sites.empty()) {
-    const Site& site = pin.sites.front();
+  for (const Site& site : leading_sites(pin)) {
     text += fmt::format("  {}{}\n", escaped(site_line(site)),
                         site.text ? ": <code>" + escaped(*site.text) + "</code>" : ".");
   }
@@ -88,6 +87,14 @@ std::string block_of(const Finding& finding) {
                             escaped(subject_line(finding, false) + " " + hold_line(pin) + ". " +
                                     facts_line(pin)),
                             path);
+}
+
+std::string fix_in(const Note& note) {
+  if (note.pins.empty() || !may_need_fix(note.pins.front())) return "";
+  const Pin& pin = note.pins.front();
+  return fmt::format("{} Fix: {}",
+                     pin.sites.empty() ? "" : " " + site_line(pin.sites.front()) + ".",
+                     advice_of(pin));
 }
 
 // Takes whole blocks while they fit.
@@ -111,7 +118,8 @@ class Comment {
     const std::vector<Note> all_notes = notes_worth_showing(run.notes, run.leaks);
     const size_t notes = std::min(all_notes.size(), kMostNotes);
     for (const Note& note : std::span(all_notes).first(notes)) {
-      add(fmt::format("> **{}:** {}\n\n", name_of(note.kind), escaped(text_of(note))));
+      add(fmt::format("> **{}:** {}\n\n", name_of(note.kind),
+                      escaped(text_of(note) + fix_in(note))));
     }
     if (shown < findings.size() || minor > 0 || notes < all_notes.size())
       add(left_out_line(findings.size() - shown, minor, all_notes.size() - notes,

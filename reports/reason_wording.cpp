@@ -93,6 +93,8 @@ std::string early_stop_words(const verdict::EarlyStop& stop) {
   const std::string start = fmt::format(" The run stopped early, after {}, since ",
                                         count_of(stop.iterations, "iteration"));
   if (stop.shortage == Shortage::kTime) return start + "loop.duration was up.";
+  if (stop.shortage == Shortage::kContainer)
+    return start + "the JVM's container was about to run out of memory.";
   if (stop.shortage == Shortage::kOfAnotherTarget)
     return start + "another target was about to run out of memory.";
   return start + fmt::format("the JVM was about to run out of {}.", name_of(stop.shortage));
@@ -226,8 +228,7 @@ struct GroundWording {
       return fmt::format(
           "The loop did next to nothing in the target: in {} after the warm-up, it did not keep "
           "loading classes, or allocating more than it does when idle. Check that this is the "
-          "right "
-          "JVM, and that the command reaches it.",
+          "right JVM, and that the command reaches it.",
           count_of(run.iterations, "iteration"));
     }
     return fmt::format(

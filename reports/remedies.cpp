@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "reports/object_wording.h"
+#include "reports/site_wording.h"
 #include "reports/suite_wording.h"
 #include "support/text.h"
 
@@ -80,6 +81,10 @@ RemedyWords words_for(Cause cause) {
       return {"The cleaning action {culprit} never runs, since it keeps its own object alive.",
               "Call clean() on shutdown. A cleaning action must not reach its object, not even "
               "through a static field of its own loader."};
+    case kClassTransformer:
+      return {"The class file transformer {culprit} is never removed.",
+              "Call Instrumentation.removeTransformer on shutdown, or let the host load the "
+              "library that adds it."};
     case kLibraryCache:
       return {kCacheHeadline, "Flush that cache on shutdown."};
     case kClassValue:
@@ -107,7 +112,8 @@ RemedyWords words_for(Cause cause) {
               "factories, since a new thread inherits it."};
     case kPredecessorChain:
       return {"Each generation keeps the one before it, through {suspect}.",
-              "Hand over only types of the JDK or of the host."};
+              "Hand over only types of the JDK or of the host. If it is a handler or a filter that "
+              "this generation replaced, put it back on shutdown."};
     case kOtherLoader:
       return {"Another old class loader holds {culprit}, through {suspect}.",
               "Fix that loader's pins first."};
@@ -148,8 +154,9 @@ RemedyWords words_for(Remedy remedy, Cause cause) {
               "Jackson has it."};
     case kSeparateElResolvers:
       return {kCacheHeadline,
-              "Give each application a resolver of its own, or move to an implementation of EL "
-              "that holds classes weakly."};
+              "If that cache is static, all resolvers share it: move to a release of the EL API "
+              "that has one for each, such as Jakarta's 5.0.1, or empty it on shutdown. Otherwise "
+              "give each application a resolver of its own."};
     case kClearIntrospectionResults:
       return {kCacheHeadline,
               "Call CachedIntrospectionResults.clearClassLoader(loader) on shutdown."};
@@ -166,6 +173,10 @@ RemedyWords words_for(Remedy remedy, Cause cause) {
     case kCancelTimer:
       return {"{thread} never ends, since its Timer in {holder} is never cancelled.",
               "Call cancel() on the Timer when the code that made it is unloaded."};
+    case kRestoreValue:
+      return {"{culprit} stays installed in {suspect}.",
+              "Keep the value that it replaces, and put that back on shutdown. Merely clearing it "
+              "would lose what other code has set."};
     case kUndoCallToJdk:
       return {"The JDK keeps {culprit}, in {suspect}.",
               "Find the call that handed it to the JDK, and undo that on shutdown, as by closing "
@@ -219,6 +230,10 @@ std::string headline_of(const Pin& pin) {
   if (!names_culprit && explanation.holds_culprit && !has_holder &&
       !contains(pin.suspect, pin.culprit))
     headline += " It holds {culprit}.";
+  // A thread is to be ended whatever field its path goes through.
+  if (pin.jar != kJdkSource && !explanation.thread && !has_holder &&
+      !contains(headline, "{suspect}"))
+    headline += " The field is {suspect}.";
   return filled_in(headline, pin, explanation);
 }
 
@@ -235,9 +250,7 @@ std::string advice_of(const Pin& pin) {
   const std::string advice = filled_in(
       pin.pile ? advice_pattern(pin, *pin.pile, remedy) : words_for(remedy, pin.cause).advice, pin,
       *pin.explanation);
-  const bool has_remover =
-      pin.limit.kind == Limit::Kind::kEmptiedElsewhere && !pin.limit.method.empty();
-  return has_remover ? fmt::format("{} {} removes from it.", advice, pin.limit.method) : advice;
+  return advice + advice_from_code(pin, *pin.explanation);
 }
 
 std::string usual_advice_for(Cause cause, bool is_of_objects) {

@@ -28,7 +28,7 @@ std::vector<Chart::Point> points_of(const TargetResult& target,
 }
 
 void add_forecast(Chart& chart, const TargetResult& target) {
-  if (!target.forecast || !target.forecast_basis) return;
+  if (!target.forecast || !target.forecast_basis || target.forecast_basis->is_of_container) return;
   const ForecastBasis& basis = *target.forecast_basis;
   const Chart::Point last{static_cast<double>(target.samples.back().iteration),
                           static_cast<double>(basis.bytes)};

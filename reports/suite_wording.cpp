@@ -129,8 +129,7 @@ std::string suite_words(const verdict::ground::SuiteUnfit& suite) {
 std::string suite_words(const verdict::ground::SuiteAcquitted& suite) {
   return fmt::format(
       "No {}leak was found in {}, over {} and {}. A holder that gains under {} for a class, or "
-      "only "
-      "after one or two, could have been missed.",
+      "only after one or two, could have been missed.",
       suite.has_accepted_leaks ? "other " : "", test_classes(suite.classes),
       count_of(suite.jvms, "JVM"), count_of(suite.dumps, "heap dump"),
       format_bytes(suite.bytes_per_class));

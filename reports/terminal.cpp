@@ -77,10 +77,9 @@ class Screen {
   }
 
   void site(const Pin& pin) {
-    if (!pin.sites.empty()) {
-      const Site& first = pin.sites.front();
-      line(fmt::format("  {}{}", site_line(first), first.text ? ":" : "."));
-      if (first.text) line("      " + *first.text, kBold);
+    for (const Site& each : leading_sites(pin)) {
+      line(fmt::format("  {}{}", site_line(each), each.text ? ":" : "."));
+      if (each.text) line("      " + *each.text, kBold);
     }
     if (!lack_of_sites(pin).empty()) line("  No line: " + lack_of_sites(pin), kFaint);
   }
@@ -115,6 +114,9 @@ class Screen {
     if (!with_path) return;
     facts(pin);
     path(pin);
+    const std::vector<std::string> stack = short_stack(pin);
+    if (!stack.empty()) line("  It was seen to be made:", kFaint);
+    for (const std::string& frame : stack) line("      " + frame, kFaint);
   }
 
   void note(const Note& note, size_t most_paths, bool names_target) {
@@ -125,16 +127,11 @@ class Screen {
     line(text_of(note));
     const std::vector<const Pin*> pins = speakers_among(note.pins);
     for (const Pin* each : std::span(pins).first(std::min(pins.size(), most_paths))) {
-      if (each->pile) {
-        // A holder with a limit needs no fix, and so no path.
-        const bool keeps_test = each->suite && each->suite->finished_tests > 0;
-        if ((each->state != PinState::kGrowing && !keeps_test) || !each->known.empty()) continue;
-        site(*each);
-        line("  Fix: " + advice_of(*each));
-      }
+      if (!may_need_fix(*each)) continue;
+      site(*each);
+      line("  Fix: " + advice_of(*each));
       line(fmt::format("  Through {}:", each->suspect));
       path(*each);
-      if (note.kind == NoteKind::kBounded && !each->sites.empty()) site(*each);
     }
     if (most_paths > 0 && pins.size() > most_paths)
       line(fmt::format("  The report has {} more.", pins.size() - most_paths));

@@ -112,18 +112,6 @@ std::string hold_line(const Pin& pin) {
   return pin.known.empty() ? line : fmt::format("{}; known: {}", line, pin.known);
 }
 
-std::string place_of(const Site& site) {
-  const std::string file = site.path.value_or(site.file);
-  return site.line > 0 ? fmt::format("{}:{}", file, site.line) : file;
-}
-
-std::string site_line(const Site& site) {
-  std::string method = site.method.substr(site.method.rfind('.') + 1);
-  if (method == "<init>") method = "a constructor";
-  if (method == "<clinit>") method = "a static initializer";
-  return fmt::format("Likely {} at {}, in {}", site.verb, place_of(site), method);
-}
-
 std::string cost_line(const Finding& finding) {
   if (const std::optional<Pile>& pile = finding.pin().pile)
     return cost_line(*pile, finding.heap_bytes);
@@ -232,6 +220,13 @@ std::string forecast_line(const TargetResult& target) {
         *target.forecast);
   }
   const ForecastBasis& basis = *target.forecast_basis;
+  if (basis.is_of_container) {
+    return fmt::format(
+        "The process takes {}, and has lately gained {} an iteration. So it fills its container's "
+        "{} at about iteration {}, and the kernel will kill it.",
+        format_bytes(static_cast<double>(basis.bytes)), format_bytes(basis.per_iteration),
+        format_bytes(static_cast<double>(target.caps.container)), *target.forecast);
+  }
   return fmt::format(
       "{} metaspace is {}, and has lately gained {} an iteration. So it reaches {} at about "
       "iteration {}.",
@@ -289,6 +284,11 @@ std::string reason_of(const Batch& batch) {
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) parts.push_back(fmt::format("{} {}", count, verdict));
   return fmt::format("{}: {}.", count_of(std::ssize(batch.cells), "run"), fmt::join(parts, ", "));
+}
+
+bool may_need_fix(const Pin& pin) {
+  return !pin.pile || pin.state == PinState::kGrowing ||
+         (pin.suite && pin.suite->finished_tests > 0);
 }
 
 size_t suspect_step(const Pin& pin) {

@@ -13,6 +13,7 @@
 #include "reports/fact_wording.h"
 #include "reports/note_wording.h"
 #include "reports/remedies.h"
+#include "reports/site_wording.h"
 #include "reports/suite_wording.h"
 
 namespace leakloop::reports {
@@ -25,12 +26,6 @@ std::string cost_line(const Leak& leak);
 
 // "holds 29 loaders from iterations 1 to 29, 22 more than in the first dump (growing)"
 std::string hold_line(const Pin& pin);
-
-// "Likely started at app/com/acme/Shop.java:31, in init"
-std::string site_line(const Site& site);
-
-// "app/com/acme/Shop.java:31"
-std::string place_of(const Site& site);
 
 // "Fixing it frees 38 loaders, about 1.2 MiB of metaspace and 2.0 MiB of heap."
 std::string cost_line(const Finding& finding);
@@ -78,6 +73,9 @@ std::string_view word_for(const RunResult& run);
 // "3 runs: 1 leak, 2 pass."
 std::string reason_of(const Batch& batch);
 std::string reason_of(const Comparison& comparison);
+
+// Whether a note is to give the pin's line, fix and path. A cache of plain objects needs none.
+bool may_need_fix(const Pin& pin);
 
 // The step that is to be stressed; the size of the path if the suspect is not on it.
 size_t suspect_step(const Pin& pin);

@@ -2,4 +2,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp linux/*.cpp)
 add_library(leakloop_support STATIC ${sources})
 target_link_libraries(leakloop_support
-  PUBLIC Boost::headers leakloop_fmt PkgConfig::re2 Threads::Threads)
+  PUBLIC Boost::headers fmt::fmt PkgConfig::re2 Threads::Threads)

@@ -21,12 +21,16 @@ add_custom_command(
   COMMAND ${Java_JAR_EXECUTABLE} cf ${fixtures}/objects.jar -C ${fixtures}/objects .)
 add_custom_target(java_fixtures DEPENDS ${fixtures}/plugin.jar ${fixtures}/objects.jar)
 
-file(REAL_PATH ${Java_JAVAC_EXECUTABLE} real_javac)
-cmake_path(GET real_javac PARENT_PATH jdk_bin)
 add_library(global_refs MODULE fixtures/global_refs.cpp)
-target_include_directories(global_refs SYSTEM PRIVATE ${jdk_bin}/../include ${jdk_bin}/../include/linux)
+target_include_directories(global_refs SYSTEM PRIVATE ${jni_headers})
 set_target_properties(global_refs PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${fixtures} COMPILE_OPTIONS "" LINK_OPTIONS "")
+
+if(NOT CMAKE_CROSSCOMPILING AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_witness(checked_witness -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set_target_properties(checked_witness PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${fixtures} EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 if(LEAKLOOP_SANITIZE MATCHES "fuzzer")
   add_executable(fuzzer fuzz/fuzzer.cpp fuzz/parsers.cpp)
@@ -62,6 +66,9 @@ add_executable(e2e_tests ${e2e_sources})
 target_link_libraries(e2e_tests PRIVATE test_support)
 add_dependencies(e2e_tests leakloop assertions java_fixtures global_refs 
                  reference_man reference_bash reference_zsh reference_fish)
+if(TARGET checked_witness)
+  add_dependencies(e2e_tests checked_witness)
+endif()
 gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "-Slow*" PROPERTIES LABELS e2e TIMEOUT 900)
 gtest_discover_tests(e2e_tests NO_PRETTY_VALUES TEST_FILTER "Slow*" TEST_LIST slow_tests
                      PROPERTIES LABELS slow TIMEOUT 5400)

@@ -26,6 +26,8 @@ jobs:
           path: |
             build/release/*.deb
             build/release/*.tar.gz
+            build/release/*.jar
+            build/release/*.pom
   publish:
     needs: build
     runs-on: ubuntu-24.04
@@ -39,5 +41,5 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          sha256sum -- *.deb *.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --generate-notes -- *.deb *.tar.gz SHA256SUMS
+          sha256sum -- *.deb *.tar.gz *.jar *.pom >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --generate-notes -- *.deb *.tar.gz *.jar *.pom SHA256SUMS

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <event2/http.h>
 #include <fmt/format.h>
@@ -56,9 +57,15 @@ std::vector<Location> ClassPath::places_to_try(std::span<const Location> locatio
       if (fs::is_regular_file(location.front(), unreadable)) places.push_back(std::move(location));
     }
   }
+  // A server unpacks a WAR, so the dump knows its jars only by their own names.
   for (const fs::path& moved : moved_) {
     places.push_back({moved});
-    if (moved.extension() == ".war") places.push_back({moved, "WEB-INF/classes"});
+    if (moved.extension() != ".war") continue;
+    places.push_back({moved, "WEB-INF/classes"});
+    for (const Location& location : locations) {
+      if (!location.empty() && location.back().ends_with(".jar"))
+        places.push_back({moved, "WEB-INF/lib" / fs::path(location.back()).filename()});
+    }
   }
   places.insert(places.end(), locations.begin(), locations.end());
   return places;
@@ -89,10 +96,38 @@ std::optional<std::string> ClassPath::read_at(const Location& location, const st
     if (!fs::exists(file, unreadable)) return std::nullopt;
     return read_from(open_input(file), 0, kMostClassBytes + 1);
   }
-  if (location.size() == 1 || names_archive(location.back()))
+  if (location.size() == 1 || names_archive(location.back())) {
+    constexpr int kFirstWithVersions = 9;
+    const bool has_versions = boost::iequals(attribute_in(location, "Multi-Release"), "true");
+    for (int release = release_; has_versions && release >= kFirstWithVersions; --release) {
+      if (auto bytes = open(location).read(fmt::format("META-INF/versions/{}/{}", release, entry),
+                                           kMostClassBytes))
+        return bytes;
+    }
     return open(location).read(entry, kMostClassBytes);
+  }
   const Location archive(location.begin(), location.end() - 1);
   return open(archive).read((fs::path(location.back()) / entry).string(), kMostClassBytes);
+}
+
+std::string ClassPath::attribute_in(const Location& archive, std::string_view name) {
+  Archive& jar = open(archive);
+  std::optional<std::string>& manifest = opened_.at(archive).manifest;
+  if (!manifest) manifest = "\n" + jar.read("META-INF/MANIFEST.MF", kMostClassBytes).value_or("");
+  const size_t start = manifest->find(fmt::format("\n{}:", name));
+  if (start == std::string::npos) return "";
+  std::string_view rest = std::string_view(*manifest).substr(start + name.size() + 2);
+  return std::string(trimmed(take_line(rest)));
+}
+
+std::string ClassPath::attribute_of(std::span<const Location> locations, std::string_view name) {
+  try {
+    const bool is_jar = !locations.empty() && !locations.front().empty() &&
+                        locations.front().size() <= kMostNesting;
+    return is_jar ? attribute_in(locations.front(), name) : "";
+  } catch (const InputError&) {
+    return "";
+  }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than kMostNesting.

@@ -23,12 +23,17 @@ Location location_of(std::string_view url_path);
 class ClassPath {
  public:
   // `moved` names jars and folders that are tried first, since a dump's own may be gone or newer.
-  explicit ClassPath(std::span<const fs::path> moved) : moved_(moved.begin(), moved.end()) {}
+  // `release` is the JVM's, by which it picks among the classes of a multi-release jar.
+  explicit ClassPath(std::span<const fs::path> moved, int release = 8)
+      : moved_(moved.begin(), moved.end()), release_(release) {}
 
   // The class file of "com.acme.Shop", which its loader got from one of `locations`. Nothing if it
   // is not found, and then `problem` may say why.
   std::optional<std::string> read(const std::string& class_name,
                                   std::span<const Location> locations, std::string& problem);
+
+  // The value of an attribute in the manifest of the first of these jars; empty if there is none.
+  std::string attribute_of(std::span<const Location> locations, std::string_view name);
 
  private:
   // An archive with the memory that it reads from. It is null if it could not be opened.
@@ -37,13 +42,16 @@ class ClassPath {
     std::string content;
     std::unique_ptr<Archive> archive;
     std::string problem;
+    std::optional<std::string> manifest;
   };
 
   std::vector<Location> places_to_try(std::span<const Location> locations) const;
   std::optional<std::string> read_at(const Location& location, const std::string& entry);
+  std::string attribute_in(const Location& archive, std::string_view name);
   Archive& open(const Location& location);
 
   std::vector<fs::path> moved_;
+  int release_;
   std::map<Location, Opened> opened_;
   size_t unpacked_bytes_ = 0;
 };

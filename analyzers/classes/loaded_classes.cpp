@@ -4,9 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "analyzers/heap/names.h"
 #include "analyzers/heap/objects.h"
 #include "analyzers/heap/provenance.h"
 #include "analyzers/hprof/cursor.h"
+#include "support/text.h"
 
 namespace leakloop::classes {
 
@@ -15,6 +17,11 @@ using heap::kNoClass;
 using heap::kNull;
 using heap::LoaderId;
 using heap::NodeId;
+
+LoadedClasses::LoadedClasses(const heap::Graph& graph, const CodePlaces& places)
+    : graph_(graph),
+      class_path_(places.class_path, release_of_jdk(graph)),
+      sources_(places.sources) {}
 
 // Sorted by name, since the order of a dump varies.
 std::vector<ClassId> LoadedClasses::named(LoaderId loader, std::string_view prefix) const {
@@ -63,6 +70,27 @@ std::vector<Location> LoadedClasses::originals_of(ClassId id) {
   return originals;
 }
 
+// A host such as Flink also gives its copy a name that says nothing. Then any jar below the sources
+// may be the original.
+std::vector<Location> LoadedClasses::stand_ins_for(ClassId id) {
+  constexpr size_t kMostJars = 200;
+  std::vector<Location> jars;
+  if (!heap::is_made_up_name(source_of(graph_, id))) return jars;
+  for (const fs::path& jar : sources_.jars()) {
+    if (jars.size() < kMostJars) jars.push_back({jar});
+  }
+  return jars;
+}
+
+std::string LoadedClasses::jar_of(ClassId id) {
+  const std::vector<Location>& locations = locations_of(id);
+  if (locations.size() != 1 || locations.front().empty()) return "";
+  const std::string name = fs::path(locations.front().back()).filename();
+  if (!name.ends_with(".jar")) return "";
+  const std::string version = class_path_.attribute_of(locations, "Implementation-Version");
+  return contains(name, version) ? name : fmt::format("{} (version {})", name, version);
+}
+
 const LoadedClasses::ReadClass& LoadedClasses::read(ClassId id) {
   return read_beside(id, graph_.classes()[id].name);
 }
@@ -76,6 +104,7 @@ const LoadedClasses::ReadClass& LoadedClasses::read_beside(ClassId neighbour,
   std::optional<std::string> bytes = class_path_.read(name, locations_of(neighbour), why);
   if (!bytes) bytes = class_path_.read(name, locations_of(newest_generation_of(neighbour)), why);
   if (!bytes) bytes = class_path_.read(name, originals_of(neighbour), why);
+  if (!bytes) bytes = class_path_.read(name, stand_ins_for(neighbour), why);
   if (bytes) {
     bytes_read_ += bytes->size();
     read.bytes = std::move(*bytes);

@@ -22,8 +22,7 @@ class LoadedClasses {
     std::string problem;  // Why it could not.
   };
 
-  LoadedClasses(const heap::Graph& graph, const CodePlaces& places)
-      : graph_(graph), class_path_(places.class_path), sources_(places.sources) {}
+  LoadedClasses(const heap::Graph& graph, const CodePlaces& places);
 
   // The loader's classes whose names start so, and that have a class file.
   std::vector<heap::ClassId> named(heap::LoaderId loader, std::string_view prefix) const;
@@ -33,6 +32,9 @@ class LoadedClasses {
   // Reads a class that the JVM may not have loaded, from where it got `neighbour`.
   const ReadClass& read_beside(heap::ClassId neighbour, const std::string& name);
 
+  // The name of the class's jar, with its version if the name lacks that; empty if it is in none.
+  std::string jar_of(heap::ClassId id);
+
   size_t bytes_read() const { return bytes_read_; }
   Sources& sources() { return sources_; }
 
@@ -40,6 +42,7 @@ class LoadedClasses {
   const std::vector<Location>& locations_of(heap::ClassId id);
   heap::ClassId newest_generation_of(heap::ClassId id) const;
   std::vector<Location> originals_of(heap::ClassId id);
+  std::vector<Location> stand_ins_for(heap::ClassId id);
 
   const heap::Graph& graph_;
   ClassPath class_path_;

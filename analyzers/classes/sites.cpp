@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
@@ -20,6 +22,10 @@ constexpr std::string_view kRegisters = "registers";
 constexpr std::string_view kStores = "stores";
 constexpr std::string_view kCreates = "creates";
 
+// The verbs of the APIs for threads. Any program calls those in many places.
+constexpr std::string_view kStarted = "started";
+constexpr std::string_view kSet = "set";
+
 // The points of a candidate by itself. A call of the API ranks below the making of the culprit
 // until some clue ties it to this pin, since any library has other threads and hooks too.
 constexpr int kForStoring = 70;
@@ -33,6 +39,7 @@ constexpr int kForMakingTheContainer = 10;
 constexpr int kSameMethod = 25;
 constexpr int kSameClass = 12;
 constexpr int kPassesThis = 20;
+constexpr int kOnlyCall = 5;          // Enough to rank above the making of the culprit.
 constexpr int kMostForNearness = 10;  // One less for each line from where the culprit is made.
 
 constexpr int kConfident = kForCallingApi + kSameClass;
@@ -172,8 +179,9 @@ int SiteRanking::points_for_class(const ClassFile& file) const {
   return has_clue || is_known_to_take_part(file) ? kSameClass : 0;
 }
 
-void SiteRanking::add(const ClassFile& file) {
+void SiteRanking::add(const ClassFile& file, bool is_registry) {
   files_.push_back(&file);
+  if (is_registry) registries_.insert(&file);
   const int class_points = points_for_class(file);
   for (const Method& method : file.methods) {
     if (!clues_.happens_often || method.name != "<clinit>") add_method(file, method, class_points);
@@ -186,16 +194,55 @@ bool SiteRanking::is_running(const Instruction& instruction) const {
          clues_.running.contains(std::string(instruction.name));
 }
 
-SiteRanking::MethodClues SiteRanking::clues_in(const ClassFile& file, const Method& method) const {
-  MethodClues found;
-  for (const Instruction& each : method.instructions) {
-    if (makes_culprit(file, each)) found.making_lines.push_back(each.line);
-    if (names_thread(each) || is_running(each)) found.naming_lines.push_back(each.line);
-    found.uses_field = found.uses_field || names_field(each);
+// The call that takes what was just made, if it is of neither the JDK nor a constructor.
+const Instruction* SiteRanking::handover_after(const Method& method,
+                                               const Instruction& making) const {
+  const std::span<const Instruction> later(&making + 1, std::to_address(method.instructions.end()));
+  bool is_made = making.kind != Kind::kNew;
+  for (const Instruction& each : later) {
+    if (is_made && each.kind == Kind::kWrite) break;
+    if (each.kind != Kind::kCall) continue;
+    if (!std::exchange(is_made, is_made || (each.name == "<init>" && each.owner == culprit_)))
+      continue;
+    const bool is_helper = each.line == making.line && each.name != "<init>" &&
+                           !each.owner.starts_with("java/") && each.owner != culprit_;
+    return is_helper && !calls_api(each) ? &each : nullptr;
   }
+  return nullptr;
+}
+
+SiteRanking::MethodClues SiteRanking::clues_in(const ClassFile& file, const Method& method) const {
+  const auto is_the_lambda = [&](const Instruction& each) { return is_running(each); };
+  const bool knows_lambda = is_lambda_ && std::ranges::any_of(file.methods, [&](const Method& any) {
+                              return std::ranges::any_of(any.instructions, is_the_lambda);
+                            });
+  MethodClues found;
+  int calls = 0;
+  bool asks_for_own_thread = false;
+  for (const Instruction& each : method.instructions) {
+    const bool makes = makes_culprit(file, each) && (!knows_lambda || is_running(each));
+    const Instruction* handover =
+        makes && !clues_.calls.empty() ? handover_after(method, each) : nullptr;
+    if (handover != nullptr) found.handovers.push_back(handover);
+    if (handover == nullptr && makes) found.making_lines.push_back(each.line);
+    if (handover == nullptr && (names_thread(each) || is_running(each)))
+      found.naming_lines.push_back(each.line);
+    found.uses_field = found.uses_field || names_field(each);
+    calls += calls_api(each) ? 1 : 0;
+    asks_for_own_thread = asks_for_own_thread || each.name == "currentThread";
+  }
+  found.excuses_calls =
+      clues_.verb == kSet && (calls > 1 || (asks_for_own_thread && clues_.has_new_threads));
   std::ranges::sort(found.making_lines);
   std::ranges::sort(found.naming_lines);
   return found;
+}
+
+// `context` has all the points for the call's surroundings, those for its class among them.
+bool SiteRanking::ties_call(const Instruction& call, int context, int class_points) const {
+  const bool is_for_threads = clues_.verb == kStarted || clues_.verb == kSet;
+  return context > (is_for_threads ? class_points : 0) ||
+         (!culprit_.empty() && call.owner == culprit_ && !is_lambda_);
 }
 
 // Outside an initializer, a write may also replace a collection with a larger copy.
@@ -220,7 +267,8 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
                         points_from(near.naming_lines, each.line) +
                         (operands.has_this && counts_this ? kPassesThis : 0);
     const auto propose = [&](std::string_view role, int points) {
-      candidates_.push_back({points, &file, &method, each.line, role});
+      return &candidates_.emplace_back(Candidate{points, &file, &method, each.line, role, false,
+                                                 false, !near.making_lines.empty()});
     };
     const bool may_fill = operands.is_call_on_field(each) && clues_.field_use != FieldUse::kWritten;
     if (may_fill && fills_container(each.name)) {
@@ -229,7 +277,13 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
     } else if (may_fill && each.name == "get" && clues_.field_use == FieldUse::kFilledOrAsked) {
       propose(kStores, kForAsking + context);
     } else if (calls_api(each)) {
-      propose(kRegisters, kForCallingApi + context + for_using_field);
+      if (ties_call(each, context + for_using_field, class_points)) {
+        propose(kRegisters, kForCallingApi + context + for_using_field);
+      } else if (clues_.verb != kStarted && !near.excuses_calls) {
+        propose(kRegisters, kForCallingApi + kOnlyCall)->is_loose = true;
+      }
+    } else if (std::ranges::count(near.handovers, &each) > 0) {
+      propose(kRegisters, kForCreating + kSameClass + kOnlyCall)->is_handover = true;
     } else if (each.kind == Kind::kWrite && names_field(each)) {
       propose(kStores, points_for_writing(method, context));
     } else if (names_field(each)) {
@@ -241,29 +295,66 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
   }
 }
 
-// A method that stores into the field is an API too, and the culprit's code may call it.
+// A method that stores into the field is an API too, and the culprit's code may call it. The caller
+// of a registry ranks above it.
 std::vector<SiteRanking::Candidate> SiteRanking::callers_of_stores() const {
-  std::set<std::string_view> storing;
+  std::multimap<std::string_view, const Candidate*> storing;
   for (const Candidate& each : candidates_) {
     if (each.role == kStores && each.points >= kForStoring && !each.method->name.starts_with('<'))
-      storing.insert(each.method->name);
+      storing.emplace(each.method->name, &each);
   }
+  const auto points_for_calling = [&](const ClassFile& file, const Instruction& call, int context) {
+    int points = kForStoring - 1;
+    for (auto [each, end] = storing.equal_range(call.name); each != end; ++each) {
+      const ClassFile& registry = *each->second->file;
+      const bool is_on_it =
+          call.owner == registry.name || std::ranges::count(registry.interfaces, call.owner) > 0;
+      if (is_on_it && registries_.contains(&registry) && !registries_.contains(&file))
+        points = std::max(points, each->second->points + 1 + context);
+    }
+    return points;
+  };
   std::vector<Candidate> callers;
   for (const ClassFile* file : files_) {
     for (const Method& method : file->methods) {
-      const bool is_tied = is_known_to_take_part(*file) ||
-                           std::ranges::any_of(method.instructions, [&](const Instruction& each) {
-                             return makes_culprit(*file, each);
-                           });
+      const auto calls_store = [&](const Instruction& each) {
+        return each.kind == Kind::kCall && storing.contains(each.name) &&
+               !each.owner.starts_with("java/");
+      };
+      if (std::ranges::none_of(method.instructions, calls_store)) continue;
+      const std::vector<int> making_lines = clues_in(*file, method).making_lines;
+      if (making_lines.empty() && !is_known_to_take_part(*file)) continue;
       for (const Instruction& each : method.instructions) {
-        if (is_tied && each.kind == Kind::kCall && storing.contains(each.name) &&
-            !each.owner.starts_with("java/")) {
-          callers.push_back({kForStoring - 1, file, &method, each.line, kRegisters});
-        }
+        if (!calls_store(each)) continue;
+        callers.push_back({points_for_calling(*file, each, points_from(making_lines, each.line)),
+                           file, &method, each.line, kRegisters, false, false,
+                           !making_lines.empty()});
       }
     }
   }
   return callers;
+}
+
+// Lambdas are numbered as they are first made, which is mostly in the order of their lines.
+std::vector<SiteRanking::Candidate> SiteRanking::ranked_candidates() const {
+  std::vector<Candidate> ranked = callers_of_stores();
+  ranked.insert(ranked.end(), candidates_.begin(), candidates_.end());
+  const auto calls_api = [](const Candidate& each) { return each.role == kRegisters; };
+  if (std::ranges::count_if(candidates_, calls_api) > 1)
+    std::erase_if(ranked, [](const Candidate& each) { return each.is_loose; });
+  std::ranges::stable_sort(ranked, {}, [](const Candidate& each) {
+    return std::tuple(-each.points, each.file->name, each.line);
+  });
+  if (clues_.namesake == 0 || ranked.empty()) return ranked;
+  const std::string_view role = ranked.front().role;
+  const auto others = std::ranges::stable_partition(ranked, [&](const Candidate& each) {
+    return each.role == role && (each.is_near_culprit || each.is_handover);
+  });
+  const std::ranges::subrange alike(ranked.begin(), others.begin());
+  std::ranges::stable_sort(alike, {}, &Candidate::line);
+  if (clues_.namesake <= std::ssize(alike))
+    std::ranges::rotate(alike, alike.begin() + clues_.namesake - 1);
+  return ranked;
 }
 
 bool SiteRanking::is_confident() const {
@@ -272,15 +363,11 @@ bool SiteRanking::is_confident() const {
 }
 
 std::vector<Site> SiteRanking::best() const {
-  std::vector<Candidate> ranked = callers_of_stores();
-  ranked.insert(ranked.end(), candidates_.begin(), candidates_.end());
-  std::ranges::stable_sort(ranked, {}, [](const Candidate& each) {
-    return std::tuple(-each.points, each.file->name, each.line);
-  });
+  const std::vector<Candidate> ranked = ranked_candidates();
   std::vector<Site> sites;
   std::set<std::tuple<const Method*, int>> seen;
   for (const Candidate& each : ranked) {
-    // Beside a likely site, a call that nothing ties to the pin is only noise.
+    // Beside a likely site, the making of just any lambda is only noise.
     if (sites.size() == kMostSites || (is_confident() && each.points < kForCreating)) break;
     if (!seen.emplace(each.method, each.line).second || (each.line == 0 && ranked.front().line > 0))
       continue;
@@ -290,12 +377,13 @@ std::vector<Site> SiteRanking::best() const {
     });
     const std::string_view role = registers ? kRegisters : each.role;
     SourceLine source = source_line_of(*each.file, each.line);
-    const std::string_view other_verb = role == kStores ? "stored" : "created";
+    std::string_view verb = role == kStores ? "stored" : "created";
+    if (registers) verb = each.is_handover ? "handed over" : clues_.verb;
     sites.push_back({.method = fmt::format("{}.{}", with('.', each.file->name), each.method->name),
                      .file = std::move(source.file),
                      .line = source.line,
                      .role = std::string(role),
-                     .verb = std::string(registers ? clues_.verb : other_verb)});
+                     .verb = std::string(verb)});
   }
   return sites;
 }

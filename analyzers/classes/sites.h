@@ -4,7 +4,8 @@
 //
 // Each instruction that calls the cause's API, stores into the field, or makes the culprit is a
 // candidate. It gains points for each clue around it, and most for those in its own method. This is
-// inference from code: nothing is known of what ran.
+// inference from code: nothing is known of what ran. A wrong line costs more than none, so a call
+// of the API that nothing ties to the pin is dropped, unless it is the only one.
 
 #include <set>
 #include <span>
@@ -31,6 +32,9 @@ struct Clues {
   FieldUse field_use = FieldUse::kWritten;
   bool happens_often = false;   // In one loader, so not in a static initializer.
   std::set<std::string> tests;  // The test classes after which the pin grew.
+  int namesake =
+      0;  // Of several lambdas of one class that are held alike, which one it is, from 1.
+  bool has_new_threads = false;  // The pin's threads are started anew, again and again.
   std::string thread_name;
   std::set<std::string> running;            // The names of the methods on the thread's stack.
   std::span<const std::string_view> calls;  // The cause's API, as globs on "Class.method".
@@ -41,8 +45,9 @@ class SiteRanking {
  public:
   explicit SiteRanking(Clues clues);
 
-  // The class must outlive the ranking.
-  void add(const ClassFile& file);
+  // The class must outlive the ranking. A registry is code that others hand their objects to, so
+  // the line to fix is its caller's.
+  void add(const ClassFile& file, bool is_registry = false);
 
   // Whether one site has so much for it that more classes would hardly change the order.
   bool is_confident() const;
@@ -57,13 +62,18 @@ class SiteRanking {
     const Method* method = nullptr;
     int line = 0;
     std::string_view role;
+    bool is_loose = false;         // It calls the API, and nothing ties it to the pin.
+    bool is_handover = false;      // It gives the culprit to other code, which may call the API.
+    bool is_near_culprit = false;  // Its method makes the culprit.
   };
 
   // The lines are sorted.
   struct MethodClues {
     std::vector<int> making_lines;  // That make the culprit.
     std::vector<int> naming_lines;  // That name its thread, or the lambda that this runs.
+    std::vector<const Instruction*> handovers;
     bool uses_field = false;
+    bool excuses_calls = false;  // Its calls of the API undo each other, or are on another thread.
   };
 
   bool is_running(const Instruction& instruction) const;
@@ -71,6 +81,8 @@ class SiteRanking {
   bool names_field(const Instruction& instruction) const;
   bool names_thread(const Instruction& instruction) const;
   bool calls_api(const Instruction& instruction) const;
+  const Instruction* handover_after(const Method& method, const Instruction& making) const;
+  bool ties_call(const Instruction& call, int context, int class_points) const;
   MethodClues clues_in(const ClassFile& file, const Method& method) const;
   int points_for_writing(const Method& method, int context) const;
   int points_for_making(const Instruction& instruction) const;
@@ -78,6 +90,7 @@ class SiteRanking {
   int points_for_class(const ClassFile& file) const;
   void add_method(const ClassFile& file, const Method& method, int class_points);
   std::vector<Candidate> callers_of_stores() const;
+  std::vector<Candidate> ranked_candidates() const;
 
   Clues clues_;
   // These three are written with slashes, as in class files.
@@ -87,6 +100,7 @@ class SiteRanking {
   bool is_lambda_;
   std::vector<std::string> accessors_;  // The names that a getter of the field may have.
   std::vector<const ClassFile*> files_;
+  std::set<const ClassFile*> registries_;
   std::vector<Candidate> candidates_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <set>
 #include <tuple>
 
 #include <boost/algorithm/string/replace.hpp>
@@ -24,15 +25,17 @@ bool is_source(const fs::path& file) {
   return std::ranges::count(kExtensions, file.extension().string()) > 0;
 }
 
-// Only Java has to keep a file in the folder of its package, so the file itself is asked.
+// Only Java has to keep a file in the folder of its package, so the file itself is asked. Nothing
+// but comments and annotations can come before that, and Scala may give it in several clauses.
 bool declares_package(const std::string& text, const fs::path& folder) {
-  static const RE2 kPackage(R"((?m)^\s*package\s+([\w.`]+))", RE2::Latin1);
+  static const RE2 kPackage(
+      R"((?:[\s;{]|#!.*|//.*|/\*(?:[^*]|\*+[^*/])*\*+/|@[\w.:]+(?:\s*\([^)]*\))?)*)"
+      R"((?:package\s+([\w.`]+))?)",
+      RE2::Latin1);
   std::string declared;
   re2::StringPiece rest = as_piece(text);
-  // Scala may give a package in several clauses.
-  for (std::string part; RE2::FindAndConsume(&rest, kPackage, &part) && part != "object";) {
+  for (std::string part; RE2::Consume(&rest, kPackage, &part) && !part.empty() && part != "object";)
     declared += (declared.empty() ? "" : "/") + part;
-  }
   std::erase(declared, '`');
   std::ranges::replace(declared, '.', '/');
   return declared == folder.string();
@@ -61,9 +64,11 @@ auto remoteness(const fs::path& file) {
 void Sources::list_files() {
   is_listed_ = true;
   size_t seen = 0;
+  std::set<fs::path> listed;  // A link may lead to a folder above it.
   for (std::deque waiting(folders_.begin(), folders_.end()); !waiting.empty();
        waiting.pop_front()) {
     std::error_code unreadable;
+    if (!listed.insert(fs::canonical(waiting.front(), unreadable)).second) continue;
     for (fs::directory_iterator entry(waiting.front(), unreadable), end; entry != end;
          entry.increment(unreadable)) {
       if (++seen > kMostEntries) return;
@@ -71,7 +76,7 @@ void Sources::list_files() {
       if (is_source(name) || name.ends_with(".jar")) {
         by_name_.emplace(name, entry->path());
       } else if (!name.starts_with('.') && name != "node_modules" &&
-                 !entry->is_symlink(unreadable) && entry->is_directory(unreadable)) {
+                 entry->is_directory(unreadable)) {
         waiting.push_back(entry->path());
       }
     }
@@ -83,6 +88,16 @@ std::vector<fs::path> Sources::files_named(const fs::path& name) {
   std::vector<fs::path> files;
   for (auto [each, end] = by_name_.equal_range(name); each != end; ++each)
     files.push_back(each->second);
+  std::ranges::sort(files, {}, remoteness);
+  return files;
+}
+
+std::vector<fs::path> Sources::jars() {
+  if (!is_listed_) list_files();
+  std::vector<fs::path> files;
+  for (const auto& [name, file] : by_name_) {
+    if (name.ends_with(".jar")) files.push_back(file);
+  }
   std::ranges::sort(files, {}, remoteness);
   return files;
 }

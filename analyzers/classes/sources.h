@@ -23,6 +23,9 @@ class Sources {
   // The files of this name, the nearest first. Those in a build's output come last.
   std::vector<fs::path> files_named(const fs::path& name);
 
+  // In the same order.
+  std::vector<fs::path> jars();
+
  private:
   void list_files();
 

@@ -1,6 +1,10 @@
 #include "analyzers/heap/names.h"
 
+#include <algorithm>
+#include <array>
+
 #include "support/regex.h"
+#include "support/text.h"
 
 namespace leakloop::heap {
 
@@ -25,6 +29,11 @@ std::string without_numbers(std::string_view name) {
     RE2::GlobalReplace(&text, kNumber, "#");
   }
   return text;
+}
+
+bool is_made_up_name(std::string_view name) {
+  static const RE2 kMadeUp(R"([a-z_-]{0,12}[0-9a-f-]*\d[0-9a-f-]{15,}(?:\.jar|\.tmp)?)");
+  return full_match(name, kMadeUp);
 }
 
 bool has_jdk_name(std::string_view class_name) {
@@ -59,6 +68,25 @@ std::string portable_field_name(std::string_view name) {
   const std::string_view field = name.substr(owner.size());
   const bool is_captured = portable != owner && field.find('$') != std::string_view::npos;
   return is_captured ? portable : portable + std::string(field);
+}
+
+bool is_collection_class(std::string_view name) {
+  constexpr std::array<std::string_view, 9> kLibraries{
+      "com.google.common.collect.",     "com.google.common.cache.",
+      "com.github.benmanes.caffeine.",  "it.unimi.dsi.fastutil.",
+      "org.apache.commons.collections", "scala.collection.",
+      "com.intellij.util.containers.",  "gnu.trove.",
+      "org.eclipse.collections.",
+  };
+  const std::string_view package = package_of(name);
+  if (package == "java.util" || package == "java.util.concurrent") {
+    constexpr std::array kWords{"Map",    "List",      "Set",         "Queue",     "Deque",
+                                "Vector", "Hashtable", "Collections", "Properties"};
+    return std::ranges::any_of(kWords, [&](const char* word) { return contains(name, word); });
+  }
+  // Also a copy that was moved into another package, but not Kotlin's compiler.
+  return name.starts_with("kotlin.") ||
+         std::ranges::any_of(kLibraries, [&](auto part) { return contains(name, part); });
 }
 
 bool is_container_name(std::string_view class_name) {

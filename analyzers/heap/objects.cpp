@@ -46,6 +46,18 @@ NodeId follow_fields(const Graph& graph, NodeId node, std::string_view dotted_na
   return node;
 }
 
+NodeId static_field(const Graph& graph, const std::string& class_name, std::string_view field) {
+  const ClassId id = graph.classes().first_named(class_name);
+  const NodeId statics = id == kNoClass ? kNull : graph.shape(id).class_object;
+  if (statics == kNull) return kNull;
+  const std::string wanted = class_name + "." + std::string(field);
+  const std::span<const NodeId> targets = graph.slots(statics);
+  for (uint32_t slot = kFirstStaticSlot; slot < targets.size(); ++slot) {
+    if (slot_name(graph, statics, slot) == wanted) return targets[slot];
+  }
+  return kNull;
+}
+
 std::vector<Field> instance_fields(const Graph& graph, NodeId node) {
   std::vector<Field> fields;
   if (node == kNull || graph.shape_of(node).kind > Kind::kLoader) return fields;

@@ -15,6 +15,9 @@ namespace leakloop::heap {
 // Follows reference fields, as in "ucp.path".
 NodeId follow_fields(const Graph& graph, NodeId node, std::string_view dotted_names);
 
+// What a static field of the newest class of that name refers to.
+NodeId static_field(const Graph& graph, const std::string& class_name, std::string_view field);
+
 // All fields of an instance, inherited ones last, with their raw values.
 std::vector<Field> instance_fields(const Graph& graph, NodeId node);
 

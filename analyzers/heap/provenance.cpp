@@ -4,6 +4,7 @@
 #include "analyzers/heap/objects.h"
 #include "analyzers/heap/roots.h"
 #include "analyzers/model/dump_findings.h"
+#include "support/regex.h"
 
 namespace leakloop::heap {
 
@@ -19,6 +20,19 @@ bool is_jdk_class(const Graph& graph, ClassId id) {
   return has_jdk_name(graph.classes()[id].name) && is_permanent(graph, loader) &&
          (loader == kBootLoader ||
           !graph.type_of(graph.loader(loader).node).name.ends_with("AppClassLoader"));
+}
+
+bool is_jdk_class(const Graph& graph, const std::string& name) {
+  const ClassId id = graph.classes().first_named(name);
+  return id == kNoClass ? has_jdk_name(name) : is_jdk_class(graph, id);
+}
+
+// JDK 8 lacks that class.
+int release_of_jdk(const Graph& graph) {
+  int release = 8;
+  partial_match(read_string(graph, static_field(graph, "java.lang.VersionProps", "VERSION_NUMBER")),
+                R"(^(\d\d?)\b)", &release);
+  return release;
 }
 
 std::string source_of(const Graph& graph, ClassId id) {

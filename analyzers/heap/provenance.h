@@ -11,6 +11,12 @@ namespace leakloop::heap {
 
 bool is_jdk_class(const Graph& graph, ClassId id);
 
+// By its name alone, where the dump does not have the class.
+bool is_jdk_class(const Graph& graph, const std::string& name);
+
+// The JDK's feature release, such as 17.
+int release_of_jdk(const Graph& graph);
+
 // The name of the jar, folder or web app; "JDK"; or empty.
 std::string source_of(const Graph& graph, ClassId id);
 

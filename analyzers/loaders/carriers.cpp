@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "analyzers/heap/edges_between.h"
+#include "analyzers/heap/objects.h"
 #include "analyzers/loaders/worlds.h"
 
 namespace leakloop::loaders {
@@ -32,11 +33,22 @@ NodeId Carriers::last_node_in_a_world(NodeId node) const {
   return node;
 }
 
+// A host may make a parent and its child of one kind for each generation. But where each loader is
+// the child of the one before, that chain is the fault.
+bool Carriers::are_generations(LoaderId holder, LoaderId loader) const {
+  const auto parent_of = [&](LoaderId child) {
+    const NodeId parent = follow_fields(graph_, graph_.loader(child).node, "parent");
+    return parent == kNull ? kBootLoader : graph_.owner(parent);
+  };
+  return families_.of(holder) == families_.of(loader) &&
+         (parent_of(holder) != loader || families_.of(parent_of(loader)) == families_.of(loader));
+}
+
 // A generation that keeps its predecessor is a fault of its own. So is a field of a live thread,
 // even if the thread's class is an old loader's.
 bool Carriers::is_pin_by_itself(NodeId holder, LoaderId loader) const {
   return holder == kNull || roots_.thread_at(holder) != nullptr ||
-         families_.of(graph_.owner(holder)) == families_.of(loader);
+         are_generations(graph_.owner(holder), loader);
 }
 
 void Carriers::add(LoaderId loader, std::span<const NodeId> parked, int round) {
@@ -81,8 +93,7 @@ void Carriers::add_edges_between_kin(const Bitmap& worlds, std::vector<Edge>& ed
       const LoaderId loader = target == kNull ? kBootLoader : graph_.owner(target);
       if (!is_gated(loader) || loader == graph_.owner(node)) return;
       const LoaderId holder = holder_of(node);
-      if (holder != loader && families_.of(holder) == families_.of(loader))
-        edges.push_back({node, target});
+      if (holder != loader && are_generations(holder, loader)) edges.push_back({node, target});
     });
   });
 }

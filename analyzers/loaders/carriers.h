@@ -40,6 +40,7 @@ class Carriers {
   heap::LoaderId carrier_of(const pins::Diagnosis& diagnosis) const;
   heap::NodeId last_node_in_a_world(heap::NodeId node) const;
   void add_edges_between_kin(const Bitmap& worlds, std::vector<heap::Edge>& edges) const;
+  bool are_generations(heap::LoaderId holder, heap::LoaderId loader) const;
   bool is_pin_by_itself(heap::NodeId holder, heap::LoaderId loader) const;
 
   const heap::Graph& graph_;

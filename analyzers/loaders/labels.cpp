@@ -51,7 +51,7 @@ std::string contents_of(const Graph& graph, LoaderId id) {
   size_t read = 0;
   for (; read < std::min(urls.size(), kMostRead); ++read) {
     std::string name = short_name_of_url(graph, urls[read]);
-    if (name.empty() || std::ranges::count(jars, name) > 0) continue;
+    if (name.empty() || is_made_up_name(name) || std::ranges::count(jars, name) > 0) continue;
     if (jars.size() == kMostJars) break;
     jars.push_back(std::move(name));
   }
@@ -61,7 +61,8 @@ std::string contents_of(const Graph& graph, LoaderId id) {
 
   const ClassId first = first_class(graph, graph.loader(id));
   if (first == kNoClass) return {};
-  if (std::string source = source_of(graph, first); !source.empty()) return source;
+  if (std::string source = source_of(graph, first); !source.empty() && !is_made_up_name(source))
+    return source;
   const std::string& name = graph.classes()[first].name;
   return package_of(name).empty() ? name : fmt::format("{}.*", package_of(name));
 }

@@ -331,6 +331,13 @@ std::vector<Family> trace(const Graph& graph, Roots& roots, const Families& fami
         limits::Inquiry inquiry(graph, roots, code);
         add_limits(inquiry, traced.strong_holders, traced.strong);
         add_limits(inquiry, traced.soft_holders, traced.soft);
+        add_remover_calls(graph, code, traced.strong);
+        // Only a note shows these, and only the first few.
+        constexpr size_t kMostSoftWithSites = 2;
+        std::vector<SiteQuestion>& questions = traced.soft.questions;
+        questions.resize(std::min(questions.size(), kMostSoftWithSites));
+        for (SiteQuestion& question : questions) question.looks_far = false;
+        add_sites(graph, code, traced.soft);
       },
       [&] {
         search.reset();

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analyzers/model/cause.h"
+#include "analyzers/model/frame.h"
 #include "analyzers/model/pin_facts.h"
 #include "analyzers/model/suite.h"
 
@@ -37,7 +38,7 @@ struct PathStep {
   uint32_t root_node = 0;  // Where the path starts. Only its first step has it.
 };
 
-// A place in the code that probably makes a pin. It is inferred from class files.
+// A place in the code that makes a pin. Unless it was seen, it is inferred from class files.
 struct Site {
   std::string method;               // "com.acme.Shop.init"
   std::string file;                 // "com/acme/Shop.java"
@@ -46,6 +47,7 @@ struct Site {
   std::string verb;                 // What happens to the culprit there, such as "started".
   std::optional<std::string> path;  // Of the source file, if it was found.
   std::optional<std::string> text;  // Of the line.
+  bool is_seen = false;             // The JVM was seen to run it as it made a leaked object.
 };
 
 // What becomes of the loaders that a pin holds. Only a run can tell, and no single dump.
@@ -71,6 +73,12 @@ struct Explanation {
   std::string inner_holder;  // The field in its entries that has most of their bytes, and may grow.
   std::string other_holder;  // A field that has the same entries.
   bool is_on_a_stack = false;  // Only a running method keeps the holder.
+  std::string closer;  // A method such as "com.acme.Client.close" that calls the holder's remover.
+  bool is_remover_unused = false;  // No loaded class calls that remover.
+  std::string library;  // The jar of the line that makes the pin, if its source is not here.
+  int namesakes = 1;    // The lambdas of the culprit's class that the same suspect holds.
+  // The classes of the objects that are made anew whenever the pin grows, for the witness to watch.
+  std::vector<std::string> new_classes;
   bool sought_sites = false;
   std::string unread_class;  // The first one whose class file the search for sites could not read.
   std::string why_unread;
@@ -97,6 +105,7 @@ struct Pin {
   std::string finding;  // The fingerprint of the pin that stands for all that the same fix removes.
   bool carried = false;       // Its loaders are held only by other old loaders.
   std::vector<Site> sites;    // The likeliest first.
+  std::vector<Frame> stack;   // That was seen to make a leaked object, the innermost first.
   std::string sites_missing;  // Why there are no sites, or no lines in them.
   std::string loader_type;
   std::vector<std::string> v1_suspects;  // Whatever a `v1` fingerprint may have blamed for it.

@@ -30,6 +30,7 @@ constexpr std::array kNamedKinds{
     NamedKind{kNotJudged, "not-judged"},
     NamedKind{kInitializationOnly, "initialization-only"},
     NamedKind{kCalls, "calls"},
+    NamedKind{kUncaught, "uncaught-exception"},
     NamedKind{kFlaky, "flaky"},
     NamedKind{kNewSeries, "new-series"},
     NamedKind{kCleanup, "cleanup"},

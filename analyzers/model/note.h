@@ -30,6 +30,7 @@ enum class NoteKind : uint8_t {
   kNotJudged,
   kInitializationOnly,
   kCalls,
+  kUncaught,
   kFlaky,
   kNewSeries,
   kCleanup,

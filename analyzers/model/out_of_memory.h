@@ -7,18 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "analyzers/model/frame.h"
+
 namespace leakloop {
-
-struct Frame {
-  std::string method;  // With its class: "com.acme.Host.main".
-  std::string file;    // "Host.java"
-  int line = 0;        // Zero if it is not known.
-
-  // "com.acme.Host.main (Host.java:31)"
-  std::string text() const {
-    return line == 0 ? method : method + " (" + file + ":" + std::to_string(line) + ")";
-  }
-};
 
 struct OutOfMemory {
   // The JVM writes the dump before it makes the error, so its message is not in there. The kind is

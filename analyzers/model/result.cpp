@@ -16,8 +16,8 @@ namespace {
 constexpr std::array<std::string_view, 6> kVerdictNames{"pass", "inconclusive", "failed",
                                                         "leak", "running",      "interrupted"};
 constexpr std::array<std::string_view, 3> kPinStateNames{"growing", "bounded", "expiring"};
-constexpr std::array<std::string_view, 4> kShortageNames{"time", "heap", "metaspace",
-                                                         "another-target"};
+constexpr std::array<std::string_view, 5> kShortageNames{"time", "heap", "metaspace",
+                                                         "another-target", "container"};
 
 }  // namespace
 

@@ -65,6 +65,7 @@ struct ForecastBasis {
   int64_t bytes = 0;             // At the latest sample.
   double per_iteration = 0;      // Of late.
   int64_t limit = 0;             // The cap, or the size at which a daemon quits.
+  bool is_of_container = false;  // It is of the process's own memory, and not of its metaspace.
 };
 
 // What is kept of the Failure that ended a run early.
@@ -92,7 +93,7 @@ struct TargetResult {
   std::optional<double> loaders_per_iteration;
   std::optional<double> metaspace_per_iteration;
   std::optional<double> heap_per_iteration;
-  std::optional<int> forecast;                  // The iteration at which metaspace will run out.
+  std::optional<int> forecast;                  // The iteration at which memory will run out.
   std::optional<ForecastBasis> forecast_basis;  // Release 0.1.0 did not store it.
   // For each type of loader, the iterations that made one. Release 0.1.0 did not store it.
   std::optional<std::map<std::string, int>> generations;

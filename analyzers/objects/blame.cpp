@@ -234,7 +234,7 @@ Blame make_blame(LiveHeap& heap, const Attribution& attribution, Remedy remedy) 
   }
   pins::SiteQuestion& question = blame.question;
   question.clues.happens_often = true;
-  if (has_jdk_name(question.clues.culprit)) question.clues.culprit.clear();
+  if (is_jdk_class(graph, question.clues.culprit)) question.clues.culprit.clear();
   if (question.centres.empty()) question.centres = classes_of_the_program(heap);
   question.looks_far = !question.centres.empty();
   if (question.looks_far) question.loader = graph.shape(question.centres.front()).loader;
@@ -257,7 +257,7 @@ Blame blame_diagnosis(LiveHeap& heap, const Attribution& attribution, Remedy usu
   // A scheduler is an executor too, and has a cause of its own.
   if (diagnosis.cause() == Cause::kScheduledTask) way = nullptr;
   Remedy remedy = way == nullptr ? pins::remedy_for(attribution) : way->remedy;
-  if (remedy == Remedy::kOfItsCause) remedy = usual;
+  if (remedy == Remedy::kOfItsCause || remedy == Remedy::kRestoreValue) remedy = usual;
 
   Blame blame = make_blame(heap, attribution, remedy);
   classes::Clues& clues = blame.question.clues;
@@ -287,13 +287,19 @@ Blame blame_threads(LiveHeap& heap, const Stock& stock, const Tally& before) {
   if (stock.tally.containers <= before.containers) profile.owner = kLeakedCode;
   const Diagnosis diagnosis{.trail = {heap.roots.at(thread.node), {}},
                             .mechanism = pins::mechanism_marked_by(pins::mark::kRunsLeftoversCode),
-                            .suspect = std::string(pins::kLiveThread)};
+                            .suspect = std::string(pins::kLiveThread),
+                            .thread = thread.node};
   Attribution attribution{.diagnosis = &diagnosis, .culprit = profile.runs, .thread = &profile};
   attribution.identity = profile.pool == kNull && profile.runs != kNoClass
                              ? identity_of(graph, profile.runs)
                              : without_numbers(thread.name);
   Blame blame = make_blame(heap, attribution, pins::remedy_for(attribution));
   if (blame.pin.explanation) blame.pin.explanation->thread = thread.name;
+  for (const NodeId each : stock.heads) {
+    const bool is_by_pool = profile.owner == kLeakedExecutor;
+    blame.question.new_parts.push_back(pins::new_parts_of_thread(
+        each, is_by_pool ? pins::pool_of(graph, heap.roots, each) : kNull));
+  }
   return blame;
 }
 

@@ -56,6 +56,28 @@ class Past {
   std::set<int64_t> pinned_;
 };
 
+// A holder's sample may miss the few entries that the witness saw, so those lead to their holders.
+std::map<const Stock*, std::vector<pins::NewParts>> witnessed_parts(
+    LiveHeap& heap, std::span<const Stock* const> stocks) {
+  const std::vector<heap::NodeId> objects = pins::Testimony(heap.graph).objects();
+  if (objects.empty()) return {};
+  boost::unordered_flat_map<heap::NodeId, const Stock*> by_head;
+  for (const Stock* stock : stocks) {
+    if (stock->unit == Pile::Unit::kThreads) continue;
+    for (const heap::NodeId head : stock->heads) by_head.emplace(head, stock);
+  }
+  std::map<const Stock*, std::vector<pins::NewParts>> parts;
+  for (const heap::NodeId object : objects) {
+    if (!heap.nodes.test(object)) continue;
+    const pins::Trail trail = heap.trails.trail_to(object);
+    for (auto hop = trail.hops.begin(); hop != trail.hops.end(); ++hop) {
+      if (const auto stock = by_head.find(hop->edge.to); stock != by_head.end())
+        parts[stock->second].push_back(pins::new_parts_on(heap.graph, {hop, trail.hops.end()}));
+    }
+  }
+  return parts;
+}
+
 std::vector<Pin> pins_among(LiveHeap& heap, std::span<const Stock> stocks, const Past& past,
                             const classes::CodePlaces& places) {
   std::vector<const Stock*> grown;
@@ -69,12 +91,14 @@ std::vector<Pin> pins_among(LiveHeap& heap, std::span<const Stock> stocks, const
 
   classes::LoadedClasses code(heap.graph, places);
   limits::Inquiry inquiry(heap.graph, heap.roots, code);
+  auto witnessed = witnessed_parts(heap, grown);
   std::map<const Stock*, Pin> by_stock;
   for (const Stock* stock : grown) {
     const Tally before = past.tally_before(*stock);
     auto [pin, question] = blame(heap, *stock, before);
     pin.limit = limit_of(heap, inquiry, *stock, before);
-    if (by_stock.size() < kMostWithSites) give(find_sites(heap.graph, code, question), pin);
+    std::ranges::move(witnessed[stock], std::back_inserter(question.new_parts));
+    if (by_stock.size() < kMostWithSites) explain_code(heap.graph, code, question, pin);
     by_stock.emplace(stock, std::move(pin));
   }
 

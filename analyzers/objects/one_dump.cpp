@@ -74,7 +74,7 @@ class Holders {
   // The thread that died was most likely adding to the holder, or at work for it.
   Pin with_sites(Blame blame) {
     Pin& pin = blame.pin;
-    give(find_sites(heap_.graph, code_, blame.question), pin);
+    explain_code(heap_.graph, code_, blame.question, pin);
     const Thread& thread = *heap_.roots.thread_out_of_memory();
     std::ranges::stable_partition(pin.sites, [&](const Site& site) {
       return std::ranges::any_of(thread.frames, [&](const Frame& frame) {
@@ -152,10 +152,8 @@ class Holders {
   }
 
   Site site_of(const StackFrame& frame) {
-    std::string folder(package_of(heap_.graph.classes()[frame.declarer].name));
-    std::ranges::replace(folder, '.', '/');
     Site site{.method = frame.method,
-              .file = folder.empty() ? frame.file : folder + "/" + frame.file,
+              .file = frame.file_in_package(),
               .line = frame.line,
               .role = "stores",
               .verb = "filled"};

@@ -177,11 +177,13 @@ void join_trails_without_culprit(std::vector<Attribution>& attributions) {
 // Two lambdas of one class have the same portable name, and so do two nameless executors. They are
 // numbered within their leftover, so that a gate which accepts one still stops the second.
 void number_namesakes(std::vector<Attribution>& attributions, const Graph& graph) {
-  using Token = std::pair<std::string_view, NodeId>;
+  // The length comes first, so that the ninth lambda sorts before the tenth.
+  using Token = std::tuple<size_t, std::string_view, NodeId>;
   const auto token_of = [&](const Attribution& each) -> Token {
-    if (each.thread != nullptr && each.thread->pool != kNull) return {"", each.thread->pool};
-    return {each.culprit == kNoClass ? "" : std::string_view(graph.classes()[each.culprit].name),
-            kNull};
+    if (each.thread != nullptr && each.thread->pool != kNull) return {0, "", each.thread->pool};
+    const std::string_view name =
+        each.culprit == kNoClass ? "" : std::string_view(graph.classes()[each.culprit].name);
+    return {name.size(), name, kNull};
   };
   const auto kind_of = [](const Attribution& each) {
     if (each.thread != nullptr)
@@ -202,6 +204,10 @@ void number_namesakes(std::vector<Attribution>& attributions, const Graph& graph
     for (auto token = namesakes.begin(); *token != token_of(each) && number < kMostNamesakes;
          ++token)
       ++number;
+    if (each.thread == nullptr && contains(std::get<1>(token_of(each)), "$$Lambda")) {
+      each.namesake = static_cast<int>(number);
+      each.namesakes = static_cast<int>(std::min(namesakes.size(), kMostNamesakes));
+    }
     if (number > 1) each.identity += fmt::format(" #{}", number);
   }
 }

@@ -27,6 +27,9 @@ struct Attribution {
   std::string route;     // The verdict judges the attributions of a route together.
   std::string identity;  // Tells culprits apart, in the same way for every JDK and compiler.
   std::string finding;   // Equal for all that one fix removes.
+  // Lambdas or executors of one class have the same name, and are counted from 1.
+  int namesake = 1;
+  int namesakes = 1;
   bool is_carried = false;
   bool is_behind_thread =
       false;  // It goes through a thread that is itself part of another old leftover.

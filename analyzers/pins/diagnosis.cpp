@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "analyzers/heap/names.h"
+#include "analyzers/heap/provenance.h"
 #include "analyzers/pins/threads.h"
 
 namespace leakloop::pins {
@@ -261,8 +262,8 @@ void Diagnostician::name_suspect(Diagnosis& diagnosis, Match match) const {
   } else if (origin.frame != nullptr) {
     diagnosis.suspect = without_generated_numbers(origin.frame->method);
     diagnosis.suspect_class = origin.frame->declarer;
-    diagnosis.is_jdk_suspect =
-        mechanism.cause == Cause::kRunningThread || has_jdk_name(diagnosis.suspect);
+    diagnosis.is_jdk_suspect = mechanism.cause == Cause::kRunningThread ||
+                               is_jdk_class(graph_, origin.frame->class_name());
   } else {
     diagnosis.suspect = name_of_root(origin.kind);
   }

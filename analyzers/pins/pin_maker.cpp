@@ -120,7 +120,8 @@ void PinMaker::fill(Draft& draft) {
           .remedy = remedy_for(shown),
           .thread = shown.thread == nullptr ? std::nullopt : std::optional(shown.thread->name),
           .key_holder = key_holder == nullptr ? "" : key_holder->name,
-          .holds_culprit = culprit != kNoClass}};
+          .holds_culprit = culprit != kNoClass,
+          .namesakes = shown.thread == nullptr ? shown.namesakes : 1}};
 }
 
 void PinMaker::add_each_path(Draft& draft) {
@@ -166,6 +167,9 @@ PinMaker::Made PinMaker::make(std::span<const Attribution> attributions, bool wi
     if (questions.size() == kMostSearches) continue;
     SiteQuestion& question = questions.emplace_back(site_question(graph_, *members.front()->shown));
     question.finding = first.fingerprint;
+    question.clues.has_new_threads = first.loaders > 2;
+    for (const Attribution* each : members.front()->attributions)
+      question.new_parts.push_back(new_parts_of(graph_, *each));
     // Beside a finding of many leftovers, one of a single leftover is worth only a short look.
     question.looks_far = first.loaders > 1 || findings.front().front()->made.pin.loaders <= 2;
   }

@@ -1,8 +1,10 @@
 #include "analyzers/pins/tracer.h"
 
+#include <algorithm>
 #include <map>
 
 #include "analyzers/pins/hidden_pins.h"
+#include "analyzers/pins/remover_calls.h"
 
 namespace leakloop::pins {
 namespace {
@@ -57,6 +59,15 @@ void add_sites(const Graph& graph, classes::LoadedClasses& code, PinMaker::Made&
     const auto answer = answers.find(pin.finding);
     if (answer != answers.end() && (!pin.carried || pin.fingerprint == pin.finding))
       give_sites(answer->second, each);
+  }
+}
+
+void add_remover_calls(const Graph& graph, classes::LoadedClasses& code, PinMaker::Made& made) {
+  for (MadePin& each : made.pins) {
+    const auto question =
+        std::ranges::find(made.questions, each.pin.fingerprint, &SiteQuestion::finding);
+    if (question != made.questions.end() && question->looks_far)
+      note_calls_of_remover(graph, code, *question, each.pin);
   }
 }
 

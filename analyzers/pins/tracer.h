@@ -43,4 +43,8 @@ class Tracer {
 // The last step gives the pins their sites. It needs neither the tracer nor its search.
 void add_sites(const heap::Graph& graph, classes::LoadedClasses& code, PinMaker::Made& made);
 
+// Once the pins have their limits too, this finds out what calls their removers.
+void add_remover_calls(const heap::Graph& graph, classes::LoadedClasses& code,
+                       PinMaker::Made& made);
+
 }  // namespace leakloop::pins

@@ -14,29 +14,10 @@ namespace {
 
 using namespace heap;
 
-bool is_collection(std::string_view name) {
-  constexpr std::array<std::string_view, 9> kLibraries{
-      "com.google.common.collect.",     "com.google.common.cache.",
-      "com.github.benmanes.caffeine.",  "it.unimi.dsi.fastutil.",
-      "org.apache.commons.collections", "scala.collection.",
-      "com.intellij.util.containers.",  "gnu.trove.",
-      "org.eclipse.collections.",
-  };
-  const std::string_view package = package_of(name);
-  if (package == "java.util" || package == "java.util.concurrent") {
-    constexpr std::array kWords{"Map",    "List",      "Set",         "Queue",     "Deque",
-                                "Vector", "Hashtable", "Collections", "Properties"};
-    return std::ranges::any_of(kWords, [&](const char* word) { return contains(name, word); });
-  }
-  // Also a copy that was moved into another package, but not Kotlin's compiler.
-  return name.starts_with("kotlin.") ||
-         std::ranges::any_of(kLibraries, [&](auto part) { return contains(name, part); });
-}
-
 Link::Rank rank_of(const Graph& graph, const Link& link, bool is_static) {
   using enum Link::Rank;
   if (link.declarer == kNoClass) return link.name == "[element]" ? kInternal : kJdk;
-  if (is_collection(graph.classes()[link.declarer].name)) {
+  if (is_collection_class(graph.classes()[link.declarer].name)) {
     const bool tells_cause =
         link.mechanism != nullptr || link.name.ends_with("WeakHashMap$Entry.value");
     return tells_cause ? kJdk : kInternal;

@@ -9,18 +9,6 @@ namespace {
 
 using namespace heap;
 
-NodeId asserted_object(const Graph& graph) {
-  const ClassId explainer = graph.classes().first_named("leakloop.Explainer");
-  if (explainer == kNoClass) return kNull;
-  const NodeId statics = graph.shape(explainer).class_object;
-  const std::span<const NodeId> targets = graph.slots(statics);
-  for (uint32_t slot = kFirstStaticSlot; slot < targets.size(); ++slot) {
-    if (targets[slot] != kNull && slot_name(graph, statics, slot).ends_with(".asserted"))
-      return graph.referent(targets[slot]);
-  }
-  return kNull;
-}
-
 // The classes on the asserting thread's stack are the test's, and so the likeliest to have a line.
 void add_callers(const objects::LiveHeap& heap, pins::SiteQuestion& question) {
   for (const Thread* thread : heap.threads) {
@@ -46,7 +34,7 @@ Analysis explain_object(const Graph& graph, NodeId object, const classes::CodePl
   for (objects::HolderSearch::Found& found : search.find(inquiry)) {
     auto& [pin, question] = found.blame;
     add_callers(heap, question);
-    give(find_sites(graph, code, question), pin);
+    pins::explain_code(graph, code, question, pin);
     if (pin.explanation) pin.explanation->fault = Explanation::Fault::kAssertedObject;
     analysis.leaks.push_back(leak_of_objects(pin));
   }
@@ -56,7 +44,8 @@ Analysis explain_object(const Graph& graph, NodeId object, const classes::CodePl
 }  // namespace
 
 std::optional<Analysis> explain_assertion(const Graph& graph, const classes::CodePlaces& code) {
-  const NodeId object = asserted_object(graph);
+  const NodeId mark = static_field(graph, "leakloop.Explainer", "asserted");
+  const NodeId object = mark == kNull ? kNull : graph.referent(mark);
   if (object == kNull) return std::nullopt;
   Analysis analysis = graph.shape_of(object).kind == Kind::kLoader
                           ? loaders::analyze(graph, graph.owner(object), code)

@@ -274,7 +274,7 @@ class Examination {
       question.centres.push_back(id);
       question.clues.tests.insert(test);
     }
-    give(find_sites(graph_, code_, question), suspect.blame.pin);
+    explain_code(graph_, code_, question, suspect.blame.pin);
   }
 
   std::vector<Pin> pins() {

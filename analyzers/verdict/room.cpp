@@ -13,11 +13,16 @@ namespace {
 // the heap, collectors thrash.
 constexpr double kUsableHeapShare = 0.7;
 constexpr double kUsableMetaspaceShare = 0.9;
+constexpr double kUsableContainerShare = 0.8;
 constexpr size_t kRecentSamples = 32;
 
 // The JVM holds committed memory against the cap; a daemon that expires watches what is used.
 int64_t Sample::* capped_measure(const Caps& caps) {
   return caps.expires_at > 0 ? &Sample::metaspace_used : &Sample::metaspace_committed;
+}
+
+double memory_for_jvm(const Caps& caps) {
+  return caps.container == 0 ? 0 : static_cast<double>(caps.container - caps.beside_jvm);
 }
 
 // The size at which a run has used this share of what was free after its warm-up; zero without a
@@ -55,6 +60,25 @@ double room_below(double limit, int64_t Sample::* measure, const Evidence& evide
   return rate > 0 ? (limit - static_cast<double>(used + largest_step)) / rate : HUGE_VAL;
 }
 
+std::optional<Forecast> forecast_of(int64_t Sample::* measure, double cap,
+                                    const Evidence& evidence) {
+  const Series sizes = after_warmup(evidence, measure);
+  if (cap <= 0 || sizes.size() < 3) return std::nullopt;
+  // The early iterations also load classes that stay.
+  const double rate = slope(std::span(sizes).subspan(sizes.size() / 3)) / evidence.samples.stride();
+  if (rate < 1) return std::nullopt;
+  const int64_t size = evidence.last_sample().*measure;
+  const double left = std::ceil((cap - static_cast<double>(size)) / rate);
+  constexpr double kNever = 1e8;
+  if (left > kNever) return std::nullopt;
+  return Forecast{evidence.last_iteration() + static_cast<int>(std::max(left, 1.0)),
+                  {.is_of_committed = measure == &Sample::metaspace_committed,
+                   .bytes = size,
+                   .per_iteration = rate,
+                   .limit = std::llround(cap),
+                   .is_of_container = measure == &Sample::resident}};
+}
+
 }  // namespace
 
 Room room_in_iterations(const Evidence& evidence) {
@@ -65,7 +89,12 @@ Room room_in_iterations(const Evidence& evidence) {
                              : static_cast<double>(caps.machine);
   const double metaspace = room_below(ceiling, capped_measure(caps), evidence);
   const double heap = room_below(ceiling_of_heap(evidence), &Sample::heap_used, evidence);
-  return heap < metaspace ? Room{heap, Shortage::kHeap} : Room{metaspace, Shortage::kMetaspace};
+  const double container = room_below(
+      ceiling_of(memory_for_jvm(caps), kUsableContainerShare, &Sample::resident, evidence),
+      &Sample::resident, evidence);
+  return std::ranges::min({Room{metaspace, Shortage::kMetaspace}, Room{heap, Shortage::kHeap},
+                           Room{container, Shortage::kContainer}},
+                          {}, &Room::iterations);
 }
 
 // The JVM tells the sizes only of types of loader. The classes of one type are much alike in size,
@@ -96,23 +125,20 @@ std::optional<int64_t> room_for_loaders(const Family& family, int iteration,
   return static_cast<int64_t>(std::clamp<double>(room, 0, kLargestCount));
 }
 
+// A young JVM's memory also rises as it first touches its heap. So the container counts only if it
+// is too small for the JVM's own caps, or for the few GiB that an uncapped metaspace can reach.
 std::optional<Forecast> forecast(const Evidence& evidence) {
-  if (evidence.caps.metaspace == 0) return std::nullopt;
-  const Series sizes = after_warmup(evidence, capped_measure(evidence.caps));
-  if (sizes.size() < 3) return std::nullopt;
-  // The early iterations also load classes that stay.
-  const double rate = slope(std::span(sizes).subspan(sizes.size() / 3)) / evidence.samples.stride();
-  if (rate < 1) return std::nullopt;
-  const int64_t size = evidence.last_sample().*capped_measure(evidence.caps);
-  const double left =
-      std::ceil((evidence.caps.fatal_metaspace() - static_cast<double>(size)) / rate);
-  constexpr double kNever = 1e8;
-  if (left > kNever) return std::nullopt;
-  return Forecast{evidence.last_iteration() + static_cast<int>(std::max(left, 1.0)),
-                  {.is_of_committed = capped_measure(evidence.caps) == &Sample::metaspace_committed,
-                   .bytes = size,
-                   .per_iteration = rate,
-                   .limit = std::llround(evidence.caps.fatal_metaspace())}};
+  const Caps& caps = evidence.caps;
+  const std::optional<Forecast> of_metaspace =
+      forecast_of(capped_measure(caps), caps.fatal_metaspace(), evidence);
+  const auto own_caps =
+      static_cast<double>(caps.heap + (caps.metaspace > 0 ? caps.metaspace : caps.machine));
+  if (memory_for_jvm(caps) > own_caps) return of_metaspace;
+  const std::optional<Forecast> of_container =
+      forecast_of(&Sample::resident, memory_for_jvm(caps), evidence);
+  return !of_metaspace || (of_container && of_container->iteration < of_metaspace->iteration)
+             ? of_container
+             : of_metaspace;
 }
 
 }  // namespace leakloop::verdict

@@ -13,8 +13,8 @@ struct Room {
   Shortage of = Shortage::kMetaspace;
 };
 
-// The iterations that the JVM can safely take at its recent rate of growth, by its heap or by its
-// metaspace, whichever ends first.
+// The iterations that the JVM can safely take at its recent rate of growth, by its heap, its
+// metaspace or its container's memory, whichever ends first.
 Room room_in_iterations(const Evidence& evidence);
 
 double metaspace_per_class(const std::string& type, int iteration, const Evidence& evidence);
@@ -28,7 +28,7 @@ struct Forecast {
   ForecastBasis basis;
 };
 
-// When metaspace will run out, if it has a cap and rises.
+// When the metaspace or the container's memory will run out, if it has a cap and rises.
 std::optional<Forecast> forecast(const Evidence& evidence);
 
 }  // namespace leakloop::verdict

@@ -99,6 +99,7 @@ struct WatchOptions {
   bool gc = false;
   bool histogram = false;
   std::string dump_at;
+  std::string dump_dir;
   std::string confirm;
   bool json = false;
 };

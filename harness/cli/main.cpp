@@ -335,6 +335,10 @@ class CommandLine {
                     "Dump when metaspace or heap reaches this size, and again at the end")
         ->type_name("[heap:|metaspace:]SIZE");
     command
+        .add_option("--dump-dir", watch_.dump_dir,
+                    "A folder of the JVM's own for dumps to pass through, in place of its /tmp")
+        ->type_name("DIR");
+    command
         .add_option("--confirm", watch_.confirm,
                     "How old a held loader must be to count as leaked (default: 90s)")
         ->type_name("TIME");

@@ -60,6 +60,12 @@ int watch(const WatchOptions& options) {
     if (!size.starts_with("metaspace:")) request.plan.dump_at_heap = bytes;
     request.command += " --dump-at " + shell_quoted(size);
   }
+  if (!options.dump_dir.empty()) {
+    request.dump_dir = options.dump_dir;
+    if (request.dump_dir.is_relative())
+      throw InputError("--dump-dir must be absolute, as the JVM sees it");
+    request.command += " --dump-dir " + shell_quoted(options.dump_dir);
+  }
   catch_interrupts();
   return exit_code(conclude(watch_jvm(request), request.folder, options.json));
 }

@@ -108,6 +108,9 @@ std::map<std::string, std::string> Project::facts() const {
        when(mentions("starter-(web|jersey)|quarkus-(rest|vertx-http|undertow)"), "yes")},
       {"has_boot_plugin", when(mentions("spring-boot-maven-plugin"), "yes")},
       {"runnable_jar", as_yaml(runnable_jar())},
+      {"sbt_2", when(partial_match(try_read(folder_ / "project/build.properties").value_or(""),
+                                   R"((?m)^\s*sbt\.version\s*[=:]\s*[2-9])"),
+                     "yes")},
       {"has_tests", when(has_any({"src/test"}), "yes")},
       {"build_logic",
        as_yaml(first_source(

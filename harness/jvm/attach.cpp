@@ -43,7 +43,10 @@ class Trigger {
     const Descriptor file(
         openat(tmp.get(), name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0660));
     if (!file && errno != EEXIST)
-      throw AttachError("cannot create /tmp/{}: {}", name_, errno_text());
+      throw AttachError(
+          "cannot create /tmp/{}: {}. HotSpot can open its attach socket only in /tmp, so give it "
+          "a writable one, however small",
+          name_, errno_text());
   }
   Trigger(const Trigger&) = delete;
   Trigger& operator=(const Trigger&) = delete;

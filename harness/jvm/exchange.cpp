@@ -5,34 +5,85 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <utility>
 
+#include <fmt/ranges.h>
+
+#include "harness/os/containers.h"
 #include "harness/os/descriptors.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace leakloop {
 
-Exchange::Exchange(const JvmProcess& jvm, const fs::path& preferred)
-    : inside_(preferred), outside_(preferred), uid_(jvm.status.uid), gid_(jvm.status.gid) {
-  // Diagnostic commands cannot quote these characters, and expand "%p".
-  const bool can_be_named = preferred.string().size() < 700 &&
-                            preferred.string().find_first_of("\"'%\\\n") == std::string::npos;
-  if (can_be_named && jvm.status.uid == geteuid() && shares_file_system(jvm.pid())) return;
+namespace {
 
-  is_in_jvms_tmp_ = true;
-  parent_ = try_open_as_base(path_inside(jvm.pid(), temporary_folder_of_jvms()));
+// Diagnostic commands cannot quote these characters, and expand "%p".
+bool can_be_named(const fs::path& folder) {
+  return folder.string().size() < 700 &&
+         folder.string().find_first_of("\"'%\\\n") == std::string::npos;
+}
+
+// What a JVM writes to a tmpfs counts against its container's memory, and cannot be given up.
+std::string lack_of_room(const JvmProcess& jvm, const fs::path& folder, int64_t bytes) {
+  constexpr double kUsableShare = 0.8;
+  std::error_code unknown;
+  const uintmax_t available = fs::space(folder, unknown).available;
+  if (!unknown && std::cmp_less(available, bytes))
+    return fmt::format("has {} of free space", format_bytes(static_cast<double>(available)));
+  if (bytes == 0 || !is_in_memory(folder)) return "";
+  const std::optional<MemoryLimit> limit = memory_limit_of(jvm.pid());
+  const auto room = static_cast<double>(limit ? limit->room() : available_memory());
+  if (static_cast<double>(bytes) <= kUsableShare * room) return "";
+  return fmt::format("is a tmpfs, and the JVM has only {} of memory to spare",
+                     format_bytes(std::max(room, 0.0)));
+}
+
+}  // namespace
+
+Exchange::Exchange(const JvmProcess& jvm, const fs::path& preferred, const Needs& needs)
+    : inside_(preferred), outside_(preferred), uid_(jvm.status.uid), gid_(jvm.status.gid) {
+  if (needs.dir.empty() && can_be_named(preferred) && uid_ == geteuid() &&
+      shares_file_system(jvm.pid()) && lack_of_room(jvm, preferred, needs.bytes).empty())
+    return;
+
+  is_temporary_ = true;
+  std::vector<fs::path> places{temporary_folder_of_jvms(), "/var/tmp", working_folder_of(jvm.pid()),
+                               "/dev/shm"};
+  if (!needs.dir.empty()) places = {needs.dir};
+  std::vector<std::string> reasons;
+  for (const fs::path& place : places) {
+    const std::string reason = try_place(jvm, place, needs.bytes);
+    if (reason.empty()) return;
+    reasons.push_back(fmt::format("{} {}", place.string(), reason));
+  }
+  throw DumpError(
+      "the target has no place {}: its {}. Name a folder on one of its volumes with dump.dir, or "
+      "for `watch` with --dump-dir",
+      needs.bytes == 0 ? "to write" : "for " + format_bytes(static_cast<double>(needs.bytes)),
+      fmt::join(reasons, "; its "));
+}
+
+std::string Exchange::try_place(const JvmProcess& jvm, const fs::path& place, int64_t bytes) {
+  if (!can_be_named(place)) return "has a name that a JVM cannot be told";
+  parent_ = try_open_as_base(path_inside(jvm.pid(), place));
+  if (!parent_) return "cannot be opened: " + errno_text();
+  if (std::string reason = lack_of_room(jvm, path_of(parent_), bytes); !reason.empty())
+    return reason;
   std::string name = path_of(parent_) / "leakloop-XXXXXX";
   const ActingAs owner(uid_, gid_);
-  if (mkdtemp(name.data()) == nullptr) throw WriteError("the target's /tmp");
+  if (mkdtemp(name.data()) == nullptr) return "cannot be written: " + errno_text();
   folder_ = try_open(name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-  inside_ = temporary_folder_of_jvms() / fs::path(name).filename();
+  inside_ = place / fs::path(name).filename();
   outside_ = path_of(folder_);
+  return "";
 }
 
 Exchange::Exchange(const Exchange& parent, const std::string& name)
     : inside_(parent.for_jvm(name)),
       uid_(parent.uid_),
       gid_(parent.gid_),
-      is_in_jvms_tmp_(parent.is_in_jvms_tmp_),
+      is_temporary_(parent.is_temporary_),
       parent_(try_open_as_base(parent.outside_)) {
   {
     const ActingAs owner(uid_, gid_);
@@ -64,8 +115,16 @@ void Exchange::discard(const std::string& prefix) const {
   }
 }
 
+void Exchange::put(const std::string& name, std::string_view content) const {
+  discard(name);
+  const ActingAs owner(uid_, gid_);
+  const Descriptor file = try_open(for_us(name), O_WRONLY | O_CREAT | O_EXCL, 0700);
+  if (!file) throw WriteError(for_jvm(name));
+  write_all(file, content, for_jvm(name));
+}
+
 void Exchange::fetch(const std::string& name, const fs::path& destination) const {
-  if (!is_in_jvms_tmp_) {
+  if (!is_temporary_) {
     fs::rename(for_us(name), destination);
     return;
   }

@@ -44,11 +44,14 @@ T require(std::optional<T> parsed, std::string_view command, std::string_view re
 
 }  // namespace
 
-HotSpot::HotSpot(JvmProcess process, double timeout, const fs::path& logs, const fs::path& dumps,
-                 const fs::path& output)
-    : attach_(std::move(process), timeout),
-      logs_(attach_.process(), logs),
-      dumps_(attach_.process(), dumps) {
+HotSpot::HotSpot(JvmProcess process, double timeout, Places places)
+    : attach_(std::move(process), timeout), places_(std::move(places)) {
+  try {
+    logs_.emplace(attach_.process(), places_.logs, Exchange::Needs{places_.dump_dir});
+  } catch (const DumpError& error) {
+    // Counters can stand in for the class log, but a folder that was named must work.
+    if (!places_.dump_dir.empty()) throw InputError("{}", error.what());
+  }
   partial_match(attach_.command("VM.version"), R"(\nJDK (\S+))", &version_);
   if (std::string full = attach_.process().counters().text("java.property.java.version");
       !full.empty()) {
@@ -61,9 +64,9 @@ HotSpot::HotSpot(JvmProcess process, double timeout, const fs::path& logs, const
   }
   has_metaspace_command_ = attach_.try_command("VM.metaspace basic").status == 0;
   learn_flags();
-  open_class_log();
-  if (!class_log_ && !output.empty() && attach_.flag("TraceClassUnloading") == "true") {
-    class_log_.emplace(output, LogFollower::From::kEnd);
+  if (logs_) open_class_log();
+  if (!class_log_ && !places_.output.empty() && attach_.flag("TraceClassUnloading") == "true") {
+    class_log_.emplace(places_.output, LogFollower::From::kEnd);
   }
 }
 
@@ -122,26 +125,28 @@ void HotSpot::learn_flags() {
 void HotSpot::open_class_log() {
   const std::string name = class_log_name(identity().pid);
   // A run that was killed has left its output open.
-  owns_class_log_ = contains(attach_.try_command("VM.log list").text, logs_.for_jvm(name).string());
+  owns_class_log_ =
+      contains(attach_.try_command("VM.log list").text, logs_.value().for_jvm(name).string());
   close_class_log();
   const AttachReply reply = attach_.try_command(
       fmt::format(R"(VM.log output="file={}" output_options="filecount=0" )"
                   R"(what="class+unload=info,class+load=info,class+loader+data=trace" )"
                   R"(decorators="uptimemillis")",
-                  logs_.for_jvm(name).string()));
+                  logs_.value().for_jvm(name).string()));
   owns_class_log_ = reply.status == 0 && trimmed(reply.text).empty();
-  if (owns_class_log_) class_log_.emplace(logs_.for_us(name), LogFollower::From::kEnd);
+  if (owns_class_log_) class_log_.emplace(logs_.value().for_us(name), LogFollower::From::kEnd);
 }
 
 void HotSpot::close_class_log() {
   if (!std::exchange(owns_class_log_, false)) return;
   attach_.try_command(fmt::format(R"(VM.log output="file={}" what="all=off")",
-                                  logs_.for_jvm(class_log_name(identity().pid)).string()));
+                                  logs_.value().for_jvm(class_log_name(identity().pid)).string()));
 }
 
 void HotSpot::limit_class_log(size_t most_bytes) {
-  const fs::path log = logs_.for_us(class_log_name(identity().pid));
-  if (!owns_class_log_ || size_of(try_open(log, O_RDONLY | O_NONBLOCK)) <= most_bytes) return;
+  if (!owns_class_log_) return;
+  const fs::path log = logs_.value().for_us(class_log_name(identity().pid));
+  if (size_of(try_open(log, O_RDONLY | O_NONBLOCK)) <= most_bytes) return;
   close_class_log();
   fs::remove(log);
   open_class_log();
@@ -267,6 +272,7 @@ void HotSpot::count_classes_and_threads(Sample& sample, int64_t classes_before_u
 
 Reading HotSpot::sample(const LoaderCounts& expected) {
   collections_ = 0;
+  kills_ = out_of_memory_kills();
   // Only this table shows the loaders that the iteration has made and dropped already.
   LoaderTable uncollected = list_loaders();
   Sample sample{.pid = identity().pid};
@@ -310,6 +316,7 @@ void HotSpot::measure_metaspace(Sample& sample, const std::string& heap_info) co
 }
 
 Reading HotSpot::glance(std::span<const HistogramRow> histogram) {
+  kills_ = out_of_memory_kills();
   LoaderTable table = list_loaders();
   Census census = census_of(table);
   Sample sample = counters_.next(attach_.process().counters());
@@ -325,29 +332,39 @@ Reading HotSpot::glance(std::span<const HistogramRow> histogram) {
   return {std::move(sample), std::move(census)};
 }
 
-void HotSpot::check_room(const fs::path& destination) const {
+Caps HotSpot::caps() const {
+  Caps caps{.metaspace = max_metaspace_, .heap = max_heap_};
+  if (const std::optional<MemoryLimit> limit = memory_limit_of(identity().pid)) {
+    caps.container = limit->limit;
+    caps.beside_jvm = std::max<int64_t>(0, limit->used - resident_memory_of(identity().pid));
+  }
+  return caps;
+}
+
+// A container's own count of kills goes with it, so the kernel's is asked.
+bool HotSpot::was_killed_for_memory() const { return out_of_memory_kills() > kills_; }
+
+int64_t HotSpot::bytes_of_dump(int64_t heap_bytes) const {
   // Ids and record headers make a dump up to twice the size of the heap.
   constexpr int64_t kClassesAndSymbols = int64_t{16} << 20;
   // From JDK 22 on, the heap goes into side files first, which are then copied into the dump.
   const int64_t copies = std::strtol(version_.c_str(), nullptr, 10) >= 22 ? 2 : 1;
-  const int64_t needed = copies * 2 * heap_used() + kClassesAndSymbols;
-  for (const fs::path& folder : {destination.parent_path(), dumps_.for_us(".")}) {
-    std::error_code unknown;
-    const uintmax_t available = fs::space(folder, unknown).available;
-    if (unknown || std::cmp_greater_equal(available, needed)) continue;
-    throw DumpError("the disk is too full: a dump may need {}, and {} has {} of free space",
-                    format_bytes(static_cast<double>(needed)),
-                    folder == destination.parent_path() ? folder.string() : "the target's /tmp",
-                    format_bytes(static_cast<double>(available)));
-  }
+  return copies * 2 * heap_bytes + kClassesAndSymbols;
 }
 
 void HotSpot::dump(const fs::path& destination) {
   collect(false);  // Under ZGC on 17 and Shenandoah, the dump's own collection unloads nothing.
-  check_room(destination);
+  const int64_t needed = bytes_of_dump(heap_used());
+  std::error_code unknown;
+  const uintmax_t available = fs::space(destination.parent_path(), unknown).available;
+  if (!unknown && std::cmp_less(available, needed)) {
+    throw DumpError("the disk is too full: a dump may need {}, and {} has {} of free space",
+                    format_bytes(static_cast<double>(needed)), destination.parent_path().string(),
+                    format_bytes(static_cast<double>(available)));
+  }
   const std::string name = dump_name(identity().pid);
-
-  const Exchange unfinished(dumps_, fmt::format("unfinished-{}", identity().pid));
+  const Exchange place(attach_.process(), places_.dumps, {places_.dump_dir, needed});
+  const Exchange unfinished(place, fmt::format("unfinished-{}", identity().pid));
   unfinished.discard("");
   // A dump that failed has status 0 too.
   const AttachReply reply = attach_.request("dumpheap", {unfinished.for_jvm(name), "-live"});
@@ -359,9 +376,17 @@ void HotSpot::dump(const fs::path& destination) {
   allocation_.restart_after_collection();
 }
 
+// Nobody can check for room when the error comes, so a place in memory must fit a full heap.
 void HotSpot::dump_on_out_of_memory() {
-  const int pid = identity().pid;
-  const Exchange& folder = out_of_memory_.emplace(dumps_, fmt::format("out-of-memory-{}", pid));
+  if (!logs_) return;
+  const Exchange& place =
+      place_for_error_.emplace(attach_.process(), places_.dumps, Exchange::Needs{places_.dump_dir});
+  const std::optional<MemoryLimit> limit = memory_limit_of(identity().pid);
+  if (limit && is_in_memory(place.for_us(".")) &&
+      limit->room() < max_heap_ + bytes_of_dump(max_heap_))
+    return;
+  const Exchange& folder =
+      out_of_memory_.emplace(place, fmt::format("out-of-memory-{}", identity().pid));
   attach_.request("setflag", {"HeapDumpPath", folder.for_jvm(kOutOfMemoryDump)});
   attach_.request("setflag", {"HeapDumpOnOutOfMemoryError", "1"});
 }

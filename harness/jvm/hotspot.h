@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "analyzers/model/caps.h"
 #include "harness/jvm/allocation_meter.h"
 #include "harness/jvm/attach.h"
 #include "harness/jvm/class_log.h"
@@ -13,22 +14,27 @@
 #include "harness/jvm/reading.h"
 #include "harness/jvm/replies.h"
 #include "harness/jvm/unlisted_loaders.h"
+#include "harness/os/containers.h"
 #include "harness/os/logs.h"
 
 namespace leakloop {
 
-// A dump could not be had, though the JVM lives.
-class DumpError : public Error {
- public:
-  using Error::Error;
-};
+// What a JVM has done, if `was_killed_for_memory`.
+constexpr std::string_view kKilledForMemory =
+    "died as the kernel killed a process for lack of memory; raise its container's limit, or lower "
+    "-Xmx";
 
 // Measures one HotSpot JVM. Where it can, it asks what the JVM offers, not which version it is.
 class HotSpot {
  public:
-  // `output` is the log of the JVM's standard output, if leakloop has it.
-  HotSpot(JvmProcess process, double timeout, const fs::path& logs, const fs::path& dumps,
-          const fs::path& output);
+  struct Places {
+    fs::path logs;
+    fs::path dumps;
+    fs::path dump_dir;  // The scenario's; or empty.
+    fs::path output;    // The log of the JVM's standard output, if leakloop has it.
+  };
+
+  HotSpot(JvmProcess process, double timeout, Places places);
   HotSpot(const HotSpot&) = delete;
   HotSpot& operator=(const HotSpot&) = delete;
   ~HotSpot();  // Leaves the JVM's logging as it was.
@@ -40,6 +46,14 @@ class HotSpot {
   int64_t max_metaspace() const { return max_metaspace_; }
   int64_t max_heap() const { return max_heap_; }
   bool has_class_log() const { return class_log_.has_value(); }
+  // For small files. It is missing if the JVM can write nowhere.
+  const std::optional<Exchange>& exchange() const { return logs_; }
+
+  // What the JVM and its container may use now.
+  Caps caps() const;
+
+  // Once the JVM has died: whether the kernel killed it for lack of memory.
+  bool was_killed_for_memory() const;
   ClassTally& tally() { return tally_; }
 
   // What was loaded and made up to now is no sign of growth.
@@ -97,11 +111,12 @@ class HotSpot {
   int64_t lasting_threads(int64_t live);
   void count_classes_and_threads(Sample& sample, int64_t classes_before_unloading);
   void measure_metaspace(Sample& sample, const std::string& heap_info) const;
-  void check_room(const fs::path& destination) const;
+  int64_t bytes_of_dump(int64_t heap_bytes) const;
 
   Attach attach_;
-  Exchange logs_;
-  Exchange dumps_;
+  Places places_;
+  std::optional<Exchange> logs_;
+  std::optional<Exchange> place_for_error_;
   std::optional<Exchange> out_of_memory_;
   std::string version_;
   std::string collector_;
@@ -117,6 +132,7 @@ class HotSpot {
   ClassPeaks peaks_;
   AllocationMeter allocation_{[this] { return weigh_heap(); }};
   int collections_ = 0;
+  int64_t kills_ = out_of_memory_kills();  // As of the latest sample.
   fs::path scratch_dump_;
   IdleThreads idle_threads_;
   int64_t live_threads_ = 0;

@@ -87,9 +87,11 @@ Step Loop::advance(Subject& subject) {
 
 void Loop::cut_short(Shortage shortage, const Subject& asking) {
   const bool is_of_all = shortage == Shortage::kTime;
-  listener_.announce(is_of_all ? "no more iterations: the time is up"
-                               : fmt::format("no more iterations: {} is about to run out of {}",
-                                             asking.evidence.target, name_of(shortage)));
+  listener_.announce(
+      is_of_all
+          ? "no more iterations: the time is up"
+          : fmt::format("no more iterations: {} is about to run out of {}", asking.evidence.target,
+                        shortage == Shortage::kContainer ? "memory" : name_of(shortage)));
   for (Subject& subject : subjects_)
     subject.evidence.shortage =
         is_of_all || &subject == &asking ? shortage : Shortage::kOfAnotherTarget;

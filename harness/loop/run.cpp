@@ -9,6 +9,7 @@
 
 #include "analyzers/verdict/verdict.h"
 #include "harness/gradle/gradle.h"
+#include "harness/loop/hearing.h"
 #include "harness/loop/loop.h"
 #include "harness/loop/progress.h"
 #include "harness/loop/suite_run.h"
@@ -167,6 +168,11 @@ class Run : public LoopListener {
     for (const std::string& failure : loop.tolerated_failures()) {
       own_notes_.push_back({NoteKind::kFlaky, failure + " It is left out of the slope."});
     }
+    std::vector<Defendant> defendants;
+    defendants.reserve(targets_.size());
+    for (size_t index = 0; index < targets_.size(); ++index)
+      defendants.push_back({targets_[index].get(), &subjects_[index].evidence});
+    hear_witnesses(defendants, commands_, *this, scenario_.policy, loop.iteration());
   }
 
   void record(const Failure& failure) {

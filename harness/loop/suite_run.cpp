@@ -120,9 +120,10 @@ class SuiteRun : public LoopListener {
     };
     wait_until(has_exited, scenario_.timeout);
     if (exit && exit->succeeded()) return;
-    throw Failure(fmt::format("The test command {} (logs/test.log).",
+    throw Failure(fmt::format("The test command {} (logs/test.log).{}",
                               exit ? exit->describe()
-                                   : "timed out after " + format_duration(scenario_.timeout)),
+                                   : "timed out after " + format_duration(scenario_.timeout),
+                              hint_for(tail_of(log))),
                   tail_of(log), text);
   }
 

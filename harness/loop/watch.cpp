@@ -34,7 +34,7 @@ class Watch : public LoopListener {
  public:
   explicit Watch(const WatchRequest& request)
       : costs_{request.collects, request.takes_histograms,
-               request.plan.dump_at_heap || request.plan.dump_at_metaspace},
+               request.plan.dump_at_heap || request.plan.dump_at_metaspace, request.dump_dir},
         process_(WatchedJvm::find(request.pid, costs_)),
         folder_(request.folder, /*resumes=*/false),
         settings_{.policy = {.iterations = request.count.value_or(INT_MAX),

@@ -17,6 +17,7 @@ struct WatchRequest {
   std::optional<double> duration;
   std::optional<int> count;  // Of intervals.
   double confirm = verdict::Policy().confirm;
+  fs::path dump_dir;
   bool collects = false;
   bool takes_histograms = false;
 };

@@ -32,6 +32,13 @@ std::string tail_of(const fs::path& log) {
   return tail;
 }
 
+std::string hint_for(std::string_view output) {
+  if (!contains(output, "PKIX path") && !contains(output, "valid certification path")) return "";
+  return " The JDK does not trust the repository's certificate. One that JAVA_HOME names may bring "
+         "its own certificates, without those of this system: unset JAVA_HOME, or add "
+         "-Djavax.net.ssl.trustStore=/etc/ssl/certs/java/cacerts to MAVEN_OPTS or GRADLE_OPTS.";
+}
+
 bool log_mentions(const fs::path& log, std::string_view text) {
   return contains(read_end(try_open(log, O_RDONLY), kBlockBytes), text);
 }

@@ -11,6 +11,10 @@ namespace leakloop {
 // The last lines of a log, safe to print.
 std::string tail_of(const fs::path& log);
 
+// A sentence on a cause that a failed command's output shows and does not explain. It starts with a
+// space, and is mostly empty.
+std::string hint_for(std::string_view output);
+
 // Whether the end of a log holds the text.
 bool log_mentions(const fs::path& log, std::string_view text);
 

@@ -4,17 +4,11 @@
 
 namespace leakloop {
 
-struct HttpUrl {
-  std::string host;
-  std::string port;
-  std::string path;
-};
-
 // Throws an InputError for anything but plain http.
-HttpUrl parse_http_url(const std::string& url);
+void check_http_url(const std::string& url);
 
 // Each gives up after two seconds.
 bool accepts_connections(const std::string& loopback_port);
-bool answers_without_error(const HttpUrl& url);
+bool answers_without_error(const std::string& url);
 
 }  // namespace leakloop

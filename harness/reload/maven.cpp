@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
+#include "harness/os/logs.h"
 #include "harness/reload/embedded.h"
 #include "support/regex.h"
 #include "support/text.h"
@@ -120,8 +121,8 @@ const Resolution& Maven::resolve(const std::vector<Artifact>& wanted) {
   if (const auto output = tools_.run({"env", own_java, maven, "--batch-mode", "--quiet", "--file",
                                       folder / "pom.xml", "validate"},
                                      stem + ".log")) {
-    answer.failure =
-        fmt::format("Maven could not fetch {}: {}", coordinates_of(wanted), cause_in(*output));
+    answer.failure = fmt::format("Maven could not fetch {}: {}{}", coordinates_of(wanted),
+                                 cause_in(*output), hint_for(*output));
     return answer;
   }
   answer.jars = read_class_path(folder / "files.txt");

@@ -13,6 +13,9 @@ constexpr const char* kReady = "^leakloop-host: ready";
 constexpr const char* kFinished = "^leakloop-host: finished iteration";
 constexpr const char* kFailed = "^leakloop-host: error: ";
 
+// leakloop writes this one into the host's folder, to have its worker allocate some megabytes.
+constexpr const char* kStirFile = "stir";
+
 // Files that the host may write into its folder.
 constexpr const char* kRefusalFile = "refusal.txt";  // Why it cannot use what it was given.
 constexpr const char* kInitializationFile =

@@ -11,7 +11,7 @@ inline const std::map<std::string_view, std::vector<std::string_view>>& scenario
   static const std::map<std::string_view, std::vector<std::string_view>> kKeys{
       {"",
        {"name", "dir", "sources", "env", "matrix", "setup", "teardown", "target", "loop", "assert",
-        "dump", "logs", "expect", "jfr"}},
+        "dump", "logs", "expect", "jfr", "witness"}},
       {"target",
        {"name", "launch", "pid", "pid_file", "match", "daemon", "reload", "repeat", "test",
         "optional", "ready", "max_metaspace", "jvm_args"}},
@@ -28,7 +28,7 @@ inline const std::map<std::string_view, std::vector<std::string_view>>& scenario
       {"assert.heap", {"per_iteration"}},
       {"assert.threads", {"per_iteration"}},
       {"assert.descriptors", {"per_iteration"}},
-      {"dump", {"when", "keep", "every", "max_size"}},
+      {"dump", {"when", "keep", "every", "max_size", "dir"}},
       {"logs", {"max_size"}},
   };
   return kKeys;

@@ -167,6 +167,10 @@ void read_dump(const Value& dump, Scenario& scenario) {
       when->fail("cannot be never in the strict mode, which needs a dump");
     }
   }
+  if (const auto value = dump.find("dir")) {
+    scenario.dump_dir = value->nonempty_text();
+    if (scenario.dump_dir.is_relative()) value->fail("must be absolute, as the target sees it");
+  }
   if (const auto value = dump.find("keep")) scenario.dumps_kept = value->count();
   if (const auto value = dump.find("max_size")) scenario.dump_budget = value->bytes();
   if (const auto value = dump.find("every")) {
@@ -247,6 +251,10 @@ Scenario read_scenario(Document& document, const std::vector<std::string>& overr
         value->choice(Words<2>{"pass", "leak"}) == 0 ? Verdict::kPass : Verdict::kLeak;
   }
   if (const auto value = root.find("jfr")) scenario.records_flight = value->flag();
+  if (const auto value = root.find("witness")) {
+    scenario.witness =
+        static_cast<Scenario::WitnessWhen>(value->choice(Words<3>{"auto", "always", "never"}));
+  }
   scenario.targets = read_targets(root.require("target"), scenario.dir);
   const bool has_own_host = scenario.targets.front().kind == TargetSpec::Kind::kLibrary;
   if (!scenario.is_suite() && (!has_own_host || root.find("loop")))

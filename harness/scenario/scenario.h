@@ -74,7 +74,10 @@ struct Scenario {
   fs::path known_file;
   std::vector<fs::path> sources;  // Folders in which to look for the source of a site.
   Verdict expect = Verdict::kPass;
+  enum class WitnessWhen : uint8_t { kAuto, kAlways, kNever };
+  WitnessWhen witness = WitnessWhen::kAuto;
   bool records_flight = false;
+  fs::path dump_dir;  // As the targets see it. If it is empty, leakloop picks one.
   int dump_every = 0;
   int dumps_kept = 2;
   int64_t dump_budget = int64_t{20} << 30;

@@ -90,7 +90,7 @@ Condition read_condition(const Value& map, bool has_log) {
   const auto [kind, value] = map.exactly_one(kKinds);
   Condition condition{static_cast<Condition::Kind>(kind), value.nonempty_text()};
   if (condition.kind == kLog) condition.value = pattern_for_log(value);
-  if (condition.kind == kHttp) value.parsed(parse_http_url);
+  if (condition.kind == kHttp) value.parsed(check_http_url);
   if (condition.kind == kPort) {
     if (value.count(1) > UINT16_MAX) value.fail("must be at most 65535");
     condition.value = std::to_string(value.count());

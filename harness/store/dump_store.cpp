@@ -30,16 +30,20 @@ bool DumpStore::has_taken(int iteration) const {
   return !records_.empty() && records_.back().iteration == iteration;
 }
 
+DumpFindings examine_dump(const fs::path& file, const verdict::Evidence& evidence,
+                          std::span<const std::string> ignored, std::span<const fs::path> sources) {
+  const std::unique_ptr<heap::Dump> dump = heap::Dump::open(file);
+  const heap::Graph graph(*dump);
+  const classes::CodePlaces code{.sources = {sources.begin(), sources.end()}};
+  return {.families = loaders::examine(graph, evidence.lives, ignored, code),
+          .objects = objects::examine(graph, loaders::old_loaders_of(graph, evidence.lives),
+                                      evidence.dumps, code)};
+}
+
 DumpFindings DumpStore::examine_newest(const verdict::Evidence& evidence,
                                        std::span<const std::string> ignored,
                                        std::span<const fs::path> sources) {
-  const std::unique_ptr<heap::Dump> dump = heap::Dump::open(path_of(records_.back()));
-  const heap::Graph graph(*dump);
-  const classes::CodePlaces code{.sources = {sources.begin(), sources.end()}};
-  DumpFindings findings{
-      .families = loaders::examine(graph, evidence.lives, ignored, code),
-      .objects = objects::examine(graph, loaders::old_loaders_of(graph, evidence.lives),
-                                  evidence.dumps, code)};
+  DumpFindings findings = examine_dump(newest(), evidence, ignored, sources);
   prune();
   return findings;
 }

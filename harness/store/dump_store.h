@@ -10,6 +10,11 @@
 
 namespace leakloop {
 
+// The loaders and the objects of a dump that continues this evidence. Throws InputError if it
+// cannot be read.
+DumpFindings examine_dump(const fs::path& file, const verdict::Evidence& evidence,
+                          std::span<const std::string> ignored, std::span<const fs::path> sources);
+
 // One target's dumps in the run folder, and their records.
 class DumpStore {
  public:

@@ -28,8 +28,10 @@ void TestJvm::drop_dump() {
 }
 
 void TestJvm::lose() {
-  loss_ = fmt::format("The test JVM \"{}\" (pid {}) ended abruptly, after {}.", facts_.name,
-                      process_.pid(), count_of(progress_.classes, "test class"));
+  const bool was_killed = jvm_ && jvm_->was_killed_for_memory();
+  loss_ = fmt::format("After {}, the test JVM \"{}\" (pid {}) {}.",
+                      count_of(progress_.classes, "test class"), facts_.name, process_.pid(),
+                      was_killed ? kKilledForMemory : "ended abruptly");
   throw Failure(loss_, "");
 }
 
@@ -50,13 +52,15 @@ auto TestJvm::with_jvm(Work work) {
 void TestJvm::attach() {
   constexpr double kAttachTimeout = 600;
   const RunFolder& folder = surroundings_.folder;
-  jvm_ = std::make_unique<HotSpot>(process_, kAttachTimeout, folder.logs(), folder.dumps(), "");
+  jvm_ = std::make_unique<HotSpot>(
+      process_, kAttachTimeout,
+      HotSpot::Places{folder.logs(), folder.dumps(), surroundings_.scenario.dump_dir});
   // Each collection would otherwise shrink the heap, and so slow the next class down.
   jvm_->attach().request("setflag", {"MaxHeapFreeRatio", "100"});
   facts_.java_version = jvm_->version();
   facts_.collector = jvm_->collector();
   facts_.unload_source = "counters";
-  facts_.caps = {.metaspace = jvm_->max_metaspace(), .heap = jvm_->max_heap()};
+  facts_.caps = jvm_->caps();
   if (!jvm_->obstacle().empty()) throw Obstacle("{}", jvm_->obstacle());
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <boost/scope_exit.hpp>
+
 #include "harness/gradle/gradle.h"
 #include "harness/jvm/flight_recording.h"
 #include "harness/os/waiting.h"
@@ -54,6 +56,10 @@ JvmTarget::JvmTarget(const LocatorContext& context, TargetResult earlier)
   facts_.samples.clear();
 }
 
+std::string JvmTarget::death() const {
+  return jvm_ && jvm_->was_killed_for_memory() ? std::string(kKilledForMemory) : "died";
+}
+
 void JvmTarget::lose(const std::string& how) {
   failure_ = fmt::format("The target \"{}\" (pid {}) {}.", facts_.name, facts_.process.pid, how);
   // A daemon ends idle workers when memory is short, and that harms no build.
@@ -67,7 +73,7 @@ auto JvmTarget::with_jvm(Work work) {
     return work();
   } catch (const AttachError& error) {
     const bool died = wait_until([&] { return !is_alive(facts_.process); }, 0.5);
-    lose(died ? "died" : fmt::format("does not answer: {}", error.what()));
+    lose(died ? death() : fmt::format("does not answer: {}", error.what()));
   } catch (const DumpError& error) {
     throw Obstacle("A heap dump is needed, but {}.", error.what());
   }
@@ -91,8 +97,9 @@ void JvmTarget::attach(const JvmProcess& jvm) {
   with_jvm([&] {
     try {
       jvm_ = std::make_unique<HotSpot>(
-          jvm, std::max(context_.scenario.timeout, kLeastAttachTimeout), context_.folder.logs(),
-          context_.folder.dumps(), is_launched ? locator_->log() : fs::path());
+          jvm, std::max(context_.scenario.timeout, kLeastAttachTimeout),
+          HotSpot::Places{context_.folder.logs(), context_.folder.dumps(),
+                          context_.scenario.dump_dir, is_launched ? locator_->log() : fs::path()});
     } catch (const InputError&) {
       if (!is_alive(facts_.process)) lose("died");
       throw;
@@ -100,9 +107,9 @@ void JvmTarget::attach(const JvmProcess& jvm) {
     check_flags();
     if (context_.scenario.records_flight) start_flight_recording(jvm_->attach());
     is_recording_ = context_.scenario.records_flight;
-    const bool is_ours = is_launched || has_variable(jvm.pid(), context_.commands.marker());
+    is_ours_ = is_launched || has_variable(jvm.pid(), context_.commands.marker());
     const bool may_dump = context_.scenario.policy.dump_when != verdict::DumpWhen::kNever;
-    if (is_ours && may_dump && jvm_->max_metaspace() > 0) jvm_->dump_on_out_of_memory();
+    if (is_ours_ && may_dump && jvm_->max_metaspace() > 0) jvm_->dump_on_out_of_memory();
     if (may_dump && context_.scenario.policy.budgets.contains("threads"))
       jvm_->allow_dumps_for_threads(context_.folder.dumps() / "threads.part");
   });
@@ -160,7 +167,7 @@ std::optional<Reading> JvmTarget::sample(int iteration, int warmup_end) {
   if (!jvm_ && !find_daemon(iteration, sighting)) return std::nullopt;
   if (!jvm_->obstacle().empty()) throw Obstacle("{}", jvm_->obstacle());
   if (sighting.pid != facts_.process.pid) lose(fmt::format("was replaced by pid {}", sighting.pid));
-  if (!is_alive(facts_.process)) lose("died");
+  if (!is_alive(facts_.process)) lose(death());
   if (jvm_->has_out_of_memory_dump()) lose("threw an OutOfMemoryError");
   Reading reading = with_jvm([&] {
     Reading taken = jvm_->sample(last_.families);
@@ -185,7 +192,8 @@ Census JvmTarget::recount() {
 void JvmTarget::finish_recording() {
   if (!std::exchange(is_recording_, false) || !is_alive(facts_.process)) return;
   const fs::path folder = context_.folder.dumps();
-  finish_flight_recording(jvm_->attach(), Exchange(jvm_->attach().process(), folder),
+  finish_flight_recording(jvm_->attach(),
+                          Exchange(jvm_->attach().process(), folder, {context_.scenario.dump_dir}),
                           folder / (context_.file_stem() + ".jfr"));
 }
 
@@ -206,6 +214,34 @@ DumpFindings JvmTarget::examine(const verdict::Evidence& evidence) {
   } catch (const InputError& error) {
     throw Obstacle("The heap dump cannot be read: {}.", error.what());
   }
+}
+
+std::unique_ptr<Witness> JvmTarget::summon_witness(const std::set<std::string>& classes) {
+  using enum Scenario::WitnessWhen;
+  const Scenario::WitnessWhen when = context_.scenario.witness;
+  const bool is_jdk_8 =
+      facts_.java_version.starts_with("1.") || facts_.java_version.starts_with('8');
+  if (!jvm_ || is_jdk_8 || when == kNever || (when == kAuto && !is_ours_) || !jvm_->exchange())
+    return nullptr;
+  try {
+    auto witness = std::make_unique<Witness>(jvm_->attach(), *jvm_->exchange(), classes);
+    locator_->stir();
+    return witness;
+  } catch (const std::runtime_error&) {
+    return nullptr;
+  }
+}
+
+DumpFindings JvmTarget::examine_in_passing(
+    const std::function<const verdict::Evidence&()>& after_dump) {
+  const fs::path file = context_.folder.dumps() / "witness.part";
+  BOOST_SCOPE_EXIT_ALL(&) {
+    std::error_code missing;
+    fs::remove(file, missing);
+  };
+  jvm_->dump(file);
+  return examine_dump(file, after_dump(), context_.scenario.policy.ignore,
+                      context_.scenario.sources);
 }
 
 void JvmTarget::keep_dump(int iteration) {
@@ -237,7 +273,7 @@ std::optional<FailureRecord> JvmTarget::diagnose(const std::string& log_tail) {
   if (ran_out_of_metaspace(log_tail)) return FailureRecord{who + " ran out of metaspace.", true};
   if (!failure_.empty()) return FailureRecord{failure_};
   if (jvm_->has_out_of_memory_dump()) return FailureRecord{who + " threw an OutOfMemoryError."};
-  if (died) return FailureRecord{who + " died."};
+  if (died) return FailureRecord{fmt::format("{} {}.", who, death())};
   return std::nullopt;
 }
 
@@ -264,10 +300,10 @@ void JvmTarget::describe(verdict::Evidence& evidence) {
   constexpr int64_t kMostUncappedGrowth = int64_t{2} << 30;
   const int64_t committed =
       evidence.samples.empty() ? 0 : evidence.last_sample().metaspace_committed;
-  evidence.caps = {.metaspace = jvm_->max_metaspace(),
-                   .expires_at = facts_.caps.expires_at,
-                   .heap = jvm_->max_heap(),
-                   .machine = committed + std::min(available_memory() / 2, kMostUncappedGrowth)};
+  // A JVM that has died has no container any more.
+  if (evidence.caps.heap == 0 || is_alive(facts_.process)) evidence.caps = jvm_->caps();
+  evidence.caps.expires_at = facts_.caps.expires_at;
+  evidence.caps.machine = committed + std::min(available_memory() / 2, kMostUncappedGrowth);
   evidence.multiplying = jvm_->tally().multiplying();
 }
 

@@ -6,6 +6,7 @@
 #include "harness/store/dump_store.h"
 #include "harness/target/locator.h"
 #include "harness/target/target.h"
+#include "harness/witness/witness.h"
 
 namespace leakloop {
 
@@ -30,6 +31,13 @@ class JvmTarget : public Target {
 
   std::vector<Note> notes() const { return locator_->notes(); }
 
+  // Null if the scenario does not allow the witness in this JVM, or if it cannot be loaded.
+  std::unique_ptr<Witness> summon_witness(const std::set<std::string>& classes);
+
+  // These two are for the witness, and leave no trace in the run. They throw any Error.
+  Census census() { return jvm_->census(); }
+  DumpFindings examine_in_passing(const std::function<const verdict::Evidence&()>& after_dump);
+
   // The facts about this target that the samples do not hold.
   const TargetResult& facts() const { return facts_; }
 
@@ -48,6 +56,7 @@ class JvmTarget : public Target {
   void check_flags() const;
   bool find_daemon(int iteration, Sighting sighting);
   bool ran_out_of_metaspace(const std::string& log_tail) const;
+  std::string death() const;
   [[noreturn]] void lose(const std::string& how);
   template <class Work>
   auto with_jvm(Work work);
@@ -60,6 +69,7 @@ class JvmTarget : public Target {
   DumpStore dumps_;
   Sample last_;
 
+  bool is_ours_ = false;  // leakloop has caused it to start.
   bool is_recording_ = false;
   bool shares_builds_ = false;
   int looks_ = 0;

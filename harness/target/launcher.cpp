@@ -139,10 +139,10 @@ class Launcher : public Locator {
     if (!exit || (exit->succeeded() &&
                   wait_until([&] { return !our_processes().empty(); }, kSecondsOfLooking)))
       return;
-    throw Failure(
-        fmt::format("target.launch of \"{}\" {} before its JVM was ready (logs/{}).",
-                    context_.spec.name, exit->describe(), console_.log.filename().string()),
-        tail_of(console_.log), context_.spec.launch_command());
+    throw Failure(fmt::format("target.launch of \"{}\" {} before its JVM was ready (logs/{}).{}",
+                              context_.spec.name, exit->describe(),
+                              console_.log.filename().string(), hint_for(tail_of(console_.log))),
+                  tail_of(console_.log), context_.spec.launch_command());
   }
 
   // Of a JVM that only launches another, such as Maven, the other is meant.

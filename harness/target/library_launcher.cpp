@@ -26,6 +26,24 @@ reload::Toolbox::Runner runner_with(Commands& commands) {
   };
 }
 
+// A thread that dies early may have been the one that would leak, or the one that would clean up.
+std::optional<Note> note_on_dead_threads(const fs::path& log) {
+  static const RE2 kDeath(R"re(Exception in thread "([^"\n]*)" ([^\n]{1,300}))re", RE2::Latin1);
+  const std::string text = try_read(log).value_or("");
+  re2::StringPiece rest = as_piece(text);
+  std::string thread;
+  std::string exception;
+  if (!RE2::FindAndConsume(&rest, kDeath, &thread, &exception)) return std::nullopt;
+  int deaths = 1;
+  while (RE2::FindAndConsume(&rest, kDeath)) ++deaths;
+  return Note{
+      .kind = NoteKind::kUncaught,
+      .text = printable(fmt::format(
+          "{} died of an exception, so the code may not have done all its work. The first was "
+          "\"{}\", of {} (logs/{}).",
+          count_of(deaths, "background thread"), thread, exception, log.filename().string()))};
+}
+
 class LibraryLauncher : public Locator {
  public:
   explicit LibraryLauncher(const LocatorContext& context)
@@ -48,6 +66,17 @@ class LibraryLauncher : public Locator {
   }
 
   std::vector<Note> notes() const override {
+    std::vector<Note> all = notes_on_driver();
+    if (const std::optional<Note> note = note_on_dead_threads(log())) all.push_back(*note);
+    return all;
+  }
+
+  fs::path log() const override { return launcher_->log(); }
+  void stir() override { replace_file(folder_ / reload::kStirFile, ""); }
+  void stop() override { launcher_->stop(); }
+
+ private:
+  std::vector<Note> notes_on_driver() const {
     if (const auto tried = try_read(folder_ / reload::kInitializationFile))
       return {{.kind = NoteKind::kInitializationOnly, .text = printable(*tried)}};
     int calls = 0;
@@ -60,10 +89,6 @@ class LibraryLauncher : public Locator {
                  count_of(calls, "call"))}};
   }
 
-  fs::path log() const override { return launcher_->log(); }
-  void stop() override { launcher_->stop(); }
-
- private:
   fs::path folder_;
   std::unique_ptr<Locator> launcher_;
 };

@@ -34,6 +34,10 @@ class Locator {
   // What the verdict cannot know of how far the target was tried.
   virtual std::vector<Note> notes() const { return {}; }
 
+  // Called once the witness is there. Before JDK 25, a thread shows it nothing until it has
+  // allocated about another megabyte.
+  virtual void stir() {}
+
   // Ends what this has caused to start.
   virtual void stop() {}
 };

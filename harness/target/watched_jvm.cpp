@@ -6,7 +6,7 @@
 
 namespace leakloop {
 
-JvmProcess WatchedJvm::find(int pid, Costs costs) {
+JvmProcess WatchedJvm::find(int pid, const Costs& costs) {
   JvmProcess jvm = require_jvm(pid);
   if (!costs.collects && jvm.counters().empty()) {
     throw InputError(
@@ -17,7 +17,7 @@ JvmProcess WatchedJvm::find(int pid, Costs costs) {
   return jvm;
 }
 
-WatchedJvm::WatchedJvm(JvmProcess process, Costs costs, const RunFolder& folder,
+WatchedJvm::WatchedJvm(JvmProcess process, const Costs& costs, const RunFolder& folder,
                        const std::string& name)
     : process_(std::move(process)),
       costs_(costs),
@@ -28,18 +28,21 @@ WatchedJvm::WatchedJvm(JvmProcess process, Costs costs, const RunFolder& folder,
       dumps_(folder.dumps(), name, {}, facts_.dumps) {
   if (!costs.collects && !costs.takes_histograms && !costs.dumps) return;
   constexpr double kAttachTimeout = 1800;
-  jvm_ = std::make_unique<HotSpot>(process_, kAttachTimeout, folder.logs(), folder.dumps(), "");
+  jvm_ = std::make_unique<HotSpot>(process_, kAttachTimeout,
+                                   HotSpot::Places{folder.logs(), folder.dumps(), costs.dump_dir});
   facts_.java_version = jvm_->version();
   facts_.collector = jvm_->collector();
-  facts_.caps = {.metaspace = jvm_->max_metaspace(),
-                 .expires_at = gradle::expiry_share(process_.pid(), jvm_->collector()),
-                 .heap = jvm_->max_heap()};
+  facts_.caps = jvm_->caps();
+  facts_.caps.expires_at = gradle::expiry_share(process_.pid(), jvm_->collector());
 }
 
 template <class Work>
 auto WatchedJvm::with_jvm(Work work) {
   try {
-    if (!is_alive(facts_.process)) throw AttachError("it has exited");
+    if (!is_alive(facts_.process)) {
+      throw AttachError("it {}", out_of_memory_kills() > kills_ ? kKilledForMemory : "has exited");
+    }
+    kills_ = out_of_memory_kills();
     return work();
   } catch (const AttachError& error) {
     throw Failure(fmt::format("The JVM with pid {} is lost: {}.", process_.pid(), error.what()),

@@ -18,12 +18,14 @@ class WatchedJvm : public Target {
     bool collects = false;
     bool takes_histograms = false;
     bool dumps = false;
+    fs::path dump_dir;
   };
 
   // Throws InputError if the process is no JVM that can be watched at these costs.
-  static JvmProcess find(int pid, Costs costs);
+  static JvmProcess find(int pid, const Costs& costs);
 
-  WatchedJvm(JvmProcess process, Costs costs, const RunFolder& folder, const std::string& name);
+  WatchedJvm(JvmProcess process, const Costs& costs, const RunFolder& folder,
+             const std::string& name);
 
   // Leaves the JVM as it was.
   void detach() { jvm_.reset(); }
@@ -57,6 +59,7 @@ class WatchedJvm : public Target {
   std::unique_ptr<HotSpot> jvm_;
   CounterSampler counters_;
   LoaderCounts last_counts_;
+  int64_t kills_ = out_of_memory_kills();  // As of the last time that it was seen alive.
   trend::Histograms histograms_;
 };
 

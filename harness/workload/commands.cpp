@@ -12,6 +12,24 @@
 
 namespace leakloop {
 
+namespace {
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+}
+
+// Under the POSIX locale, a JVM can open no file whose name is outside ASCII.
+void allow_all_file_names(Environment& environment) {
+  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    const std::string value = variable_of(environment, name);
+    if (value == "C" || value == "POSIX") environment[name] = "C.UTF-8";
+    if (!value.empty()) return;
+  }
+  environment["LC_CTYPE"] = "C.UTF-8";
+}
+
+}  // namespace
+
 Commands::Commands(const Scenario& scenario, const RunFolder& folder, std::string run_id,
                    double seconds_before)
     : scenario_(scenario),
@@ -23,6 +41,8 @@ Commands::Commands(const Scenario& scenario, const RunFolder& folder, std::strin
   environment_["LEAKLOOP_OUT"] = folder.path();
   environment_["LEAKLOOP_ITERATION"] = "0";
   environment_[marker()] = "1";
+  if (!is_ascii(scenario.text + folder.path().string() + variable_of(environment_, "HOME")))
+    allow_all_file_names(environment_);
 }
 
 double Commands::seconds() const { return monotonic_seconds() - start_; }
@@ -112,7 +132,9 @@ void Commands::run(const std::string& text, const std::string& title, const std:
   if (!exit) child.end();
   retire(last_log_);
   if (exit && exit->succeeded()) return;
-  throw Failure(fmt::format("{} {} (logs/{}).", title, how, log_name), tail_of(last_log_), text);
+  const std::string tail = tail_of(last_log_);
+  throw Failure(fmt::format("{} {} (logs/{}).{}", title, how, log_name, hint_for(tail)), tail,
+                text);
 }
 
 void Commands::send(const Action& action, const std::string& title) const {

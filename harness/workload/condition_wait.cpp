@@ -57,7 +57,7 @@ void ConditionWait::read_logs() {
 
 bool ConditionWait::holds(const std::function<Child()>& start, double seconds_left) const {
   if (condition_.kind == kPort) return accepts_connections(condition_.value);
-  if (condition_.kind == kHttp) return answers_without_error(parse_http_url(condition_.value));
+  if (condition_.kind == kHttp) return answers_without_error(condition_.value);
   return condition_.kind == kCommand ? succeeds(start(), seconds_left) : has_awaited_line_;
 }
 

@@ -43,7 +43,8 @@ case $1 in
   set-up) set_up ;;
   start)
     rm -f "$CATALINA_BASE/port"
-    exec "$CATALINA_HOME/bin/catalina.sh" run
+    # Tomcat translates the lines that are waited for.
+    CATALINA_OPTS="${CATALINA_OPTS:-} -Duser.language=en" exec "$CATALINA_HOME/bin/catalina.sh" run
     ;;
   redeploy)
     answer=$(request "/manager/text/deploy?path=/shop&update=true" \

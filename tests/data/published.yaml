@@ -1,11 +1,16 @@
 # What the slow tests expect of the first cell of each scenario in scenarios/published.
 #
-#   names  A pattern for the first headline, and `site` one for the method of its first site.
+#   names  A pattern for the first headline.
+#   site   A pattern for the method of the first site that is not the driver's.
+#   seen   Whether the witness sees that site. By default it does.
 #   pins   The most that it may have, by default one.
 #   jdk    By default 17.
 #   waits  The fix is a thread that ends when idle, so the second cell has a note on that.
 #
 # The patterns are model-labelled, from the reports.
+aws:
+  names: MetricAdmin
+  site: SdkMBeanRegistrySupport
 beanutils:
   names: descriptorsCache|valueByClassLoader
   site: PropertyUtilsBean|ContextClassLoaderLocal
@@ -16,6 +21,9 @@ bouncy-castle:
 commons-logging:
   names: LogFactory.factories
   site: LogFactory
+el:
+  names: BeanELResolver.properties
+  site: BeanELResolver
 groovy:
   names: ClassInfo
   site: ClassInfo|GroovyClassValue
@@ -27,6 +35,7 @@ hikari:
   names: ConcurrentBag.threadList
   site: ConcurrentBag
   jdk: 8
+  seen: false
 jackson-mapper:
   names: _typeCache|_cachedDeserializers|_sharedMap
   site: TypeFactory|DeserializerCache|SerializerCache
@@ -48,6 +57,10 @@ log4j-bridge:
 micrometer:
   names: JvmGcMetrics
   site: JvmGcMetrics
+mockito-inline:
+  names: InlineBytecodeGenerator|DISPATCHERS
+  site: InlineBytecodeGenerator
+  pins: 6
 mysql:
   names: AbandonedConnectionCleanupThread
   site: AbandonedConnectionCleanupThread
@@ -61,6 +74,10 @@ okio:
 pool2:
   names: EvictionTimer.executor
   site: EvictionTimer
+quartz:
+  names: QuartzSchedulerThread|WorkerThread
+  site: QuartzScheduler.<init>|SimpleThreadPool.initialize
+  pins: 2
 reactor:
   names: reactor.core.Exceptions
   site: reactor.core.Exceptions

@@ -165,7 +165,9 @@ INSTANTIATE_TEST_SUITE_P(Usual, SoftCause, testing::ValuesIn(on(kSoft, {17})), n
 INSTANTIATE_TEST_SUITE_P(Slow, SoftCause, testing::ValuesIn(on(kSoft, {8, 25})), name_of_case);
 
 TEST(Causes, EachHasARealCase) {
-  std::set<std::string_view> covered{"instance-field", "other-loader"};  // The fallbacks.
+  std::set<std::string_view> covered{
+      "instance-field", "other-loader",  // The fallbacks.
+      "class-transformer"};              // It needs an agent, and is in inference_test.cpp.
   covered.insert(kStrong.begin(), kStrong.end());
   covered.insert(kSoft.begin(), kSoft.end());
   for (const pins::Mechanism& mechanism : pins::mechanisms())

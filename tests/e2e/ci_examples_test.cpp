@@ -43,6 +43,16 @@ TEST_F(CiExamples, TheActionFailsOnALeakAndPassesAHealthyCell) {
   EXPECT_CONTAINS(box_.read("summary"), "fixture.Holders.listeners");
 }
 
+TEST_F(CiExamples, TheActionRunsATestSuiteAndKeepsTheQuotesOfItsCommand) {
+  EXPECT_EQ(run_script(script_of_step("run"),
+                       "LEAKLOOP=leakloop GITHUB_STEP_SUMMARY=summary GITHUB_OUTPUT=output OUT=out "
+                       "TEST='touch \"no tests\"'"),
+            3);
+  EXPECT_TRUE(fs::exists(box_ / "no tests"));
+  EXPECT_EQ(box_.read("output"), "verdict=inconclusive\n");
+  EXPECT_CONTAINS(box_.read("summary"), "No test class was seen to run");
+}
+
 TEST_F(CiExamples, TheActionNamesAReportForEachJobAndAProgramForEachVersionOfTheSources) {
   const auto names = [&](const std::string& inputs) {
     fs::remove(box_ / "output");

@@ -249,10 +249,11 @@ TEST_F(Faults, TheSideFilesOfAnInterruptedDumpDoNotStopTheNext) {
   REQUIRE_TOOL(!jdk_home(25).empty(), "JDK 25");
   const Ran ran = run_scenario(
       box_,
-      at_iteration(5,
-                   "mkdir -p $LEAKLOOP_OUT/dumps/unfinished; "
-                   "touch $LEAKLOOP_OUT/dumps/unfinished/writing-$LEAKLOOP_PID.part.p0",
-                   {"static-field", 25}),
+      at_iteration(
+          5,
+          "mkdir -p $LEAKLOOP_OUT/dumps/unfinished-$LEAKLOOP_PID; "
+          "touch $LEAKLOOP_OUT/dumps/unfinished-$LEAKLOOP_PID/writing-$LEAKLOOP_PID.part.p0",
+          {"static-field", 25}),
       "--set loop.iterations=6");
   EXPECT_EQ(ran.code, 1) << ran.log();
   EXPECT_LACKS(box_.shell("ls -R out/dumps").out, "writing");

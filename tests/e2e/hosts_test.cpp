@@ -15,6 +15,7 @@ struct HostCase {
   std::string tool;  // "maven", "gradle" or "sbt".
   std::string host;  // For --host, where `init` would choose another.
   std::string env;
+  std::string release;  // Of sbt, where it is not that of the fixture.
 };
 
 class Hosts : public testing::TestWithParam<HostCase> {
@@ -25,6 +26,8 @@ class Hosts : public testing::TestWithParam<HostCase> {
     const fs::path fixtures = source_dir() / "tests/fixtures/hosts";
     fs::copy(fixtures / GetParam().project, box_ / "shop", fs::copy_options::recursive);
     fs::copy(fixtures / "shop", box_ / "shop/src/main/java/shop");
+    if (!GetParam().release.empty())
+      box_.write("shop/project/build.properties", "sbt.version=" + GetParam().release);
     const bool uses_gradle = GetParam().tool == "gradle";
     if (uses_gradle) fs::copy(fixtures / "settings.gradle", box_ / "shop");
     fs::remove(box_ / "shop" / (uses_gradle ? "pom.xml" : "build.gradle"));
@@ -77,13 +80,15 @@ INSTANTIATE_TEST_SUITE_P(
     Slow, Hosts,
     testing::Values(HostCase{"spring-boot", "maven"}, HostCase{"spring-boot", "gradle"},
                     HostCase{"quarkus", "maven"}, HostCase{"quarkus", "gradle"},
-                    HostCase{"war", "maven"},
+                    HostCase{"war", "maven", "", "CATALINA_OPTS=-Duser.language=de"},
                     HostCase{"war", "gradle", "", "CATALINA_HOME=/usr/share/tomcat10"},
                     HostCase{"war", "maven", "jetty"}, HostCase{"sbt", "sbt"},
+                    HostCase{"sbt", "sbt", "", "", "2.0.8"},
                     HostCase{"library", "maven", "library"},
                     HostCase{"library", "gradle", "library"}),
     [](const auto& each) {
-      return identifier(each.param.project + " " + each.param.tool + " " + each.param.host);
+      return identifier(each.param.project + " " + each.param.tool + " " + each.param.host +
+                        each.param.release);
     });
 
 }  // namespace

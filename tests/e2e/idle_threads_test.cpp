@@ -80,7 +80,7 @@ TEST_P(IdlePools, ADumpTellsTheKeepAlivesWhereTheSystemDoesNot) {
   box_.start(own_clock + java() + " <keep-alives", "pools.log");
   box_.await_text("pools.log", "left 5");
   const auto lasting_threads = [&](bool may_dump) {
-    HotSpot jvm(require_jvm(box_.jvms().at(0)), 60, box_ / ".", box_ / ".", "");
+    HotSpot jvm(require_jvm(box_.jvms().at(0)), 60, {box_ / ".", box_ / "."});
     if (may_dump) jvm.allow_dumps_for_threads(box_ / "pools.hprof");
     return jvm.sample({}).sample.threads;
   };

@@ -6,9 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/yaml.h>
 
+#include "analyzers/model/finding.h"
 #include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/driver.h"
+#include "tests/support/published.h"
 
 namespace leakloop::test {
 namespace {
@@ -23,7 +25,7 @@ class PublishedObjects : public testing::TestWithParam<std::string> {
     return stems;
   }
 
-  static YAML::Node holders() {
+  static YAML::Node expectations() {
     return YAML::LoadFile(source_dir() / "tests/data/published-objects.yaml");
   }
 
@@ -64,8 +66,10 @@ TEST_P(PublishedObjects, LeaksThroughItsHolderAndPassesAfterItsFix) {
       nlohmann::json::parse(box_.read("out/result.json")).at("findings");
   ASSERT_FALSE(findings.empty()) << leaking.out;
   EXPECT_EQ(findings.at(0).at("kind"), "objects");
-  EXPECT_TRUE(partial_match(names_in(findings.at(0)), holders()[GetParam()].as<std::string>()))
+  const YAML::Node expected = expectations()[GetParam()];
+  EXPECT_TRUE(partial_match(names_in(findings.at(0)), expected["names"].as<std::string>()))
       << findings.dump(2);
+  expect_site(findings_of(leaking.result.leaks).at(0).pin().sites, expected, leaking.out);
 
   const Ran fixed = run_cell(2, "fixed");
   EXPECT_EQ(name_of(fixed.result.verdict), "pass") << fixed.log();
@@ -81,7 +85,7 @@ TEST(PublishedLeaksOfObjects, AllHaveAHolderAndAreInTheManual) {
   const std::string manual = read_input(source_dir() / "docs/published-objects.md", 1 << 20);
   EXPECT_GE(PublishedObjects::names().size(), 13U);
   for (const std::string& name : PublishedObjects::names()) {
-    EXPECT_TRUE(PublishedObjects::holders()[name].IsScalar()) << name;
+    EXPECT_TRUE(PublishedObjects::expectations()[name].IsMap()) << name;
     EXPECT_CONTAINS(manual, "/" + name + ".yaml)");
   }
 }

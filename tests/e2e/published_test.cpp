@@ -1,5 +1,7 @@
 // The leaks of scenarios/published, with the releases from Maven Central.
 
+#include "tests/support/published.h"
+
 #include <set>
 
 #include <fmt/format.h>
@@ -48,9 +50,7 @@ class Published : public testing::TestWithParam<std::string> {
     EXPECT_LE(pins, expected_["pins"].as<size_t>(1)) << ran.out;
     const Pin first = findings_of(ran.result.leaks).at(0).pin();
     EXPECT_TRUE(partial_match(first.headline, expected_["names"].as<std::string>())) << ran.out;
-    ASSERT_FALSE(first.sites.empty()) << ran.out;
-    EXPECT_TRUE(partial_match(first.sites.front().method, expected_["site"].as<std::string>()))
-        << ran.out;
+    expect_site(first.sites, expected_, ran.out);
   }
 
   Sandbox box_;

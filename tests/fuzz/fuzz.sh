@@ -4,7 +4,8 @@
 set -euo pipefail
 source=$(cd "$(dirname "$0")/../.." && pwd)
 corpus="$source/build/fuzz/corpus"
-all=(hprof class-file archive journal evidence hsperfdata attach-replies histograms loader-tables logs)
+all=(hprof class-file archive journal evidence hsperfdata attach-replies histograms loader-tables logs
+  messages scenario)
 
 ask() { jcmd "$pid" "$@" | tail -n +2; }
 
@@ -28,10 +29,16 @@ make_seeds() {
   done
   jmap -clstats "$pid" | sed -n 1,12p >../loader-tables/jmap
   jstat -gc -t "$pid" 10ms 5 >../histograms/jstat
-  for request in VM.classloader_stats GC.heap_info 'VM.metaspace basic scale=1'; do
+  for request in VM.classloader_stats GC.heap_info Thread.print 'VM.metaspace basic scale=1'; do
     { echo 0 && ask "$request"; } >"../attach-replies/${request%% *}"
   done
   cp "/tmp/hsperfdata_$(id -un)/$pid" ../hsperfdata/host
+  { echo 0 && ask GC.class_histogram | head -n 20; } >../attach-replies/histogram
+  printf 'Lcom/acme/Shop;\topen\tShop.java\t41\n' >../messages/stack
+  printf 'begin com.acme.ShopTest' >../messages/turn
+  printf '4:memory:/docker/%064d\n0::/kubepods/a\n' 7 >../messages/cgroup
+  cp "$source"/scenarios/{plugin-host,ksp,service}/*.yaml ../scenario
+  printf -- '- {fingerprint: "v2:5b0ee6616f9d35b7", reason: Later.}\n' >../scenario/known
   tail -n 40 classes.log >../logs/classes
   for run in "$source"/tests/data/format-1/*/; do
     { tr -d ' \n' <"$run/result.json" && echo && head -n 5 "$run/samples.jsonl"; } \

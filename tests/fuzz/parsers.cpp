@@ -1,5 +1,7 @@
 #include "tests/fuzz/parsers.h"
 
+#include <sys/mman.h>
+
 #include <array>
 
 #include "analyzers/browser/contents.h"
@@ -13,6 +15,7 @@
 #include "analyzers/loaders/examine.h"
 #include "analyzers/objects/examine.h"
 #include "analyzers/objects/one_dump.h"
+#include "analyzers/pins/testimony.h"
 #include "analyzers/trend/growth.h"
 #include "analyzers/trend/text_tables.h"
 #include "analyzers/verdict/planner.h"
@@ -22,6 +25,11 @@
 #include "harness/jvm/class_log.h"
 #include "harness/jvm/counter_sampler.h"
 #include "harness/jvm/replies.h"
+#include "harness/os/containers.h"
+#include "harness/os/descriptors.h"
+#include "harness/scenario/known_leaks.h"
+#include "harness/scenario/scenario.h"
+#include "harness/suite/channel.h"
 #include "reports/reports.h"
 #include "support/text.h"
 
@@ -152,7 +160,27 @@ void attach_replies(std::string_view bytes) {
     parse_metaspace(text);
     parse_heap_used(text);
     parse_idle_threads(text);
+    parse_thread_ids(text);
+    parse_histogram(text);
   });
+}
+
+// What the witness, the agent of a test JVM and the kernel have to say.
+void messages(std::string_view bytes) {
+  for (const Frame& frame : pins::parse_witnessed_stack(bytes)) {
+    frame.text();
+    frame.file_in_package();
+  }
+  suite::parse_turn(bytes);
+  container_named_in(bytes);
+  memory_limit_in("/dev/null", bytes);
+}
+
+void scenario(std::string_view bytes) {
+  const Descriptor file(memfd_create("scenario", MFD_CLOEXEC));
+  write_all(file, bytes, "scenario");
+  unless_refused<InputError>([&] { cells_of(load_scenario(path_of(file), {})); });
+  unless_refused<InputError>([&] { read_known_leaks(path_of(file)); });
 }
 
 void tables(std::string_view bytes) {
@@ -226,7 +254,7 @@ const std::map<std::string_view, Parser>& fuzzed_parsers() {
       {"hprof", hprof},       {"hsperfdata", hsperfdata}, {"attach-replies", attach_replies},
       {"histograms", tables}, {"loader-tables", tables},  {"logs", logs},
       {"journal", journal},   {"evidence", evidence},     {"class-file", class_file},
-      {"archive", archive},
+      {"archive", archive},   {"messages", messages},     {"scenario", scenario},
   };
   return kParsers;
 }

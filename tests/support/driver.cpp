@@ -52,6 +52,7 @@ std::string scenario_for_compiled(const Driver& driver) {
   }
   YAML::Node root;
   root["env"]["JAVA_HOME"] = jdk_home(driver.jdk).string();
+  root["witness"] = "never";
   root["target"]["reload"] = library;
   root["target"]["jvm_args"] = "-XX:TieredStopAtLevel=1 " + driver.flags;
   return YAML::Dump(root) + "\nloop:\n  settle: 100ms\n  confirm: 0\n  timeout: 1m\n";

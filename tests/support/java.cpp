@@ -45,8 +45,9 @@ std::string request(const std::string& path) {
 
 std::string scenario_for(const std::string& target) {
   return fmt::format(
-      "target:\n  {}\nloop:\n  run: {}\n  settle: 100ms\n  confirm: 0\n  timeout: 1m\n", target,
-      request("/reload"));
+      "witness: never\ntarget:\n  {}\nloop:\n  run: {}\n  settle: 100ms\n  confirm: 0\n  timeout: "
+      "1m\n",
+      target, request("/reload"));
 }
 
 std::string launching(const Host& host) {

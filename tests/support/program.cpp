@@ -47,8 +47,8 @@ std::string scenario_for(const Sandbox& box, const Program& program) {
       "-d host src/Host.java src/Plugin.java && mv host/Plugin* plugin");
   EXPECT_EQ(compiled.code, 0) << compiled.err;
   return fmt::format(
-      "target:\n  launch: exec {} -XX:TieredStopAtLevel=1 {} -cp host Host\n  ready: {{log: "
-      "ready}}\n"
+      "witness: never\ntarget:\n  launch: exec {} -XX:TieredStopAtLevel=1 {} -cp host Host\n  "
+      "ready: {{log: ready}}\n"
       "loop:\n  run: {{send: next}}\n  until: {{log: done, fail_on: Error}}\n",
       shell_quoted((jdk_home(program.jdk) / "bin/java").string()), program.flags);
 }

@@ -8,6 +8,6 @@ target:
   match: org\.apache\.catalina\.startup\.Bootstrap
 loop:
   # The manager reports a failure with status 200, so its answer is checked.
-  run: curl -sS -u "$TOMCAT_USER" "$TOMCAT/manager/text/reload?path=$APP" | tee /dev/stderr | grep -q ^OK
+  run: curl -sS -H Accept-Language:en -u "$TOMCAT_USER" "$TOMCAT/manager/text/reload?path=$APP" | tee /dev/stderr | grep -q ^OK
   after: curl -fsS -o /dev/null "$TOMCAT$APP/"    # many leaks need a request
   iterations: 30                # or, for the night: duration: 8h

@@ -39,6 +39,7 @@ setup: |
 target:
   name: tomcat
   launch: CATALINA_BASE=$LEAKLOOP_OUT/tomcat exec "${CATALINA_HOME:-$LEAKLOOP_OUT/tomcat}/bin/catalina.sh" run
+  jvm_args: -Duser.language=en  # Tomcat translates the lines that are waited for.
   ready: {log: Server startup, fail_on: &failure startup failed|Error deploying|Failed to initialize}
 loop:
   # Tomcat redeploys a WAR whose date has changed.

@@ -24,6 +24,8 @@ import java.util.concurrent.TimeoutException;
  * in the local variables of the task that made it.
  */
 public final class Host {
+  private static volatile byte[] garbage;
+
   private final Path folder = Paths.get(System.getProperty("leakloop.folder"));
   private final double timeout = Double.parseDouble(System.getProperty("leakloop.timeout"));
   private final Job job;
@@ -71,8 +73,18 @@ public final class Host {
   }
 
   private void iterate(int iteration) throws Exception {
+    if (folder.resolve("stir").toFile().delete()) {
+      perform(Host::allocateGarbage);
+    }
     if (perform(() -> job.iterate(iteration == 1))) {
       log.say("finished iteration " + iteration);
+    }
+  }
+
+  // A thread reports its allocations to the witness only after a gap of at most 10 MiB.
+  private static void allocateGarbage() {
+    for (int kibibytes = 0; kibibytes < 12 << 10; kibibytes += 4) {
+      garbage = new byte[4 << 10];
     }
   }
 
