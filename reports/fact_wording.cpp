@@ -46,6 +46,9 @@ std::string holder_sentence(const Limit& limit) {
     case Limit::Kind::kNeverEmptied:
       return "No loaded code removes from its holder.";
     default:
+      if (limit.entries && limit.size > *limit.entries)
+        return fmt::format("By its code, its holder {}, but that does not work.",
+                           limit_phrase(limit));
       return fmt::format("Its holder {}.", limit_phrase(limit));
   }
 }

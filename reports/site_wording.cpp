@@ -44,6 +44,21 @@ std::string remover_sentence(const Pin& pin, const Explanation& explanation) {
                      place_of(*call), without_package(remover));
 }
 
+// Most leaks of objects inside a library come from using it anew where one use was meant to last.
+std::string library_sentences(const Pin& pin, const std::string& jar) {
+  const bool is_caused_by_user = pin.pile && !pin.sites.empty() && pin.sites.front().path;
+  const std::string unless =
+      is_caused_by_user
+          ? fmt::format(
+                "First look at {}: if it makes or registers something anew each time, do "
+                "that only once, or close it after use. Otherwise",
+                place_of(pin.sites.front()))
+          : "Unless it gives you a way to undo this,";
+  return fmt::format(
+      " That code is in {}. {} the fix is the library's: try a later release, or report it.", jar,
+      unless);
+}
+
 }  // namespace
 
 std::string place_of(const Site& site) {
@@ -63,10 +78,11 @@ std::string site_line(const Site& site) {
 
 std::vector<Site> leading_sites(const Pin& pin) {
   if (pin.sites.empty()) return {};
-  const auto inferred = std::ranges::find(pin.sites, false, &Site::is_seen);
+  const auto inferred =
+      std::ranges::find(pin.sites.begin() + 1, pin.sites.end(), false, &Site::is_seen);
   std::vector<Site> sites(pin.sites.begin(), inferred);
-  if (sites.empty() || (sites.back().role == "creates" && inferred != pin.sites.end() &&
-                        inferred->role != "creates"))
+  const bool shows_only_the_making = sites.front().is_seen && sites.back().role == "creates";
+  if (shows_only_the_making && inferred != pin.sites.end() && inferred->role != "creates")
     sites.push_back(*inferred);
   return sites;
 }
@@ -107,12 +123,8 @@ std::string advice_from_code(const Pin& pin, const Explanation& explanation) {
   }
   if (pin.limit.kind == Limit::Kind::kEmptiedElsewhere && !pin.limit.method.empty())
     advice += remover_sentence(pin, explanation);
-  if (!explanation.library.empty() && explanation.closer.empty()) {
-    advice += fmt::format(
-        " That code is in {}. Unless it gives you a way to undo this, the fix is the library's: "
-        "try a later release, or report it.",
-        explanation.library);
-  }
+  if (!explanation.library.empty() && explanation.closer.empty())
+    advice += library_sentences(pin, explanation.library);
   return advice;
 }
 

@@ -145,9 +145,12 @@ bool SiteRanking::names_field(const Instruction& instruction) const {
 bool SiteRanking::names_thread(const Instruction& instruction) const {
   constexpr size_t kLeastLength = 5;
   if (instruction.kind != Kind::kText) return false;
+  const std::string& name = clues_.thread_name;
   const std::string_view start = instruction.name.substr(0, instruction.name.find_first_of("%\1"));
-  return start.size() >= std::max(kLeastLength, clues_.thread_name.size() / 2) &&
-         clues_.thread_name.starts_with(start);
+  if (start.size() < std::max(kLeastLength, name.size() / 2) || !name.starts_with(start))
+    return false;
+  return start == name || start != instruction.name ||
+         name.find_first_of("0123456789", start.size()) != std::string::npos;
 }
 
 // A call on the culprit may be of a method that it inherits, as `start` is for a kind of thread.
@@ -183,8 +186,20 @@ void SiteRanking::add(const ClassFile& file, bool is_registry) {
   files_.push_back(&file);
   if (is_registry) registries_.insert(&file);
   const int class_points = points_for_class(file);
+  fields_with_culprit_.clear();
+  for (const Method& method : file.methods) note_fields_with_culprit(file, method);
   for (const Method& method : file.methods) {
     if (!clues_.happens_often || method.name != "<clinit>") add_method(file, method, class_points);
+  }
+}
+
+// A thread is often made for a field in one method, and started in another.
+void SiteRanking::note_fields_with_culprit(const ClassFile& file, const Method& method) {
+  int line = -1;
+  for (const Instruction& each : method.instructions) {
+    const bool is_just_a_lambda = each.kind == Kind::kLambda && !is_running(each);
+    if ((makes_culprit(file, each) && !is_just_a_lambda) || names_thread(each)) line = each.line;
+    if (each.kind == Kind::kWrite && each.line == line) fields_with_culprit_.insert(each.name);
   }
 }
 
@@ -197,6 +212,7 @@ bool SiteRanking::is_running(const Instruction& instruction) const {
 // The call that takes what was just made, if it is of neither the JDK nor a constructor.
 const Instruction* SiteRanking::handover_after(const Method& method,
                                                const Instruction& making) const {
+  if (making.kind == Kind::kClassName) return nullptr;  // The next call makes the object.
   const std::span<const Instruction> later(&making + 1, std::to_address(method.instructions.end()));
   bool is_made = making.kind != Kind::kNew;
   for (const Instruction& each : later) {
@@ -227,12 +243,16 @@ SiteRanking::MethodClues SiteRanking::clues_in(const ClassFile& file, const Meth
     if (handover == nullptr && makes) found.making_lines.push_back(each.line);
     if (handover == nullptr && (names_thread(each) || is_running(each)))
       found.naming_lines.push_back(each.line);
+    if ((each.kind == Kind::kRead && fields_with_culprit_.contains(each.name)) ||
+        (clues_.verb == kSet && each.name == "getClassLoader"))
+      found.fetching_lines.insert(each.line);
     found.uses_field = found.uses_field || names_field(each);
     calls += calls_api(each) ? 1 : 0;
     asks_for_own_thread = asks_for_own_thread || each.name == "currentThread";
   }
   found.excuses_calls =
       clues_.verb == kSet && (calls > 1 || (asks_for_own_thread && clues_.has_new_threads));
+  if (found.excuses_calls) found.fetching_lines.clear();
   std::ranges::sort(found.making_lines);
   std::ranges::sort(found.naming_lines);
   return found;
@@ -258,7 +278,8 @@ int SiteRanking::points_for_making(const Instruction& instruction) const {
 
 void SiteRanking::add_method(const ClassFile& file, const Method& method, int class_points) {
   const MethodClues near = clues_in(file, method);
-  const int for_using_field = near.uses_field ? kSameMethod : 0;
+  const bool takes_culprit = !is_lambda_ && contains(method.type, "L" + culprit_ + ";");
+  const int for_method = (near.uses_field ? kSameMethod : 0) + (takes_culprit ? kSameClass : 0);
   const bool counts_this = file.name == culprit_ && !is_lambda_;
   Operands operands;
   for (const Instruction& each : method.instructions) {
@@ -277,8 +298,10 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
     } else if (may_fill && each.name == "get" && clues_.field_use == FieldUse::kFilledOrAsked) {
       propose(kStores, kForAsking + context);
     } else if (calls_api(each)) {
-      if (ties_call(each, context + for_using_field, class_points)) {
-        propose(kRegisters, kForCallingApi + context + for_using_field);
+      const int ties =
+          context + (near.fetching_lines.contains(each.line) ? kSameMethod : for_method);
+      if (ties_call(each, ties, class_points)) {
+        propose(kRegisters, kForCallingApi + ties);
       } else if (clues_.verb != kStarted && !near.excuses_calls) {
         propose(kRegisters, kForCallingApi + kOnlyCall)->is_loose = true;
       }

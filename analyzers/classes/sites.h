@@ -71,6 +71,8 @@ class SiteRanking {
   struct MethodClues {
     std::vector<int> making_lines;  // That make the culprit.
     std::vector<int> naming_lines;  // That name its thread, or the lambda that this runs.
+    std::set<int>
+        fetching_lines;  // That read a field with the culprit, or ask for a loader to set.
     std::vector<const Instruction*> handovers;
     bool uses_field = false;
     bool excuses_calls = false;  // Its calls of the API undo each other, or are on another thread.
@@ -82,6 +84,7 @@ class SiteRanking {
   bool names_thread(const Instruction& instruction) const;
   bool calls_api(const Instruction& instruction) const;
   const Instruction* handover_after(const Method& method, const Instruction& making) const;
+  void note_fields_with_culprit(const ClassFile& file, const Method& method);
   bool ties_call(const Instruction& call, int context, int class_points) const;
   MethodClues clues_in(const ClassFile& file, const Method& method) const;
   int points_for_writing(const Method& method, int context) const;
@@ -99,6 +102,7 @@ class SiteRanking {
   std::string field_name_;
   bool is_lambda_;
   std::vector<std::string> accessors_;  // The names that a getter of the field may have.
+  std::set<std::string_view> fields_with_culprit_;  // Of the class that is being added.
   std::vector<const ClassFile*> files_;
   std::set<const ClassFile*> registries_;
   std::vector<Candidate> candidates_;

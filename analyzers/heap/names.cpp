@@ -7,17 +7,25 @@
 #include "support/text.h"
 
 namespace leakloop::heap {
+namespace {
+
+const RE2& random_suffix() {
+  static const RE2 kSuffix(R"((CGLIB\$|\$ByteBuddy|\$HibernateProxy|\$MockitoMock)\$\w+)");
+  return kSuffix;
+}
+
+}  // namespace
 
 std::string without_generated_numbers(std::string_view name) {
   static const RE2 kNumbered(
       R"((\$\$Lambda|\$Proxy|jdk\.proxy|GeneratedMethodAccessor|GeneratedConstructorAccessor))"
       R"((?:\$?\d+)?(?:[./+](?:0x[0-9a-f]+|\d+))?)");
-  static const RE2 kHashed(R"((CGLIB\$|\$ByteBuddy|\$HibernateProxy|\$MockitoMock)\$\w+)");
+
   static const RE2 kHiddenClassAddress(R"([+/.]0x[0-9a-f]{8,})");
   std::string text(name);
   if (text.find_first_of("0123456789$") == std::string::npos) return text;
   RE2::GlobalReplace(&text, kNumbered, "\\1");
-  RE2::GlobalReplace(&text, kHashed, "\\1");
+  RE2::GlobalReplace(&text, random_suffix(), "\\1");
   RE2::GlobalReplace(&text, kHiddenClassAddress, "");
   return text;
 }
@@ -29,6 +37,12 @@ std::string without_numbers(std::string_view name) {
     RE2::GlobalReplace(&text, kNumber, "#");
   }
   return text;
+}
+
+std::string pattern_of_class(std::string_view name) {
+  std::string text(name);
+  RE2::GlobalReplace(&text, random_suffix(), "\\1$#");
+  return without_numbers(text);
 }
 
 bool is_made_up_name(std::string_view name) {

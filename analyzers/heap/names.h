@@ -11,6 +11,9 @@ std::string without_generated_numbers(std::string_view name);
 // Replaces every number and hash with '#': "plugin-17.jar" and "plugin-18.jar" become equal.
 std::string without_numbers(std::string_view name);
 
+// The same for a class, whose name may also end in random letters.
+std::string pattern_of_class(std::string_view name);
+
 // Whether a file's name is a hash or a random number, as that of a temporary copy is.
 bool is_made_up_name(std::string_view name);
 

@@ -56,6 +56,21 @@ class Past {
   std::set<int64_t> pinned_;
 };
 
+// A trail would cut the inner of two nested collections, and a chain can be too long for any other
+// way. So the hops are the plain ones if a holder is near.
+template <class IsHead>
+std::vector<pins::Hop> hops_to(LiveHeap& heap, heap::NodeId node, IsHead is_head) {
+  constexpr size_t kMostNear = 8;
+  std::vector<pins::Hop> hops;
+  for (heap::NodeId to = node; hops.size() < kMostNear && heap.search.parent(to) != heap::kNull;
+       to = heap.search.parent(to)) {
+    const heap::Edge edge{heap.search.parent(to), to};
+    hops.insert(hops.begin(), {edge, &heap.trails.link_of(edge)});
+    if (is_head(to)) return hops;
+  }
+  return heap.trails.trail_to(node).hops;
+}
+
 // A holder's sample may miss the few entries that the witness saw, so those lead to their holders.
 std::map<const Stock*, std::vector<pins::NewParts>> witnessed_parts(
     LiveHeap& heap, std::span<const Stock* const> stocks) {
@@ -69,10 +84,11 @@ std::map<const Stock*, std::vector<pins::NewParts>> witnessed_parts(
   std::map<const Stock*, std::vector<pins::NewParts>> parts;
   for (const heap::NodeId object : objects) {
     if (!heap.nodes.test(object)) continue;
-    const pins::Trail trail = heap.trails.trail_to(object);
-    for (auto hop = trail.hops.begin(); hop != trail.hops.end(); ++hop) {
+    const std::vector<pins::Hop> hops = hops_to(
+        heap, object, [&](heap::NodeId node) { return node != object && by_head.contains(node); });
+    for (auto hop = hops.begin(); hop != hops.end(); ++hop) {
       if (const auto stock = by_head.find(hop->edge.to); stock != by_head.end())
-        parts[stock->second].push_back(pins::new_parts_on(heap.graph, {hop, trail.hops.end()}));
+        parts[stock->second].push_back(pins::new_parts_on(heap.graph, {hop, hops.end()}));
     }
   }
   return parts;

@@ -15,7 +15,7 @@ struct Setting {
 
 const Setting* setting_on(const Diagnosis& diagnosis) {
   static const std::vector<Setting> kSettings{
-      {"java.util.logging.*.filter", {{"java.util.logging.*.setFilter"}, "installed"}},
+      {"java.util.logging.Handler.filter", {{"java.util.logging.*.setFilter"}, "installed"}},
       {"java.util.logging.Handler.formatter", {{"java.util.logging.*.setFormatter"}, "installed"}},
       {"java.lang.Thread.uncaughtExceptionHandler",
        {{"java.lang.Thread.setUncaughtExceptionHandler"}, "installed"}},

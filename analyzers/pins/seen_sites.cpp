@@ -36,11 +36,12 @@ std::vector<SeenFrame> frames_outside_jdk(const Graph& graph, classes::LoadedCla
   return frames;
 }
 
-// A library's own kind of map says as little as the JDK's.
+// A library's own kind of map says as little as the JDK's, and so does a factory of threads.
 auto maker_among(const std::vector<SeenFrame>& frames, std::string_view field) {
   const std::string_view owner = classes::outermost_class(field.substr(0, field.rfind('.')));
   auto maker = std::ranges::find_if(frames, [&](const SeenFrame& frame) {
-    return !is_container_name(frame.class_name) && !is_collection_class(frame.class_name);
+    return !is_container_name(frame.class_name) && !is_collection_class(frame.class_name) &&
+           !frame.site.method.ends_with(".newThread");
   });
   const auto of_owner = std::ranges::find(frames, owner, [](const SeenFrame& frame) {
     return classes::outermost_class(frame.class_name);
@@ -50,15 +51,28 @@ auto maker_among(const std::vector<SeenFrame>& frames, std::string_view field) {
 }
 
 // An inferred site on the same line knows better what happens there.
-void put_first(Site site, std::vector<Site>& sites) {
-  const auto same = std::ranges::find_if(sites, [&](const Site& each) {
+void put_at(ptrdiff_t place, Site site, std::vector<Site>& sites) {
+  const auto same = std::find_if(sites.begin() + place, sites.end(), [&](const Site& each) {
     return each.method == site.method && each.line == site.line;
   });
   if (same != sites.end()) {
     std::tie(site.role, site.verb) = std::tie(same->role, same->verb);
     sites.erase(same);
   }
-  sites.insert(sites.begin(), std::move(site));
+  sites.insert(sites.begin() + place, std::move(site));
+}
+
+Site in_role(Site site, const char* role, const char* verb) {
+  std::tie(site.role, site.verb) = std::tie(role, verb);
+  return site;
+}
+
+// A list makes no node, so only its element is seen, and that may be made long before it is stored.
+bool is_stored_elsewhere(const std::vector<SeenFrame>& frames, const std::vector<Site>& inferred) {
+  if (inferred.empty() || inferred.front().role == "creates" || !inferred.front().path)
+    return false;
+  return std::ranges::none_of(
+      frames, [&](const SeenFrame& frame) { return frame.site.method == inferred.front().method; });
 }
 
 }  // namespace
@@ -69,22 +83,20 @@ void add_seen_sites(const Graph& graph, classes::LoadedClasses& code, const Site
   const std::vector<SeenFrame> frames = frames_outside_jdk(graph, code, sighting.stack);
   if (frames.empty()) return;
   const auto maker = maker_among(frames, question.clues.field);
-  const std::string& made = graph.type_of(sighting.object).name;
-  const bool is_stored =
-      is_collection_class(made) || partial_match(made, R"(Entry$|Node$|Object\[\]$)");
-  Site site = maker->site;
-  site.role = is_stored ? "stores" : "creates";
-  site.verb = is_stored ? "stored" : "created";
-  put_first(std::move(site), sites);
-
   const auto own = std::find_if(maker, frames.end(), [&](const SeenFrame& frame) {
     return frame.site.path && (frame.is_of_leaked_code || question.clues.happens_often);
   });
-  if (own == frames.end() || own == maker) return;
-  site = own->site;
-  site.role = "registers";
-  site.verb = "caused";
-  put_first(std::move(site), sites);
+  const std::string& made = graph.type_of(sighting.object).name;
+  if (is_collection_class(made) || partial_match(made, R"(Entry$|Node$|Object\[\]$)")) {
+    put_at(0, in_role(maker->site, "stores", "stored"), sites);
+  } else if (is_stored_elsewhere(frames, sites)) {
+    if (own != frames.end()) put_at(1, in_role(own->site, "creates", "created"), sites);
+    return;
+  } else {
+    put_at(0, in_role(maker->site, "creates", "created"), sites);
+  }
+  if (own != frames.end() && own != maker)
+    put_at(0, in_role(own->site, "registers", "caused"), sites);
 }
 
 }  // namespace leakloop::pins

@@ -88,7 +88,7 @@ std::vector<Frame> parse_witnessed_stack(std::string_view text) {
     std::string type;
     if (!full_match(line, kFrame, &type, &frame.method, &frame.file, &frame.line) ||
         contains(type, "$$Lambda") || contains(type, "LambdaForm$") ||
-        type.ends_with("Handle$Holder"))
+        (type.starts_with("java/lang/invoke/") && type.ends_with("$Holder")))
       continue;
     std::ranges::replace(type, '/', '.');
     frame.method.insert(0, type + ".");

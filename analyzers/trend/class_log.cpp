@@ -58,7 +58,7 @@ void read_class_log(std::string_view text, const std::string& file, Readings& re
   for (size_t line = 1, seen = 0; seen < events; ++line) {
     const std::optional<ClassEvent> event = class_event_in(take_line(text));
     if (!event) continue;
-    alive[readings.id_of_class(heap::without_numbers(event->name))] += event->is_unload ? -1 : 1;
+    alive[readings.id_of_class(heap::pattern_of_class(event->name))] += event->is_unload ? -1 : 1;
     ++seen;
     const bool ends_stretch = seen * kStretches / events > (seen - 1) * kStretches / events;
     if (!ends_stretch) continue;

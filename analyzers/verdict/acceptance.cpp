@@ -8,6 +8,26 @@
 #include "analyzers/pins/v1_fingerprints.h"
 
 namespace leakloop::verdict {
+namespace {
+
+// Before these causes knew all their marks, such a pin was blamed on another field of its path.
+// Users' files of known leaks still have the fingerprints that this gave.
+std::vector<std::string> entries_for_other_fields(const Pin& pin, const KnownLeaks& known) {
+  using enum Cause;
+  std::vector<std::string> entries;
+  if (pin.cause != kClassTransformer && pin.cause != kJvmDefault) return entries;
+  for (const std::string& suspect : pin.v1_suspects) {
+    for (const Cause cause : {kStaticField, kInstanceField, kJniGlobal}) {
+      std::string fingerprint = fingerprint_v2(cause, heap::portable_field_name(suspect),
+                                               heap::portable_class_name(pin.culprit),
+                                               heap::portable_class_name(pin.loader_type));
+      if (known.contains(fingerprint)) entries.push_back(std::move(fingerprint));
+    }
+  }
+  return entries;
+}
+
+}  // namespace
 
 std::vector<std::string> broad_entries_naming(const Pin& pin, const KnownLeaks& known) {
   std::vector<std::string> entries = pins::v1_entries_naming(pin, known);
@@ -16,6 +36,7 @@ std::vector<std::string> broad_entries_naming(const Pin& pin, const KnownLeaks& 
       fingerprint_v2(pin.cause, heap::portable_field_name(pin.suspect), pins::kVariousCulprits,
                      heap::portable_class_name(pin.loader_type));
   if (known.contains(as_cache)) entries.push_back(std::move(as_cache));
+  std::ranges::move(entries_for_other_fields(pin, known), std::back_inserter(entries));
   return entries;
 }
 

@@ -6,6 +6,7 @@
 #include "analyzers/model/loader_types.h"
 #include "analyzers/trend/class_log.h"
 #include "support/regex.h"
+#include "support/text.h"
 
 namespace leakloop {
 namespace {
@@ -31,9 +32,9 @@ void ClassTally::add_line(std::string_view line) {
     return;
   }
   ++(event->is_unload ? unloaded_ : loaded_);
-  // A name without numbers cannot multiply in one loader.
-  if (event->name.find_first_of("0123456789") == std::string_view::npos) return;
-  const std::string pattern = heap::without_numbers(event->name);
+  // A plain name cannot multiply in one loader, and each accessor of reflection has its own.
+  const std::string pattern = heap::pattern_of_class(event->name);
+  if (pattern == event->name || contains(pattern, ".reflect.Generated")) return;
   const bool may_add = !event->is_unload && numbered_.size() < kMostPatterns;
   if (!may_add && !numbered_.contains(pattern)) return;
   ClassSeries& series = numbered_[pattern];

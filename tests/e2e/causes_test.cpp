@@ -34,13 +34,14 @@ std::string name_of_case(const testing::TestParamInfo<Case>& info) {
   return fmt::format("{}_jdk{}", identifier(info.param.name), info.param.jdk);
 }
 
-// A part of the statement that makes each leak. The others have no such line in the plugin.
+// A part of the statement that makes each leak. The others have no such line in the plugin, or
+// none that the class files tie to the leak.
 const std::map<std::string, std::string> kTrueLines{
     {"static-field", "listeners.add(this)"},
     {"thread-local", "CONTEXT.set(this)"},
     {"running-thread", "thread.start()"},
     {"context-class-loader", "setContextClassLoader(getClass()"},
-    {"inherited-access-control-context", "thread.start()"},
+
     {"shutdown-hook", "addShutdownHook"},
     {"mbean", "server.registerMBean"},
     {"jmx-listener", "addNotificationListener"},

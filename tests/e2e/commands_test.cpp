@@ -26,7 +26,7 @@ TEST_F(Commands, TheDemoLeaksAndItsTwinPasses) {
   EXPECT_EQ(demo.code, 0) << demo.out << demo.err;
   EXPECT_CONTAINS(demo.out, "com.acme.Host.listeners keeps com.acme.greeter.Greeter.");
   EXPECT_CONTAINS(demo.out, "com.acme.OrderHistory.orders leaks 20 entries in each iteration");
-  EXPECT_CONTAINS(demo.out, "in addListener:\n      listeners.add(listener);");
+  EXPECT_CONTAINS(demo.out, "Greeter.java:12, in start:\n      Host.addListener(this);");
   EXPECT_EQ(read_run(box_ / "a b/plugin-fixed").verdict, Verdict::kPass);
   EXPECT_EQ(read_run(box_ / "a b/service-leak").iterations, 30);  // Nothing empties its list.
 }

@@ -4,6 +4,7 @@
 
 #include "harness/os/descriptors.h"
 #include "harness/os/network.h"
+#include "support/regex.h"
 #include "tests/support/driver.h"
 
 namespace leakloop::test {
@@ -51,9 +52,12 @@ TEST(FirstContact, TheStarterFitsTheProjectsSbt) {
 
 TEST(FirstContact, AnHttpConditionGoesByTheStatus) {
   const Sandbox box;
-  start_host(box, {});
-  const std::string port = box.read("port");
-  EXPECT_TRUE(answers_without_error(fmt::format("http://localhost:{}/reload?page=1", port)));
+  box.write("health", "");
+  box.start("python3 -u -m http.server --bind 127.0.0.1 0", "server.log");
+  box.await_text("server.log", "Serving");
+  int port = 0;
+  ASSERT_TRUE(partial_match(box.read("server.log"), R"(port (\d+))", &port));
+  EXPECT_TRUE(answers_without_error(fmt::format("http://localhost:{}/health?page=1", port)));
   EXPECT_FALSE(answers_without_error(fmt::format("http://127.0.0.1:{}/missing", port)));
   const Descriptor silent = listen_on_loopback();
   EXPECT_FALSE(answers_without_error(fmt::format("http://127.0.0.1:{}", port_of(silent))));

@@ -157,16 +157,20 @@ TEST_F(Inference, ALibraryInComSunIsNotTheJdk) {
 
 TEST_F(Inference, TheHeadlineKeepsALibrarysFieldBehindACause) {
   build_jar("hooks-2.1.jar", "Hooks", R"(public class Hooks extends Thread {
-      Runnable action;
+      static java.lang.ref.Reference<Hooks> only;
+      final java.util.List<Runnable> actions = new java.util.ArrayList<>();
       public static void onExit(Runnable action) {
-        Hooks hook = new Hooks();
-        hook.action = action;
-        hook.setContextClassLoader(null);
-        Runtime.getRuntime().addShutdownHook(hook);
+        if (only == null) {
+          Hooks hook = new Hooks();
+          hook.setContextClassLoader(null);
+          Runtime.getRuntime().addShutdownHook(hook);
+          only = new java.lang.ref.WeakReference<>(hook);
+        }
+        only.get().actions.add(action);
       }
     })");
   first_pin({.call = "Hooks.onExit(() -> {});", .shared = {"hooks-2.1.jar"}});
-  EXPECT_CONTAINS(ran_.out, "never removed. The field is Hooks.action.");
+  EXPECT_CONTAINS(ran_.out, "never removed. The field is Hooks.actions.");
 }
 
 constexpr const char* kBusLibrary = R"(public class Bus {
@@ -200,12 +204,12 @@ TEST_F(Inference, ANoteOnAReplacedFilterHasItsLineAndSaysToRestoreIt) {
   const Ran ran = run_scenario(
       box_,
       scenario_for(
-          box_,
-          Driver{.call = "if (java.util.logging.Logger.getLogger(\"\").getFilter() == null)\n"
-                         "java.util.logging.Logger.getLogger(\"\").setFilter(record -> true);"}),
+          box_, Driver{.call = "java.util.logging.Filter filter = record -> true;\n"
+                               "if (java.util.logging.Logger.getLogger(\"\").getFilter() == null)\n"
+                               "java.util.logging.Logger.getLogger(\"\").setFilter(filter);"}),
       "--set loop.iterations=10");
   EXPECT_EQ(ran.code, 0) << ran.log();
-  EXPECT_CONTAINS(ran.out, "Likely installed at src/Driver.java:7");
+  EXPECT_CONTAINS(ran.out, "Likely installed at src/Driver.java:8");
   for (const std::string& text :
        {ran.out, box_.read("out/summary.md"), box_.read("out/report.html")})
     EXPECT_CONTAINS(text, "put that back on shutdown");
@@ -226,6 +230,11 @@ TEST_F(Inference, AClassTransformerIsToBeRemoved) {
   const Pin pin = first_pin(driver);
   EXPECT_EQ(pin.headline, "The class file transformer Driver$Probe is never removed.");
   EXPECT_CONTAINS(line_of(pin), "addTransformer");
+  // Version 0.1 blamed Agent.tool, and its users have accepted that fingerprint.
+  box_.write("known.yaml", "- {fingerprint: 'v2:16e455874d8f298c', reason: Later.}");
+  const std::string accepting = "--set loop.iterations=10 --set assert.known=known.yaml";
+  EXPECT_EQ(run_scenario(box_, scenario_for(box_, driver), accepting).code, 0);
+
   driver.close = "Agent.tool.removeTransformer(probe);";
   EXPECT_EQ(run_scenario(box_, scenario_for(box_, driver), "--set loop.iterations=10").code, 0);
 }

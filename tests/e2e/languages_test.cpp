@@ -75,7 +75,7 @@ class Driver implements java.util.concurrent.Callable<Object> {
       fmt::format("-cp {} org.codehaus.groovy.tools.FileSystemCompiler -d app src/Driver.groovy",
                   shell_quoted(library.string())),
       library);
-  EXPECT_EQ(site.text, "Runtime.runtime.addShutdownHook(hook)");
+  EXPECT_EQ(site.text, "Runtime.runtime.addShutdownHook(hook)") << site.method;
 }
 
 using SlowLanguages = Languages;

@@ -116,10 +116,15 @@ class Objects : public testing::Test {
       EXPECT_EQ(finding.at("suspect"), fmt::format("com.acme.{}.{}", shape.type, shape.field))
           << ran.out;
     }
-    ASSERT_FALSE(finding.at("sites").empty()) << ran.out;
-    const nlohmann::json& site = finding.at("sites").at(0);
-    EXPECT_EQ(site.at("file"), fmt::format("com/acme/{}.java", shape.type)) << ran.out;
-    EXPECT_EQ(site.at("line"), marked_line_of(shape.type)) << ran.out;
+    // A line that was seen to lead there may come first.
+    const nlohmann::json& sites = finding.at("sites");
+    ASSERT_FALSE(sites.empty()) << ran.out;
+    const auto is_marked = [&](const nlohmann::json& site) {
+      return site.at("file") == fmt::format("com/acme/{}.java", shape.type) &&
+             site.at("line") == marked_line_of(shape.type);
+    };
+    EXPECT_TRUE(is_marked(sites.at(0)) || (sites.at(0).at("seen") && is_marked(sites.at(1))))
+        << ran.out;
   }
 
   void expect_pass(const Ran& ran) const {

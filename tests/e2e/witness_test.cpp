@@ -99,6 +99,20 @@ TEST_F(Witnesses, SeeWhichExecutorIsNeverShutDown) {
   EXPECT_CONTAINS(first_finding().at("sites").at(0).at("text"), "newFixedThreadPool(1)");
 }
 
+TEST_F(Witnesses, SeeWhatGoesIntoAListInsideAMap) {
+  const Ran ran = run_program(
+      box_,
+      {.members = "static volatile byte[] garbage;\nstatic class Item {}\n"
+                  "static final Map<String, List<Item>> byKind = new HashMap<>();",
+       .step = "for (int i = 0; i < 999; i++) garbage = new byte[9999];\n"
+               "for (int i = 0; i < 20; i++)\n"
+               "byKind.computeIfAbsent(\"a\", kind -> new ArrayList<>()).add(new Item());"},
+      "--set witness=auto --set loop.confirm=0");
+  ASSERT_EQ(ran.code, 1) << ran.log();
+  EXPECT_EQ(first_finding().at("sites").at(0).at("seen"), true) << ran.log();
+  EXPECT_CONTAINS(first_finding().at("sites").at(0).at("text"), "add(new Item())");
+}
+
 TEST_F(Witnesses, LeaveTheLineLikelyOnJdk8) {
   REQUIRE_TOOL(!jdk_home(8).empty(), "JDK 8");
   const Ran ran =

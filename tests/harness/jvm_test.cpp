@@ -111,6 +111,19 @@ TEST(ClassLog, CountsLoadsAndUnloadsAndNamesWhatMultiplies) {
   EXPECT_EQ(tally.multiplying()[0].source, "gen.jar");
 }
 
+TEST(ClassLog, GroupsRandomSuffixesAndLeavesOutTheAccessorsOfReflection) {
+  ClassTally tally;
+  for (char letter = 'a'; letter <= 'z'; ++letter) {
+    for (const char* name :
+         {"a.Dto$ByteBuddy$Xy", "jdk.internal.reflect.GeneratedMethodAccessor"}) {
+      const std::string end = name[0] == 'a' ? std::string(1, letter) : std::to_string(letter);
+      tally.add_line(fmt::format("[0.1s][info][class,load] {}{} source: x.jar", name, end));
+    }
+  }
+  ASSERT_EQ(tally.multiplying().size(), 1U);
+  EXPECT_EQ(tally.multiplying()[0].pattern, "a.Dto$ByteBuddy$#");
+}
+
 TEST(ClassLog, ListsTheLoadersThatAreMadeAndNoHiddenClass) {
   ClassTally tally;
   const std::string made = "[85ms] create loader data: 0x00007f71a012adf0 for instance a ";
