@@ -44,7 +44,7 @@ install(DIRECTORY schemas scenarios DESTINATION ${data}/leakloop USE_SOURCE_PERM
         REGEX "/scenarios/(.*/)?(build|out|leakloop-runs|\\.gradle|\\.kotlin)$" EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/maven DESTINATION ${data}/leakloop)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md action.yml TYPE DOC)
+install(FILES README.md CHANGELOG.md action.yml Containerfile TYPE DOC)
 foreach(folder schemas scenarios) # So that the manual's links hold.
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
   file(CREATE_LINK ../../leakloop/${folder} ${PROJECT_BINARY_DIR}/links/${folder} SYMBOLIC)

@@ -25,7 +25,7 @@ bool names_its_own_call(Remedy remedy) {
   using enum Remedy;
   constexpr std::array kRemedies{
       kLoadProviderOnce,    kReleaseLogFactory, kClearTypeFactory, kClearIntrospectionResults,
-      kRemoveGroovyClasses, kClearInlineMocks,  kCloseContext};
+      kRemoveGroovyClasses, kClearInlineMocks,  kCloseContext,     kSeparateElResolvers};
   return std::ranges::count(kRemedies, remedy) > 0;
 }
 
@@ -82,7 +82,8 @@ std::vector<Site> leading_sites(const Pin& pin) {
       std::ranges::find(pin.sites.begin() + 1, pin.sites.end(), false, &Site::is_seen);
   std::vector<Site> sites(pin.sites.begin(), inferred);
   const bool shows_only_the_making = sites.front().is_seen && sites.back().role == "creates";
-  if (shows_only_the_making && inferred != pin.sites.end() && inferred->role != "creates")
+  if (shows_only_the_making && inferred != pin.sites.end() && inferred->role != "creates" &&
+      std::ranges::count(pin.stack, inferred->method, &Frame::method) > 0)
     sites.push_back(*inferred);
   return sites;
 }

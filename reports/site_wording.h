@@ -16,7 +16,8 @@ std::string site_line(const Site& site);
 std::string place_of(const Site& site);
 
 // The sites that a person should read first: the likeliest one, or those that were seen. If those
-// only show where the object was made, the line that probably stores it follows.
+// only show where the object was made, a line of the same methods that probably stores it
+// follows.
 std::vector<Site> leading_sites(const Pin& pin);
 
 // The pin's stack from the leaked object out to the user's own line and its caller, with the other

@@ -132,6 +132,10 @@ class Screen {
       line("  Fix: " + advice_of(*each));
       line(fmt::format("  Through {}:", each->suspect));
       path(*each);
+      for (const Pin& other : note.pins) {
+        if (finding_of(other) == finding_of(*each) && advice_of(other) != advice_of(*each))
+          line(fmt::format("  Also through {}. Fix: {}", other.suspect, advice_of(other)));
+      }
     }
     if (most_paths > 0 && pins.size() > most_paths)
       line(fmt::format("  The report has {} more.", pins.size() - most_paths));

@@ -87,7 +87,8 @@ std::string LoadedClasses::jar_of(ClassId id) {
   if (locations.size() != 1 || locations.front().empty()) return "";
   const std::string name = fs::path(locations.front().back()).filename();
   if (!name.ends_with(".jar")) return "";
-  const std::string version = class_path_.attribute_of(locations, "Implementation-Version");
+  std::string version = class_path_.attribute_of(locations, "Implementation-Version");
+  version = version.substr(0, version.find(' '));  // A commit or a date may follow.
   return contains(name, version) ? name : fmt::format("{} (version {})", name, version);
 }
 

@@ -65,6 +65,11 @@ bool fills_container(std::string_view method) {
   });
 }
 
+// Such a method also writes to a holder, as it closes a gap or puts in an empty collection.
+bool takes_away(std::string_view method) {
+  return method.starts_with("remove") || method.starts_with("clear");
+}
+
 bool is_of_type(const Instruction& call, std::string_view descriptor) {
   return descriptor.size() > 2 && descriptor.substr(1, descriptor.size() - 2) == call.owner;
 }
@@ -189,7 +194,8 @@ void SiteRanking::add(const ClassFile& file, bool is_registry) {
   fields_with_culprit_.clear();
   for (const Method& method : file.methods) note_fields_with_culprit(file, method);
   for (const Method& method : file.methods) {
-    if (!clues_.happens_often || method.name != "<clinit>") add_method(file, method, class_points);
+    if (takes_away(method.name) || (clues_.happens_often && method.name == "<clinit>")) continue;
+    add_method(file, method, class_points);
   }
 }
 
@@ -363,7 +369,11 @@ std::vector<SiteRanking::Candidate> SiteRanking::ranked_candidates() const {
   std::vector<Candidate> ranked = callers_of_stores();
   ranked.insert(ranked.end(), candidates_.begin(), candidates_.end());
   const auto calls_api = [](const Candidate& each) { return each.role == kRegisters; };
-  if (std::ranges::count_if(candidates_, calls_api) > 1)
+  const auto first_call = std::ranges::find_if(candidates_, calls_api);
+  const auto is_rival = [&](const Candidate& each) {
+    return calls_api(each) && (!each.is_loose || each.file != first_call->file);
+  };
+  if (std::ranges::any_of(candidates_, is_rival))
     std::erase_if(ranked, [](const Candidate& each) { return each.is_loose; });
   std::ranges::stable_sort(ranked, {}, [](const Candidate& each) {
     return std::tuple(-each.points, each.file->name, each.line);

@@ -44,7 +44,8 @@ NodeId registration_of(const Graph& graph, const Diagnosis& diagnosis) {
   for (size_t later = hop; later < hops.size(); ++later) {
     if (hops[later].link->mechanism == diagnosis.mechanism) hop = later;
   }
-  // A registry of the JDK may nest its collections.
+  // The collections behind an MBean only describe it. Any other registry may nest its own.
+  if (diagnosis.cause() == Cause::kMbean) return hops[hop].edge.to;
   for (size_t later = hop + 1; later < hops.size() && hops[later].link->rank <= Link::Rank::kJdk;
        ++later) {
     const bool starts_collection =

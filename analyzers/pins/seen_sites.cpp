@@ -5,7 +5,6 @@
 #include "analyzers/classes/source_map.h"
 #include "analyzers/heap/names.h"
 #include "analyzers/heap/provenance.h"
-#include "support/regex.h"
 
 namespace leakloop::pins {
 namespace {
@@ -50,13 +49,16 @@ auto maker_among(const std::vector<SeenFrame>& frames, std::string_view field) {
   return maker == frames.end() ? frames.begin() : maker;
 }
 
-// An inferred site on the same line knows better what happens there.
+bool is_same_line(const Site& one, const Site& other) {
+  return one.method == other.method && one.line == other.line;
+}
+
+// An inferred site on the same line may know which call stores or registers there.
 void put_at(ptrdiff_t place, Site site, std::vector<Site>& sites) {
-  const auto same = std::find_if(sites.begin() + place, sites.end(), [&](const Site& each) {
-    return each.method == site.method && each.line == site.line;
-  });
+  const auto same = std::find_if(sites.begin() + place, sites.end(),
+                                 [&](const Site& each) { return is_same_line(each, site); });
   if (same != sites.end()) {
-    std::tie(site.role, site.verb) = std::tie(same->role, same->verb);
+    if (same->role != "creates") std::tie(site.role, site.verb) = std::tie(same->role, same->verb);
     sites.erase(same);
   }
   sites.insert(sites.begin() + place, std::move(site));
@@ -82,12 +84,19 @@ void add_seen_sites(const Graph& graph, classes::LoadedClasses& code, const Site
                     const Testimony::Sighting& sighting, std::vector<Site>& sites) {
   const std::vector<SeenFrame> frames = frames_outside_jdk(graph, code, sighting.stack);
   if (frames.empty()) return;
-  const auto maker = maker_among(frames, question.clues.field);
+  auto maker = maker_among(frames, question.clues.field);
+  // The line that was inferred to register the culprit says more than a helper that it calls.
+  if (!question.clues.calls.empty() && !sites.empty() && sites.front().role == "registers") {
+    const auto inferred = std::find_if(maker, frames.end(), [&](const SeenFrame& frame) {
+      return is_same_line(frame.site, sites.front());
+    });
+    if (inferred != frames.end()) maker = inferred;
+  }
   const auto own = std::find_if(maker, frames.end(), [&](const SeenFrame& frame) {
     return frame.site.path && (frame.is_of_leaked_code || question.clues.happens_often);
   });
   const std::string& made = graph.type_of(sighting.object).name;
-  if (is_collection_class(made) || partial_match(made, R"(Entry$|Node$|Object\[\]$)")) {
+  if (is_collection_class(made) || is_entry_class(made) || made.ends_with("Object[]")) {
     put_at(0, in_role(maker->site, "stores", "stored"), sites);
   } else if (is_stored_elsewhere(frames, sites)) {
     if (own != frames.end()) put_at(1, in_role(own->site, "creates", "created"), sites);

@@ -106,7 +106,9 @@ NewParts new_parts_of(const Graph& graph, const Attribution& attribution) {
         diagnosis.thread,
         thread->owner == ThreadProfile::Owner::kLeakedExecutor ? thread->pool : kNull);
   }
-  return new_parts_on(graph, std::span(diagnosis.trail.hops).subspan(diagnosis.suspect_hop));
+  const std::span<const Hop> hops = diagnosis.trail.hops;
+  const bool blames_root = diagnosis.suspect_hop == hops.size();
+  return new_parts_on(graph, blames_root ? hops : hops.subspan(diagnosis.suspect_hop));
 }
 
 SiteQuestion site_question(const Graph& graph, const Attribution& attribution) {

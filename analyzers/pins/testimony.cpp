@@ -17,6 +17,11 @@ constexpr size_t kLongestStackText = 1 << 16;
 
 }  // namespace
 
+bool is_entry_class(std::string_view name) {
+  static const RE2 kEntry(R"(Entry$|Node$|\$TransformerInfo$)");
+  return partial_match(name, kEntry);
+}
+
 // Each part keeps its place, so that the parts of two trails can be compared. An array comes last,
 // since it is replaced only now and then, by whichever addition finds it full.
 NewParts new_parts_on(const Graph& graph, std::span<const Hop> hops) {
@@ -24,7 +29,7 @@ NewParts new_parts_on(const Graph& graph, std::span<const Hop> hops) {
   NodeId array = kNull;
   for (size_t index = 0; index < hops.size(); ++index) {
     const auto [from, to] = hops[index].edge;
-    if (hops[index].link->name == "java.lang.ThreadLocal$ThreadLocalMap$Entry.value")
+    if (hops[index].link->mechanism != nullptr && is_entry_class(graph.type_of(from).name))
       parts.push_back(from);
     const Kind kind = graph.shape_of(to).kind;
     if (kind == Kind::kClassObject || kind == Kind::kLoader) break;

@@ -15,6 +15,9 @@ namespace leakloop::pins {
 // map's node is made by the very `put`, where its value may be far older.
 using NewParts = std::vector<heap::NodeId>;
 
+// Whether its instances are made by the very call that stores something.
+bool is_entry_class(std::string_view name);
+
 NewParts new_parts_on(const heap::Graph& graph, std::span<const Hop> hops);
 
 // An executor tells more than the thread that it started.

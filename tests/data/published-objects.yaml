@@ -41,6 +41,7 @@ spring-tx:
 vertx-combiner:
   names: CombinerExecutor
   site: CombinerExecutor
+  seen: false # Nothing is made until the array has to double again.
 vertx-composite:
   names: FutureImpl.listener|CompositeFutureImpl
-  site: FutureImpl.addListener|CompositeFutureImpl
+  site: FutureImpl.(onComplete|addListener)

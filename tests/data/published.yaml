@@ -81,6 +81,7 @@ quartz:
 reactor:
   names: reactor.core.Exceptions
   site: reactor.core.Exceptions
+  seen: false # It strikes only once.
   pins: 3
 rxjava1:
   names: RxIoScheduler
@@ -96,3 +97,4 @@ scala:
 sqlite:
   names: org.sqlite
   site: SQLiteJDBCLoader
+  seen: false # Native code holds classes, and makes no object.

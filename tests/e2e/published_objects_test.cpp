@@ -82,11 +82,11 @@ INSTANTIATE_TEST_SUITE_P(Slow, PublishedObjects, testing::ValuesIn(PublishedObje
                          [](const auto& each) { return identifier(each.param); });
 
 TEST(PublishedLeaksOfObjects, AllHaveAHolderAndAreInTheManual) {
-  const std::string manual = read_input(source_dir() / "docs/published-objects.md", 1 << 20);
+  const std::string manual = read_input(source_dir() / "docs/published.md", 1 << 20);
   EXPECT_GE(PublishedObjects::names().size(), 13U);
   for (const std::string& name : PublishedObjects::names()) {
     EXPECT_TRUE(PublishedObjects::expectations()[name].IsMap()) << name;
-    EXPECT_CONTAINS(manual, "/" + name + ".yaml)");
+    EXPECT_CONTAINS(manual, "/objects/" + name + ".yaml)");
   }
 }
 

@@ -104,10 +104,31 @@ public class UseLucene implements java.util.concurrent.Callable<Object> {
         version == "9.4.2")
         << ran.out;
   }
+  EXPECT_CONTAINS(
+      box.shell("leakloop reload --driver UseLucene.java --set assert.loaders.mode=strict "
+                "--set loop.confirm=0 org.apache.lucene:lucene-facet:9.4.2")
+          .out,
+      "UTF8TaxonomyWriterCache.java:161, in toBytes");
+}
+
+// Reported in apache/hadoop 6488. Its thread inherits two ways to the first loader that calls it.
+TEST(SlowPublished, HadoopsThreadGetsANoteWithItsLineAndBothPins) {
+  REQUIRE_TOOL(has_maven(), "Maven");
+  const Sandbox box;
+  box.write("UseHadoop.java", R"(public class UseHadoop implements Runnable {
+  public void run() { new org.apache.hadoop.fs.FileSystem.Statistics("file").incrementBytesRead(1); }
+})");
+  const Finished ran = box.shell(
+      "leakloop reload --driver UseHadoop.java --shared org.apache.hadoop:hadoop-client-api:3.3.6 "
+      "--shared org.apache.hadoop:hadoop-client-runtime:3.3.6");
+  EXPECT_EQ(ran.code, 0) << ran.out << ran.err;
+  for (const char* part : {"FileSystem.java:4079, in a static initializer", "contextClassLoader",
+                           "inheritedAccessControlContext"})
+    EXPECT_CONTAINS(ran.out, part);
 }
 
 TEST(PublishedLeaks, AreAllInTheManual) {
-  const std::string manual = read_input(source_dir() / "docs/libraries.md", 1 << 20);
+  const std::string manual = read_input(source_dir() / "docs/published.md", 1 << 20);
   EXPECT_GE(scenario_names().size(), 20U);
   for (const std::string& name : scenario_names()) EXPECT_CONTAINS(manual, "/" + name + ".yaml)");
 }

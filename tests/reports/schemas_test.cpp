@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -9,6 +10,7 @@
 #include "harness/scenario/keys.h"
 #include "harness/scenario/scenario.h"
 #include "reports/reports.h"
+#include "support/regex.h"
 #include "support/text.h"
 #include "tests/support/sample_run.h"
 #include "tests/support/sandbox.h"
@@ -95,6 +97,39 @@ TEST(ScenarioKeys, AreThoseOfTheSchemaAndTheManual) {
     for (const std::string_view key : keys)
       EXPECT_TRUE(contains(manual, fmt::format("{}`", key))) << key;
   }
+}
+
+// "## Three examples" is linked to as "#three-examples".
+std::set<std::string> anchors_in(const fs::path& page) {
+  const std::string text = try_read(page).value_or("");
+  std::set<std::string> anchors;
+  for (const std::string_view line : lines_of(text)) {
+    std::string title;
+    if (!full_match(line, "#+ (.*)", &title)) continue;
+    RE2::GlobalReplace(&title, R"([^\w -])", "");
+    std::ranges::replace(title, ' ', '-');
+    anchors.insert(boost::algorithm::to_lower_copy(title));
+  }
+  return anchors;
+}
+
+TEST(Manual, HasNoBrokenLink) {
+  std::vector pages{source_dir() / "README.md", source_dir() / "CHANGELOG.md",
+                    source_dir() / "scenarios/README.md"};
+  std::ranges::copy_if(fs::directory_iterator(source_dir() / "docs"), std::back_inserter(pages),
+                       [](const fs::path& file) { return file.extension() == ".md"; });
+  const RE2 link(R"(\]\(([^):#]*)#?([^):]*)\))");
+  int links = 0;
+  for (const fs::path& page : pages) {
+    const std::string text = try_read(page).value_or("");
+    re2::StringPiece rest = as_piece(text);
+    for (std::string file, anchor; RE2::FindAndConsume(&rest, link, &file, &anchor); ++links) {
+      const fs::path target = file.empty() ? page : page.parent_path() / file;
+      EXPECT_TRUE(fs::exists(target) && (anchor.empty() || anchors_in(target).contains(anchor)))
+          << page << " links to " << file << "#" << anchor;
+    }
+  }
+  EXPECT_GT(links, 100);
 }
 
 TEST(Manual, ListsEveryCause) {
