@@ -26,6 +26,9 @@ constexpr std::string_view kCreates = "creates";
 constexpr std::string_view kStarted = "started";
 constexpr std::string_view kSet = "set";
 
+// No clue can tie a native library to its references, and few programs load more than one.
+constexpr std::string_view kLoaded = "loaded";
+
 // The points of a candidate by itself. A call of the API ranks below the making of the culprit
 // until some clue ties it to this pin, since any library has other threads and hooks too.
 constexpr int kForStoring = 70;
@@ -373,7 +376,7 @@ std::vector<SiteRanking::Candidate> SiteRanking::ranked_candidates() const {
   const auto is_rival = [&](const Candidate& each) {
     return calls_api(each) && (!each.is_loose || each.file != first_call->file);
   };
-  if (std::ranges::any_of(candidates_, is_rival))
+  if (clues_.verb != kLoaded && std::ranges::any_of(candidates_, is_rival))
     std::erase_if(ranked, [](const Candidate& each) { return each.is_loose; });
   std::ranges::stable_sort(ranked, {}, [](const Candidate& each) {
     return std::tuple(-each.points, each.file->name, each.line);
