@@ -131,10 +131,10 @@ Json encode_findings(std::span<const Leak> leaks) {
     if (!pin.stack.empty()) findings.back()["stack"] = encode(pin.stack);
     if (pin.limit.is_stated()) findings.back()["limit"] = encode(pin.limit);
     if (pin.pile) findings.back()["pile"] = encode(pin.pile);
-    if (pin.suite) {
-      findings.back()["tests"] = pin.suite->tests;
-      findings.back()["possible_tests"] = pin.suite->possible_tests;
-      findings.back()["finished_tests"] = pin.suite->finished_tests;
+    if (const std::optional<SuiteGrowth> growth = pin.suite) {
+      findings.back()["tests"] = growth->tests;
+      findings.back()["possible_tests"] = growth->possible_tests;
+      findings.back()["finished_tests"] = growth->finished_tests;
     }
   }
   return findings;

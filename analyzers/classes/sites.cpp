@@ -267,6 +267,12 @@ SiteRanking::MethodClues SiteRanking::clues_in(const ClassFile& file, const Meth
   return found;
 }
 
+int SiteRanking::points_for_call(const Method& method, const MethodClues& near,
+                                 const Instruction& call) const {
+  if (near.uses_field || near.fetching_lines.contains(call.line)) return kSameMethod;
+  return !is_lambda_ && contains(method.type, "L" + culprit_ + ";") ? kSameClass : 0;
+}
+
 // `context` has all the points for the call's surroundings, those for its class among them.
 bool SiteRanking::ties_call(const Instruction& call, int context, int class_points) const {
   const bool is_for_threads = clues_.verb == kStarted || clues_.verb == kSet;
@@ -287,8 +293,7 @@ int SiteRanking::points_for_making(const Instruction& instruction) const {
 
 void SiteRanking::add_method(const ClassFile& file, const Method& method, int class_points) {
   const MethodClues near = clues_in(file, method);
-  const bool takes_culprit = !is_lambda_ && contains(method.type, "L" + culprit_ + ";");
-  const int for_method = (near.uses_field ? kSameMethod : 0) + (takes_culprit ? kSameClass : 0);
+
   const bool counts_this = file.name == culprit_ && !is_lambda_;
   Operands operands;
   for (const Instruction& each : method.instructions) {
@@ -307,8 +312,7 @@ void SiteRanking::add_method(const ClassFile& file, const Method& method, int cl
     } else if (may_fill && each.name == "get" && clues_.field_use == FieldUse::kFilledOrAsked) {
       propose(kStores, kForAsking + context);
     } else if (calls_api(each)) {
-      const int ties =
-          context + (near.fetching_lines.contains(each.line) ? kSameMethod : for_method);
+      const int ties = context + points_for_call(method, near, each);
       if (ties_call(each, ties, class_points)) {
         propose(kRegisters, kForCallingApi + ties);
       } else if (clues_.verb != kStarted && !near.excuses_calls) {

@@ -87,6 +87,7 @@ class SiteRanking {
   void note_fields_with_culprit(const ClassFile& file, const Method& method);
   bool ties_call(const Instruction& call, int context, int class_points) const;
   MethodClues clues_in(const ClassFile& file, const Method& method) const;
+  int points_for_call(const Method& method, const MethodClues& near, const Instruction& call) const;
   int points_for_writing(const Method& method, int context) const;
   int points_for_making(const Instruction& instruction) const;
   bool is_known_to_take_part(const ClassFile& file) const;

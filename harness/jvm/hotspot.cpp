@@ -64,7 +64,7 @@ HotSpot::HotSpot(JvmProcess process, double timeout, Places places)
   }
   has_metaspace_command_ = attach_.try_command("VM.metaspace basic").status == 0;
   learn_flags();
-  if (logs_) open_class_log();
+  open_class_log();
   if (!class_log_ && !places_.output.empty() && attach_.flag("TraceClassUnloading") == "true") {
     class_log_.emplace(places_.output, LogFollower::From::kEnd);
   }
@@ -123,29 +123,30 @@ void HotSpot::learn_flags() {
 // Success is an empty reply. Only this output is ever touched: "VM.log disable" would also end
 // the user's own logs.
 void HotSpot::open_class_log() {
+  if (!logs_) return;
+  const Exchange& logs = *logs_;
   const std::string name = class_log_name(identity().pid);
   // A run that was killed has left its output open.
-  owns_class_log_ =
-      contains(attach_.try_command("VM.log list").text, logs_.value().for_jvm(name).string());
+  owns_class_log_ = contains(attach_.try_command("VM.log list").text, logs.for_jvm(name).string());
   close_class_log();
   const AttachReply reply = attach_.try_command(
       fmt::format(R"(VM.log output="file={}" output_options="filecount=0" )"
                   R"(what="class+unload=info,class+load=info,class+loader+data=trace" )"
                   R"(decorators="uptimemillis")",
-                  logs_.value().for_jvm(name).string()));
+                  logs.for_jvm(name).string()));
   owns_class_log_ = reply.status == 0 && trimmed(reply.text).empty();
-  if (owns_class_log_) class_log_.emplace(logs_.value().for_us(name), LogFollower::From::kEnd);
+  if (owns_class_log_) class_log_.emplace(logs.for_us(name), LogFollower::From::kEnd);
 }
 
 void HotSpot::close_class_log() {
-  if (!std::exchange(owns_class_log_, false)) return;
+  if (!logs_ || !std::exchange(owns_class_log_, false)) return;
   attach_.try_command(fmt::format(R"(VM.log output="file={}" what="all=off")",
-                                  logs_.value().for_jvm(class_log_name(identity().pid)).string()));
+                                  logs_->for_jvm(class_log_name(identity().pid)).string()));
 }
 
 void HotSpot::limit_class_log(size_t most_bytes) {
-  if (!owns_class_log_) return;
-  const fs::path log = logs_.value().for_us(class_log_name(identity().pid));
+  if (!logs_ || !owns_class_log_) return;
+  const fs::path log = logs_->for_us(class_log_name(identity().pid));
   if (size_of(try_open(log, O_RDONLY | O_NONBLOCK)) <= most_bytes) return;
   close_class_log();
   fs::remove(log);

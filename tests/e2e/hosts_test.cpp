@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analyzers/model/finding.h"
+#include "support/text.h"
 #include "tests/support/driver.h"
 
 namespace leakloop::test {
@@ -64,6 +65,8 @@ TEST_P(Hosts, PassWhenHealthyAndTraceAPlantedLeakToItsLine) {
 
   const Ran healthy = run_in("healthy", "");
   fmt::print("{}", healthy.out);
+  if (contains(healthy.out, "Error downloading org.scala-sbt"))
+    GTEST_SKIP() << "The repository does not offer this release of sbt.";
   ASSERT_EQ(healthy.code, 0) << healthy.log();
 
   const Ran leaky = run_in("leaky", "--set loop.confirm=0");

@@ -185,7 +185,7 @@ bool read_classes(const char* path) {
   if (file == nullptr) return false;
   for (size_t& count = session->class_count; count < kMostClasses; ++count) {
     std::array<char, 512>& prefix = session->classes[count].prefix;
-    if (std::fgets(prefix.data(), prefix.size(), file) == nullptr) break;
+    if (std::fgets(prefix.data(), static_cast<int>(prefix.size()), file) == nullptr) break;
     prefix[std::strcspn(prefix.data(), "\n")] = '\0';
   }
   return std::fclose(file) == 0 && session->class_count > 0;
