@@ -37,7 +37,7 @@ public final class Turns {
     }
   }
 
-  /** The counterpart of {@link #enter}. */
+  /** The counterpart of the method enter. */
   static void leave(String testClass, boolean hasRunTests) {
     if (--DEPTH.get()[0] == 0) {
       end(testClass, hasRunTests);

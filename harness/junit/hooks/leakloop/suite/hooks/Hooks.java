@@ -14,7 +14,7 @@ public final class Hooks {
 
   private Hooks() {}
 
-  /** The runners will call the static methods {@code enter} and {@code leave} of the listener. */
+  /** The runners will call the static methods enter and leave of the listener. */
   public static void install(Instrumentation instrumentation, Class<?> listener, Runnable atExit) {
     instrumentation.addTransformer(new RunnerRewriter(listener));
     Runtime.getRuntime().addShutdownHook(new Thread(atExit, "leakloop"));

@@ -9,7 +9,7 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
-/** Makes the method {@code run} of JUnit 4's runners tell a listener when it starts and returns. */
+/** Makes the method run of JUnit 4's runners tell a listener when it starts and returns. */
 final class RunnerRewriter implements ClassFileTransformer {
   private static final String RUN = "(Lorg/junit/runner/notification/RunNotifier;)V";
 
