@@ -94,6 +94,10 @@ struct RemarkWording {
     const std::string pace = pace_line(pin, pin.pile.value_or(Pile()), "gains");
     if (note.kind == NoteKind::kKnownLeak)
       return fmt::format("{} That is accepted: {}", pace, pin.known);
+    if (pin.limit.seconds && pin.pile && pin.pile->unit == Pile::Unit::kThreads &&
+        pin.ruling == Ruling::kExpires)
+      return fmt::format("{} Each ends after idling for {}.", pace,
+                         format_duration(*pin.limit.seconds));
     if (pin.ruling == Ruling::kExpires || pin.ruling == Ruling::kWithinLimit)
       return fmt::format("{} It {}.", pace, limit_phrase(pin.limit));
     if (note.kind == NoteKind::kSlowRelease) return pace + " But time frees them.";

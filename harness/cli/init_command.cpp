@@ -13,7 +13,9 @@
 namespace leakloop::cli {
 
 int init(const std::string& file, const std::string& host) {
-  if (fs::exists(file)) throw InputError("{}: exists already, and is left as it is", file);
+  if (fs::exists(file))
+    throw InputError(
+        "{}: exists already, and is left as it is; delete it, or give `init` another name", file);
   check_writable(file);
   const Project project(fs::current_path());
   const auto has_commands = [&](const HostKind& kind) {

@@ -108,7 +108,9 @@ std::vector<RunRequest> plan_runs(const RunOptions& options) {
   if (options.library && options.library->repeats() && options.library->driver.empty())
     throw InputError("give a driver with --driver; see `leakloop repeat --help`");
   if (options.library && options.library->jars.empty() && options.library->driver.empty())
-    throw InputError("give a jar, a folder or Maven coordinates; see `leakloop reload --help`");
+    throw InputError(
+        "give a jar, a folder or Maven coordinates, or a --driver that uses the --shared ones; see "
+        "`leakloop reload --help`");
   if (options.is_suite && options.command.empty())
     throw InputError(
         "give -- and the command that runs the tests, as in: leakloop test -- mvn test");

@@ -115,7 +115,9 @@ void Loop::iterate() {
 
 void Loop::pause(double seconds) {
   if (!std::exchange(has_announced_wait_, true))
-    listener_.announce("slowing down, to see whether time frees what has piled up");
+    listener_.announce(
+        "slowing down, to see whether time frees what has piled up; that takes up to loop.confirm, "
+        "by default 90 s");
   const double start = workload_.seconds();
   workload_.pause(seconds);
   for (Subject& subject : subjects_) {

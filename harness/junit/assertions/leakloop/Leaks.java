@@ -54,7 +54,8 @@ public final class Leaks {
 
   /**
    * Asserts that calling the code again and again leaves nothing behind that grows without a limit.
-   * This takes some seconds, and needs the program leakloop, which runs on Linux.
+   * This takes some seconds, or up to two minutes if it fails. It needs the program leakloop, which
+   * runs on Linux.
    */
   public static void assertLeavesNothingBehind(Runnable code) {
     Repetition.judge(code);
