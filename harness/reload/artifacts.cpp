@@ -1,6 +1,6 @@
 #include "harness/reload/artifacts.h"
 
-#include <unzip.h>
+#include <minizip/unzip.h>
 
 #include <algorithm>
 #include <array>
