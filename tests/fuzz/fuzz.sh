@@ -33,11 +33,11 @@ make_seeds() {
     { echo 0 && ask "$request"; } >"../attach-replies/${request%% *}"
   done
   cp "/tmp/hsperfdata_$(id -un)/$pid" ../hsperfdata/host
-  { echo 0 && ask GC.class_histogram | head -n 20; } >../attach-replies/histogram
+  { echo 0 && ask GC.class_histogram | sed -n 1,20p; } >../attach-replies/histogram
   printf 'Lcom/acme/Shop;\topen\tShop.java\t41\n' >../messages/stack
   printf 'begin com.acme.ShopTest' >../messages/turn
   printf '4:memory:/docker/%064d\n0::/kubepods/a\n' 7 >../messages/cgroup
-  cp "$source"/scenarios/{plugin-host,ksp,service}/*.yaml ../scenario
+  cp "$source"/scenarios/{plugin-host/leak,ksp/ksp,service/fixed}.yaml ../scenario
   printf -- '- {fingerprint: "v2:5b0ee6616f9d35b7", reason: Later.}\n' >../scenario/known
   tail -n 40 classes.log >../logs/classes
   for run in "$source"/tests/data/format-1/*/; do
