@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 
 #include "harness/scenario/units.h"
 #include "support/regex.h"
@@ -67,6 +69,39 @@ void charge(const YAML::Node& root, int64_t& budget) {
     }
   }
 }
+
+// yaml-cpp never gets past a comma at the start of a document, and makes empty documents there
+// until memory runs out. So the text is first parsed with this, which keeps nothing.
+class ProgressCheck : public YAML::EventHandler {
+ public:
+  static void run(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    ProgressCheck check;
+    while (parser.HandleNextDocument(check)) {
+    }
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos)
+      throw YAML::ParserException(mark, "a stray comma or bracket");
+  }
+
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override {}
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {}
+  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/,
+                       YAML::anchor_t /*anchor*/, YAML::EmitterStyle::value /*style*/) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
+};
 
 }  // namespace
 
@@ -207,6 +242,7 @@ Document Document::read(const fs::path& file) {
 
 Document::Document(std::string name, const std::string& text) : name_(std::move(name)) {
   try {
+    ProgressCheck::run(text);
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     const auto has_content = [](const YAML::Node& node) { return !node.IsNull(); };
     const auto first = std::ranges::find_if(documents, has_content);
