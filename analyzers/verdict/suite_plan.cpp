@@ -29,7 +29,8 @@ bool is_dump_due(const Evidence& evidence, const SuiteProgress& suite) {
   const int dumped = evidence.dumps.empty() ? 0 : evidence.dumps.back().iteration;
   const auto before = static_cast<double>(suite.samples.at(static_cast<size_t>(dumped)).heap_bytes);
   if (static_cast<double>(now.heap_bytes) > kMostRise * before) return true;
-  double spent = 0;
+  // This dump will cost about as much as the one before.
+  double spent = evidence.dumps.empty() ? 0 : evidence.dumps.back().cost_seconds;
   for (const DumpFindings& dump : evidence.dumps) spent += dump.cost_seconds;
   const bool has_grown = static_cast<double>(now.added_bytes) >= kBytesThatATestClassMayAdd;
   return now.added_bytes > 0 && (has_grown ? kForDumpsAfterGrowth : kForDumps).covers(spent, suite);

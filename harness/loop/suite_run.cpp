@@ -145,7 +145,7 @@ class SuiteRun : public LoopListener {
       suite::Channel channel(std::move(socket), is_over_);
       const std::optional<int> pid = channel.greet(token_);
       std::optional<JvmProcess> process = pid ? find_jvm(*pid) : std::nullopt;
-      if (process && channel.next_turn()) loop(add_jvm(std::move(channel), std::move(*process)));
+      if (process) loop(add_jvm(std::move(channel), std::move(*process)));
     } catch (const Interrupted&) {
       return;  // The main thread has had the same signal.
     }

@@ -44,14 +44,16 @@ std::optional<std::string> Channel::read_line() {
 std::optional<int> Channel::greet(const std::string& token) {
   int pid = 0;
   if (!full_match(read_line().value_or(""), token + R"( (\d+))", &pid)) return std::nullopt;
+  is_waiting_ = true;
   return pid;
 }
 
 std::optional<Turn> Channel::next_turn() {
   release();
   const std::optional<std::string> line = read_line();
-  is_waiting_ = line.has_value();
-  return line ? parse_turn(*line) : std::nullopt;
+  std::optional<Turn> turn = line ? parse_turn(*line) : std::nullopt;
+  is_waiting_ = turn && turn->kind != Turn::Kind::kBegin;
+  return turn;
 }
 
 void Channel::release() {

@@ -1,7 +1,8 @@
 #pragma once
 
-// The connection to the agent in a test JVM, whose code is in harness/junit. The agent first sends
-// "TOKEN PID". Then it sends a line for each turn, and waits for one byte before it goes on:
+// The connection to the agent in a test JVM, whose code is in harness/junit. Before the first
+// class, the agent sends "TOKEN PID". Then it sends a line for each turn. After each line but
+// `begin`, it waits for one byte before it goes on.
 //
 //   begin CLASS   A test class is about to start.
 //   end CLASS     It has ended.
@@ -33,7 +34,8 @@ class Channel {
   Channel(Descriptor socket, const std::atomic<bool>& is_over)
       : socket_(std::move(socket)), is_over_(is_over) {}
 
-  // The JVM's pid; nothing unless it knows the token. Any user of this machine can connect.
+  // The pid of the JVM, which now waits; nothing unless it knows the token. Any user of this
+  // machine can connect.
   std::optional<int> greet(const std::string& token);
 
   // Lets the JVM go on, and waits for its next turn. Nothing if the JVM is lost.

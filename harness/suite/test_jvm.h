@@ -68,7 +68,7 @@ class TestJvm : public Target, public Workload {
   Ledger ledger_;
   std::vector<double> sample_times_;  // By iteration.
   std::vector<std::string> unsampled_;
-  int running_classes_ = 1;
+  int running_classes_ = 0;
   Lives lives_at_dump_;
   std::string loss_;  // How the JVM was lost, once it is.
 };

@@ -2,6 +2,7 @@ package leakloop.suite;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -44,22 +45,24 @@ public final class Turns {
     }
   }
 
+  // This needs no answer, so a class can run while leakloop reads a dump. It cannot start during a
+  // sample, since the turn that waits for that sample holds the lock.
   static void begin(String testClass) {
-    tell("begin " + testClass);
+    tell("begin " + testClass, false);
   }
 
   static void end(String testClass, boolean hasRunTests) {
-    tell((hasRunTests ? "end " : "skip ") + testClass);
+    tell((hasRunTests ? "end " : "skip ") + testClass, true);
   }
 
   static synchronized void exit() {
     if (socket != null) {
-      tell("exit");
+      tell("exit", true);
       address = null;
     }
   }
 
-  private static synchronized void tell(String line) {
+  private static synchronized void tell(String line, boolean awaitsAnswer) {
     if (address == null) {
       return;
     }
@@ -69,8 +72,8 @@ public final class Turns {
       }
       socket.setSoTimeout(line.equals("exit") ? MILLIS_AT_EXIT : 0);
       send(line);
-      if (socket.getInputStream().read() < 0) {
-        address = null;
+      if (awaitsAnswer) {
+        awaitAnswer();
       }
     } catch (IOException | RuntimeException e) {
       address = null;
@@ -83,6 +86,13 @@ public final class Turns {
     InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
     socket.connect(new InetSocketAddress(loopback, Integer.parseInt(address[0])));
     send(address[1] + " " + new File("/proc/self").getCanonicalFile().getName());
+    awaitAnswer();
+  }
+
+  private static void awaitAnswer() throws IOException {
+    if (socket.getInputStream().read() < 0) {
+      throw new EOFException();
+    }
   }
 
   private static void send(String line) throws IOException {
