@@ -92,6 +92,13 @@ std::string LoadedClasses::jar_of(ClassId id) {
   return contains(name, version) ? name : fmt::format("{} (version {})", name, version);
 }
 
+void LoadedClasses::add_source_to(Site& site) {
+  const ClassId id = graph_.classes().first_named(site.method.substr(0, site.method.rfind('.')));
+  const bool has_origin =
+      id != kNoClass && locations_of(id).size() == 1 && !locations_of(id).front().empty();
+  sources_.complete(site, has_origin ? locations_of(id).front().front() : "");
+}
+
 const LoadedClasses::ReadClass& LoadedClasses::read(ClassId id) {
   return read_beside(id, graph_.classes()[id].name);
 }

@@ -35,8 +35,10 @@ class LoadedClasses {
   // The name of the class's jar, with its version if the name lacks that; empty if it is in none.
   std::string jar_of(heap::ClassId id);
 
+  // Gives a site its path and its line's text, if its source file can be found.
+  void add_source_to(Site& site);
+
   size_t bytes_read() const { return bytes_read_; }
-  Sources& sources() { return sources_; }
 
  private:
   const std::vector<Location>& locations_of(heap::ClassId id);

@@ -53,10 +53,21 @@ std::optional<std::string> line_of(std::string text, int number) {
 }
 
 // Of two copies, the one that a build has made is not the one to edit.
+auto output_folders_in(const fs::path& file) {
+  return std::ranges::count_if(
+      file, [](const fs::path& part) { return part == "build" || part == "target"; });
+}
+
 auto remoteness(const fs::path& file) {
-  const auto is_output = [](const fs::path& part) { return part == "build" || part == "target"; };
-  return std::tuple(std::ranges::count_if(file, is_output), std::distance(file.begin(), file.end()),
-                    file);
+  return std::tuple(output_folders_in(file), std::distance(file.begin(), file.end()), file);
+}
+
+// Several modules or build variants may each have a class of one name. The place to which a class
+// was compiled has the names of its own, as shop/build/classes/debug does for shop/src/debug.
+auto folders_shared(const fs::path& file, const fs::path& origin) {
+  return std::ranges::count_if(fs::absolute(file).parent_path(), [&](const fs::path& folder) {
+    return std::ranges::find(origin, folder) != origin.end();
+  });
 }
 
 }  // namespace
@@ -102,9 +113,13 @@ std::vector<fs::path> Sources::jars() {
   return files;
 }
 
-void Sources::complete(Site& site) {
+void Sources::complete(Site& site, const fs::path& origin) {
   const fs::path wanted = site.file;
-  for (const fs::path& file : files_named(wanted.filename())) {
+  std::vector<fs::path> files = files_named(wanted.filename());
+  std::ranges::stable_sort(files, {}, [&](const fs::path& file) {
+    return std::pair(output_folders_in(file), -folders_shared(file, origin));
+  });
+  for (const fs::path& file : files) {
     std::string text;
     try {
       text = read_input(file, kMostSourceBytes);

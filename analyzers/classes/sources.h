@@ -17,8 +17,9 @@ class Sources {
   explicit Sources(std::span<const fs::path> folders) : folders_(folders.begin(), folders.end()) {}
 
   // Gives a site its path and its line's text, if its file is here. The path is relative to the
-  // working directory, if it lies below that.
-  void complete(Site& site);
+  // working directory, if it lies below that. `origin` is the folder or jar that the site's class
+  // was loaded from, and may be empty.
+  void complete(Site& site, const fs::path& origin);
 
   // The files of this name, the nearest first. Those in a build's output come last.
   std::vector<fs::path> files_named(const fs::path& name);

@@ -157,7 +157,7 @@ class Holders {
               .line = frame.line,
               .role = "stores",
               .verb = "filled"};
-    code_.sources().complete(site);
+    code_.add_source_to(site);
     return site;
   }
 

@@ -29,7 +29,7 @@ std::vector<SeenFrame> frames_outside_jdk(const Graph& graph, classes::LoadedCla
     if (id != kNoClass && code.read(id).problem.empty())
       source = source_line_of(code.read(id).file, frame.line);
     Site site{.method = frame.method, .file = source.file, .line = source.line, .is_seen = true};
-    code.sources().complete(site);
+    code.add_source_to(site);
     frames.push_back({site, name, id != kNoClass && !is_permanent(graph, graph.shape(id).loader)});
   }
   return frames;

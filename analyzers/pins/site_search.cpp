@@ -149,7 +149,7 @@ FoundSites find_sites(const Graph& graph, classes::LoadedClasses& code,
   }
   if (question.looks_far && !ranking.is_confident()) read_all(question.loader, "");
   found.sites = ranking.best();
-  for (Site& site : found.sites) code.sources().complete(site);
+  for (Site& site : found.sites) code.add_source_to(site);
 
   const Testimony::Sighting sighting = Testimony(graph).likeliest_among(question.new_parts);
   add_seen_sites(graph, code, question, sighting, found.sites);

@@ -97,6 +97,22 @@ TEST(SourceMaps, LeadToAnInlineFunctionButNotIntoKotlinsLibrary) {
   EXPECT_EQ(place(99), "a/Shop.kt:99");
 }
 
+TEST(SourceFiles, AreThoseOfTheModuleAndVariantThatTheClassCameFrom) {
+  const Sandbox box;
+  for (const std::string folder : {"cart/src/main", "shop/src/debug", "shop/src/release"})
+    box.write(folder + "/java/Main.java", folder);
+  box.write("shop/build/release/Main.java", "a copy");
+  for (const auto& [origin, folder] :
+       {std::pair(box / "cart/target/classes", "cart/src/main"),
+        {"/home/a/.m2/repository/acme/cart/1.0/cart-1.0.jar", "cart/src/main"},
+        {box / "shop/build/javac/debug/classes", "shop/src/debug"},
+        {box / "shop/build/javac/release/classes", "shop/src/release"}}) {
+    Site site{.file = "Main.java", .line = 1};
+    Sources({{box / ""}}).complete(site, origin);
+    EXPECT_EQ(site.text, folder) << origin;
+  }
+}
+
 TEST(SourceFiles, AreThoseOfTheRightPackageHoweverTheyWereSaved) {
   for (const char* text :
        {"package com.acme;\n\tstart();\n", "\xEF\xBB\xBFpackage com.acme;\r\n start();\r\n",
@@ -106,7 +122,7 @@ TEST(SourceFiles, AreThoseOfTheRightPackageHoweverTheyWereSaved) {
     box.write("build/Shop.java", "package com.acme;\ncopy();\n");
     box.write("deep/in/here/Shop.java", text);
     Site site{.file = "com/acme/Shop.java", .line = 2};
-    Sources({{box / ""}}).complete(site);
+    Sources({{box / ""}}).complete(site, "");
     EXPECT_EQ(site.text, "start();");
     EXPECT_TRUE(site.path.value_or("").ends_with("deep/in/here/Shop.java"));
   }

@@ -115,6 +115,14 @@ TEST_F(Inference, TheSourceIsFoundBehindALinkAndBesideTheWordPackage) {
   EXPECT_CONTAINS(line_of(first_pin_of(scenario, "--set sources=project")), "addShutdownHook");
 }
 
+TEST_F(Inference, TheSourceIsThatOfTheModuleThatWasLoaded) {
+  const std::string scenario = scenario_for(box_, Driver{.call = kAddHook});
+  box_.shell("mkdir shop && mv app src shop");
+  box_.write("cart/src/Driver.java", "class Driver {}");
+  EXPECT_EQ(first_pin_of(scenario, "--set target.reload.jars=shop/app").sites.at(0).path,
+            "shop/src/Driver.java");
+}
+
 TEST_F(Inference, AParentOfTheSameTypeGoesWithItsChild) {
   const Pin pin = first_pin_of(
       scenario_for(box_, Program{.members = "static final List<Object> kept = new ArrayList<>();",
