@@ -52,10 +52,12 @@ std::optional<std::string> line_of(std::string text, int number) {
   return printable(line);
 }
 
-// Of two copies, the one that a build has made is not the one to edit.
+// Of two copies, the one that a build has made is not the one to edit. These are the folders of
+// Gradle, Maven, IntelliJ and Eclipse, and the one in which leakloop compiles a driver.
 auto output_folders_in(const fs::path& file) {
+  constexpr std::array kOutputs{"build", "target", "out", "bin", "leakloop-host"};
   return std::ranges::count_if(
-      file, [](const fs::path& part) { return part == "build" || part == "target"; });
+      file, [&](const fs::path& part) { return std::ranges::count(kOutputs, part.string()) > 0; });
 }
 
 auto remoteness(const fs::path& file) {

@@ -101,10 +101,13 @@ TEST(SourceFiles, AreThoseOfTheModuleAndVariantThatTheClassCameFrom) {
   const Sandbox box;
   for (const std::string folder : {"cart/src/main", "shop/src/debug", "shop/src/release"})
     box.write(folder + "/java/Main.java", folder);
-  box.write("shop/build/release/Main.java", "a copy");
+  for (const std::string folder : {"shop/build/release", "cart/bin", "cart/runs/1/leakloop-host"})
+    box.write(folder + "/Main.java", "a copy");
   for (const auto& [origin, folder] :
        {std::pair(box / "cart/target/classes", "cart/src/main"),
         {"/home/a/.m2/repository/acme/cart/1.0/cart-1.0.jar", "cart/src/main"},
+        {box / "cart/bin", "cart/src/main"},
+        {box / "cart/runs/2/leakloop-host", "cart/src/main"},
         {box / "shop/build/javac/debug/classes", "shop/src/debug"},
         {box / "shop/build/javac/release/classes", "shop/src/release"}}) {
     Site site{.file = "Main.java", .line = 1};
