@@ -28,4 +28,6 @@ function(leakloop_embed target function)
             -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     VERBATIM)
   target_sources(${target} PRIVATE ${source})
+  # The linter reads each folder as one, and does not make this file.
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

@@ -109,31 +109,6 @@ TEST_F(PlainGradle, AForkedCompilerKeepsItsOneWorkerAndPasses) {
   EXPECT_LACKS(ran.out, "compiler worker");
 }
 
-// It also shows that the idle thread which each build leaves breaks no budget.
-TEST_F(PlainGradle, AFunctionNamedGradleIsCalledAndItsBuildsShareOneWorker) {
-  append("build.gradle", "compileJava.options.fork = true");
-  append("own.yaml",
-         "target: {daemon: gradle}\n"
-         "assert: {threads: {per_iteration: 0.5}}\n"
-         "loop:\n  iterations: 12\n  run: |\n"
-         "    gradle() { printenv LEAKLOOP_ITERATION >>calls; command gradle --offline \"$@\"; }\n"
-         "    gradle compileJava --rerun");
-  const Ran ran = run("own.yaml");
-  ASSERT_EQ(ran.code, 0) << ran.log();
-  EXPECT_TRUE(box_.read("project/calls").starts_with("1\n2\n3\n"));
-  EXPECT_EQ(ran.result.targets.size(), 2U);
-}
-
-TEST_F(PlainGradle, AScriptThatMakesWorkersMultiplyIsToldWhy) {
-  append("build.gradle", "compileJava.options.fork = true");
-  append("build.sh", "gradle compileJava --rerun --offline");
-  const Ran ran = run("--set loop.confirm=0 -- sh build.sh");
-  EXPECT_EQ(ran.code, 3) << ran.log();
-  EXPECT_EQ(ran.result.iterations, 3);
-  EXPECT_CONTAINS(ran.result.reason, "unset LEAKLOOP_ITERATION LEAKLOOP_PID");
-  EXPECT_TRUE(box_.jvms().empty());
-}
-
 // That this is seen at all shows that the daemon was turned on.
 TEST_F(PlainGradle, TasksThatAreUpToDateEndTheRunInThreeBuildsEvenWithTheDaemonTurnedOff) {
   append("gradle.properties", "org.gradle.daemon=false");
@@ -168,6 +143,31 @@ class SlowGradle : public PlainGradle {
     EXPECT_TRUE(status_of(unrelated));
   }
 };
+
+// It also shows that the idle thread which each build leaves breaks no budget.
+TEST_F(SlowGradle, AFunctionNamedGradleIsCalledAndItsBuildsShareOneWorker) {
+  append("build.gradle", "compileJava.options.fork = true");
+  append("own.yaml",
+         "target: {daemon: gradle}\n"
+         "assert: {threads: {per_iteration: 0.5}}\n"
+         "loop:\n  iterations: 12\n  run: |\n"
+         "    gradle() { printenv LEAKLOOP_ITERATION >>calls; command gradle --offline \"$@\"; }\n"
+         "    gradle compileJava --rerun");
+  const Ran ran = run("own.yaml");
+  ASSERT_EQ(ran.code, 0) << ran.log();
+  EXPECT_TRUE(box_.read("project/calls").starts_with("1\n2\n3\n"));
+  EXPECT_EQ(ran.result.targets.size(), 2U);
+}
+
+TEST_F(SlowGradle, AScriptThatMakesWorkersMultiplyIsToldWhy) {
+  append("build.gradle", "compileJava.options.fork = true");
+  append("build.sh", "gradle compileJava --rerun --offline");
+  const Ran ran = run("--set loop.confirm=0 -- sh build.sh");
+  EXPECT_EQ(ran.code, 3) << ran.log();
+  EXPECT_EQ(ran.result.iterations, 3);
+  EXPECT_CONTAINS(ran.result.reason, "unset LEAKLOOP_ITERATION LEAKLOOP_PID");
+  EXPECT_TRUE(box_.jvms().empty());
+}
 
 TEST_F(SlowGradle, AHealthyDaemonPassesTenTimesOutOfTenBesideAnother) {
   expect_ten_passes("", false);
