@@ -52,6 +52,15 @@ std::optional<std::string> line_of(std::string text, int number) {
   return printable(line);
 }
 
+// Empty if the file cannot be read.
+std::string text_of(const fs::path& file) {
+  try {
+    return read_input(file, kMostSourceBytes);
+  } catch (const InputError&) {
+    return "";
+  }
+}
+
 // Of two copies, the one that a build has made is not the one to edit. These are the folders of
 // Gradle, Maven, IntelliJ and Eclipse, and the one in which leakloop compiles a driver.
 auto output_folders_in(const fs::path& file) {
@@ -118,16 +127,16 @@ std::vector<fs::path> Sources::jars() {
 void Sources::complete(Site& site, const fs::path& origin) {
   const fs::path wanted = site.file;
   std::vector<fs::path> files = files_named(wanted.filename());
+  // A copy that lies with the classes, as that of a driver does, tells which file was compiled.
+  const std::string copy = origin.empty() ? "" : text_of(origin / wanted.filename());
   std::ranges::stable_sort(files, {}, [&](const fs::path& file) {
-    return std::pair(output_folders_in(file), -folders_shared(file, origin));
+    const bool is_original = !copy.empty() && text_of(file) == copy;
+    return std::tuple(output_folders_in(file), !is_original,
+                      is_original ? 0 : -folders_shared(file, origin));
   });
   for (const fs::path& file : files) {
-    std::string text;
-    try {
-      text = read_input(file, kMostSourceBytes);
-    } catch (const InputError&) {
-      continue;
-    }
+    std::string text = text_of(file);
+    if (text.empty()) continue;
     const bool is_page = wanted.extension() == ".jsp" && file.string().ends_with(site.file);
     if (!is_page && !declares_package(text, wanted.parent_path())) continue;
     const fs::path whole = fs::weakly_canonical(file);

@@ -116,6 +116,16 @@ TEST(SourceFiles, AreThoseOfTheModuleAndVariantThatTheClassCameFrom) {
   }
 }
 
+TEST(SourceFiles, AreThoseThatWereCopiedToBeCompiled) {
+  const Sandbox box;
+  box.write("Use.java", "leaky();");
+  for (const std::string folder : {"fixed", "runs/1/leakloop-host/driver"})
+    box.write(folder + "/Use.java", "fixed();");
+  Site site{.file = "Use.java", .line = 1};
+  Sources({{box / ""}}).complete(site, box / "runs/1/leakloop-host/driver");
+  EXPECT_TRUE(site.path.value_or("").ends_with("/fixed/Use.java")) << site.path.value_or("");
+}
+
 TEST(SourceFiles, AreThoseOfTheRightPackageHoweverTheyWereSaved) {
   for (const char* text :
        {"package com.acme;\n\tstart();\n", "\xEF\xBB\xBFpackage com.acme;\r\n start();\r\n",
