@@ -38,6 +38,10 @@ Patterns patterns_by_cause(Cause cause) {
     case kShutdownHook:
       return {"Ever more shutdown hooks are added, with {culprit}.",
               "Add one hook for all, or call Runtime.removeShutdownHook when its work is done."};
+    case kThreadGroup:
+      return {"Ever more thread groups are made, and none is destroyed. Each is a {culprit}.",
+              "Call destroy() on each once its threads have ended, or share one. Before JDK 19, a "
+              "group stays in its parent until then."};
     case kStackLocal:
       return {"A local variable in {suspect} keeps ever more {culprit}.",
               "Empty it as its loop goes on, or give it a limit."};

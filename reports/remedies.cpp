@@ -85,6 +85,11 @@ RemedyWords words_for(Cause cause) {
       return {"The class file transformer {culprit} is never removed.",
               "Call Instrumentation.removeTransformer on shutdown, or let the host load the "
               "library that adds it."};
+    case kThreadGroup:
+      return {
+          "The thread group {culprit} is never destroyed.",
+          "Call destroy() on it once its threads have ended, or do without a group of your own. "
+          "Before JDK 19, a group stays in its parent until then."};
     case kLibraryCache:
       return {kCacheHeadline, "Flush that cache on shutdown."};
     case kClassValue:

@@ -28,6 +28,7 @@ enum class Cause : uint8_t {
   kResourceBundle,
   kCleanerAction,
   kClassTransformer,
+  kThreadGroup,
   kLibraryCache,
   kClassValue,
   kThreadLocal,

@@ -27,7 +27,7 @@ bool is_inside(const Link& link) {
 }
 
 bool Layouts::starts_route(Edge edge, const Link& link, bool follows_field) {
-  if (graph_.class_at(edge.from) != kNoClass) return true;
+  if (graph_.class_at(edge.from) != kNoClass || link.name == pins::kSubgroups) return true;
   if (is_box_of_a_local(link)) return false;
   if (link.rank != Link::Rank::kContainer) return link.rank >= Link::Rank::kGenerated;
   static const RE2 kOfUtilities(R"(\.(?:utils?|collect\w*)\.)");

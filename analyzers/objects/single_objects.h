@@ -15,6 +15,8 @@ class SingleObjects : public pins::Leftovers {
   }
   heap::NodeId toward_head(heap::NodeId /*node*/) const override { return heap::kNull; }
   bool is_settled(heap::NodeId /*class_object*/) const override { return true; }
+  // An object's own callbacks capture it, so the fault is with what holds those.
+  bool may_blame_captures() const override { return false; }
 };
 
 }  // namespace leakloop::objects

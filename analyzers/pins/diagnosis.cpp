@@ -25,14 +25,14 @@ bool is_virtual_thread(const Graph& graph, NodeId node) {
   return graph.type_of(node).name == "java.lang.VirtualThread";
 }
 
-// The last of the most telling hops in [begin, end) that are not the JDK's; `end` if there is none.
-size_t last_own_hop(std::span<const Hop> hops, size_t begin, size_t end) {
+// The last of the most telling hops in [begin, end); `end` if none has at least that rank.
+size_t last_own_hop(std::span<const Hop> hops, size_t begin, size_t end, Link::Rank least) {
   size_t best = end;
   for (size_t index = begin; index < end; ++index) {
     const Link& link = *hops[index].link;
     // Of a soft path, the cache is of interest, not what it holds.
     if (best != end && link.name == "java.lang.ref.Reference.referent") break;
-    if (link.rank >= (best == end ? Link::Rank::kGenerated : hops[best].link->rank)) best = index;
+    if (link.rank >= (best == end ? least : hops[best].link->rank)) best = index;
   }
   return best;
 }
@@ -127,8 +127,8 @@ std::vector<Diagnosis> Diagnostician::diagnose(std::span<const Edge> entries,
   return diagnoses;
 }
 
-// What comes before the last static field, or before the last other leftover that is old or
-// of this family, only says how that one is held.
+// What comes before the last static field or thread group, or before the last other leftover that
+// is old or of this family, only says how that one is held.
 size_t Diagnostician::first_telling_hop(const Diagnosis& diagnosis) const {
   const std::vector<Hop>& hops = diagnosis.trail.hops;
   for (size_t index = hops.size(); index-- > 0;) {
@@ -136,7 +136,7 @@ size_t Diagnostician::first_telling_hop(const Diagnosis& diagnosis) const {
     const LeftoverId owner = leftovers_.at(from);
     const bool is_static =
         graph_.class_at(from) != kNoClass && hops[index].link->declarer != kNoClass;
-    if (is_static || leftovers_.is_old(owner) ||
+    if (is_static || hops[index].link->name == kSubgroups || leftovers_.is_old(owner) ||
         leftovers_.family_of(owner) == leftovers_.family_of(diagnosis.leftover)) {
       return index;
     }
@@ -242,7 +242,9 @@ void Diagnostician::name_suspect(Diagnosis& diagnosis, Match match) const {
 
   size_t hop = none;
   if (mechanism.blame == Blame::kLastOwnField || mechanism.blame == Blame::kOwnFieldAfterMark) {
-    const size_t own = last_own_hop(hops, begin, entry);
+    const size_t own = last_own_hop(
+        hops, begin, entry,
+        leftovers_.may_blame_captures() ? Link::Rank::kGenerated : Link::Rank::kContainer);
     if (own < entry) hop = own;
   }
   if (hop == none) hop = last_hop_named(hops, mechanism.jdk_field);

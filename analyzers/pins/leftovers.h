@@ -36,6 +36,9 @@ class Leftovers {
   // Whether a class is there to stay, so that what holds it is beside the point.
   virtual bool is_settled(heap::NodeId class_object) const = 0;
 
+  // Whether a variable that a lambda or an inner class has captured can be the suspect.
+  virtual bool may_blame_captures() const { return true; }
+
   bool is_old_at(heap::NodeId node) const { return is_old(at(node)); }
 };
 

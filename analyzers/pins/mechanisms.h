@@ -24,6 +24,10 @@ constexpr std::string_view kFromStatic = "<from a static field>";
 constexpr std::string_view kAnyPath = "<any path>";
 }  // namespace mark
 
+// The JVM itself keeps the tree of thread groups, and every thread leads into it. So as with a
+// static field, what comes before this field on a path is not at fault.
+constexpr std::string_view kSubgroups = "java.lang.ThreadGroup.groups";
+
 // Which field a person would change.
 enum class Blame : uint8_t {
   kLastOwnField,       // The last one on the path that is declared outside the JDK.

@@ -68,6 +68,7 @@ std::vector<std::string> v1_suspects_of(std::span<const Attribution* const> attr
     names.insert({diagnosis.suspect, std::string(diagnosis.mechanism->jdk_field)});
     if (diagnosis.cause() == Cause::kSecurityProvider)
       names.emplace("sun.security.jca.Providers.providerList");
+    if (diagnosis.cause() == Cause::kThreadGroup) names.emplace("java.lang.Thread.group");
     if (const StackFrame* frame = diagnosis.trail.origin.frame)
       names.insert(without_generated_numbers(frame->method));
     for (const Hop& hop : std::span(diagnosis.trail.hops).subspan(diagnosis.first_telling_hop)) {

@@ -15,7 +15,8 @@ namespace {
 std::vector<std::string> entries_for_other_fields(const Pin& pin, const KnownLeaks& known) {
   using enum Cause;
   std::vector<std::string> entries;
-  if (pin.cause != kClassTransformer && pin.cause != kJvmDefault) return entries;
+  if (pin.cause != kClassTransformer && pin.cause != kJvmDefault && pin.cause != kThreadGroup)
+    return entries;
   for (const std::string& suspect : pin.v1_suspects) {
     for (const Cause cause : {kStaticField, kInstanceField, kJniGlobal}) {
       std::string fingerprint = fingerprint_v2(cause, heap::portable_field_name(suspect),

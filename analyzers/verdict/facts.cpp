@@ -131,10 +131,10 @@ std::optional<double> delay_of_release(std::span<const Sighting> sightings, cons
 // Threads and the JDK's registries keep whatever they are given, until some code takes it back.
 bool has_no_limit_by_nature(Cause cause) {
   using enum Cause;
-  constexpr std::array kCauses{kShutdownHook, kRunningThread,   kTimerTask,       kScheduledTask,
-                               kJmxListener,  kMbean,           kJdbcDriver,      kSecurityProvider,
-                               kRmiExport,    kLoggingHandler,  kImageioRegistry, kCleanerAction,
-                               kThreadLocal,  kPredecessorChain};
+  constexpr std::array kCauses{kShutdownHook,     kThreadGroup, kRunningThread,   kTimerTask,
+                               kScheduledTask,    kJmxListener, kMbean,           kJdbcDriver,
+                               kSecurityProvider, kRmiExport,   kLoggingHandler,  kImageioRegistry,
+                               kCleanerAction,    kThreadLocal, kPredecessorChain};
   return std::ranges::count(kCauses, cause) > 0;
 }
 

@@ -58,6 +58,7 @@ const std::map<std::string, std::string> kTrueLines{
     {"imageio-registry", "registerServiceProvider(transcoder)"},
     {"exception-backtrace", "failures.add"},
     {"weak-map-value", "weakMap.put"},
+    {"thread-group", "new ThreadGroup("},
     {"child-loader", "children.add"},
     {"predecessor-chain", "this.previous = previous"}};
 

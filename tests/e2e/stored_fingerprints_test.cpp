@@ -43,6 +43,9 @@ std::vector<StoredLeak> stored_leaks() {
                         public int getN() { return 1; }
                       })"},
        {"v2:278d2f7af645e7dd", "v2:84ed91d8a9ef2c10"}},
+      {"thread_group",
+       {.call = R"(new ThreadGroup("work") {};)"},
+       {"v2:0d119a4e6544b2b0", "v2:7fdae95b3f2df181", "v2:d34dbcf354635899"}},
       {"parent_of_the_same_type",
        {.call = R"(java.net.URL[] path = {new java.io.File("library/").toURI().toURL()};
                    try (var parent = new java.net.URLClassLoader(path, null);

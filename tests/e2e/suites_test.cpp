@@ -264,6 +264,25 @@ TEST_F(SlowSuites, GoOnIfLeakloopIsKilled) {
   EXPECT_CONTAINS(box_.read("out/logs/test.log"), "Tests run: 8, Failures: 0, Errors: 0");
 }
 
+TEST_F(SlowSuites, BlameAShutdownHookAndNotWhatItCaptured) {
+  expect_leak_and_twin(
+      {.tests = Names(3, "Runtime.getRuntime().addShutdownHook(hook);"),
+       .after =
+           R"(if (System.getenv("FIXED") != null) Runtime.getRuntime().removeShutdownHook(hook);)",
+       .members = "Thread hook = new Thread(() -> toString());"},
+      "ApplicationShutdownHooks.hooks", "removeShutdownHook");
+}
+
+// Any thread leads to all groups, so a field that keeps one has no part in this.
+TEST_F(SlowSuites, BlameAThreadGroupAndNotAFieldThatLeadsToIt) {
+  expect_leak_and_twin(
+      {.shop = "static final Thread unused = new Thread();",
+       .tests = Names(3, R"(Shop.unused.getName(); group = new ThreadGroup("work") {};)"),
+       .after = R"(if (System.getenv("FIXED") != null) group.destroy();)",
+       .members = "ThreadGroup group;"},
+      "ThreadGroup.groups", "destroy()");
+}
+
 TEST_F(SlowSuites, FindMockitosInlineMocks) {
   expect_leak_and_twin(
       {.shop = "public void meet(Object other, byte[] gift) {}",

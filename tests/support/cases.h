@@ -22,13 +22,15 @@ inline const std::vector<std::string> kStrong{
     "weak-map-value",    "child-loader",
     "predecessor-chain", "cleaner-action",
     "jni-global",        "library-cache",
-    "logging-level",     "inherited-access-control-context"};
+    "logging-level",     "inherited-access-control-context",
+    "thread-group"};
 
 inline const std::vector<std::string> kSoft{"soft-bean-introspector", "resource-bundle",
                                             "serialization-cache", "property-editor"};
 
 inline bool exists_on(const std::string& name, int jdk) {
   if (name == "logging-level") return jdk == 8;
+  if (name == "thread-group") return jdk < 19;
   if (name == "library-cache") return jdk >= 17;  // As Debian's Jackson needs.
   return name != "inherited-access-control-context" || jdk < 24;
 }
