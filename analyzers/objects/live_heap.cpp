@@ -137,7 +137,9 @@ LiveHeap::LiveHeap(const Graph& graph, std::span<const LoaderId> old_loaders)
       old_loaders(old_loaders),
       roots(graph),
       search(graph),
-      trails(graph, roots, search, [](NodeId) { return true; }),
+      trails(
+          graph, roots, search, [](NodeId) { return true; },
+          pins::TrailFinder::InnerContainers::kKept),
       layouts(graph, trails),
       toward_old_loaders(graph.node_limit()) {
   for (const LoaderId loader : old_loaders) search.gate(loader);

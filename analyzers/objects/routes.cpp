@@ -36,6 +36,7 @@ Places::Move Places::find_move(Id from, const pins::Link& link, bool starts_rout
   for (int left = kLongestLoop; left > 0 && places_[place].link != nullptr; --left) {
     if (places_[place].link == &link) return {place, true};
     if (is_telling(*places_[place].link) && !is_telling(link)) break;
+    if (is_of_inner_container(link, *places_[place].link)) break;
     place = places_[place].before;
   }
   places_.push_back({.route = route_named(link.name, starts_route ? 0 : places_[from].route),

@@ -29,7 +29,17 @@ Link::Rank rank_of(const Graph& graph, const Link& link, bool is_static) {
   return !is_static && is_container_name(graph.classes()[link.declarer].name) ? kContainer : kOwn;
 }
 
-void append(Trail& trail, Hop hop) {
+}  // namespace
+
+TrailFinder::TrailFinder(const Graph& graph, const Roots& roots, const Search& search,
+                         std::function<bool(NodeId)> is_settled, InnerContainers inner_containers)
+    : graph_(graph),
+      roots_(roots),
+      search_(search),
+      is_settled_(std::move(is_settled)),
+      inner_containers_(inner_containers) {}
+
+void TrailFinder::append(Trail& trail, Hop hop) const {
   const Link& link = *hop.link;
   // A link that was taken before closes a loop, unless something more telling lies in between.
   const auto weight = [](const Link& other) {
@@ -38,6 +48,8 @@ void append(Trail& trail, Hop hop) {
   for (size_t index = trail.hops.size(); index-- > 0;) {
     const Hop& earlier = trail.hops[index];
     if (weight(*earlier.link) > weight(link)) break;
+    if (inner_containers_ == InnerContainers::kKept && is_of_inner_container(link, *earlier.link))
+      break;
     if (earlier.link != &link) continue;
     hop.repeats += earlier.repeats;
     trail.hops.resize(index);
@@ -45,12 +57,6 @@ void append(Trail& trail, Hop hop) {
   }
   trail.hops.push_back(hop);
 }
-
-}  // namespace
-
-TrailFinder::TrailFinder(const Graph& graph, const Roots& roots, const Search& search,
-                         std::function<bool(NodeId)> is_settled)
-    : graph_(graph), roots_(roots), search_(search), is_settled_(std::move(is_settled)) {}
 
 bool TrailFinder::starts_trail(NodeId node) const {
   return search_.parent(node) == kNull ||

@@ -30,6 +30,12 @@ struct Link {
   bool is_in_container() const { return rank == Rank::kInternal || rank == Rank::kContainer; }
 };
 
+// Whether a path that takes `link` again after `between` has come to a second list or map of one
+// class, which lies in an element of the first.
+inline bool is_of_inner_container(const Link& link, const Link& between) {
+  return link.rank == Link::Rank::kContainer && between.rank == Link::Rank::kOwn;
+}
+
 struct Hop {
   heap::Edge edge;
   const Link* link = nullptr;
@@ -45,9 +51,14 @@ struct Trail {
 // Reads trails off a search.
 class TrailFinder {
  public:
+  // Whether the way to an inner container is cut out like a loop. That leaves the outermost one,
+  // which is what holds a leftover; but for plain objects, each container is a holder of its own.
+  enum class InnerContainers : uint8_t { kCutOut, kKept };
+
   // A trail starts at the last class object that `is_settled`: what holds it is beside the point.
   TrailFinder(const heap::Graph& graph, const heap::Roots& roots, const heap::Search& search,
-              std::function<bool(heap::NodeId)> is_settled);
+              std::function<bool(heap::NodeId)> is_settled,
+              InnerContainers inner_containers = InnerContainers::kCutOut);
 
   Trail trail_to(heap::NodeId node);
 
@@ -65,11 +76,13 @@ class TrailFinder {
 
  private:
   bool starts_trail(heap::NodeId node) const;
+  void append(Trail& trail, Hop hop) const;
 
   const heap::Graph& graph_;
   const heap::Roots& roots_;
   const heap::Search& search_;
   std::function<bool(heap::NodeId)> is_settled_;
+  InnerContainers inner_containers_;
   std::map<std::string, Link> links_;
   boost::unordered_flat_map<uint64_t, const Link*> links_by_slot_;
   boost::unordered_flat_map<heap::NodeId, Trail> remembered_;

@@ -107,6 +107,26 @@ TEST(Routes, AChainBelongsToItsHeadWhetherItsLinksHaveOneClassOrTwo) {
   }
 }
 
+TEST(Routes, TablesOfOneClassInsideEachOtherAreNoChain) {
+  const std::vector<Pin> pins = pins_after_growth([](HeapBuilder& heap, size_t size) {
+    const auto table_of = [&](const std::vector<Id>& values) {
+      return heap.object("com.acme.IntMap", {{"values", heap.array(values)}});
+    };
+    std::vector<Id> databases = heap.objects("com.acme.Database", size);
+    for (const Id database : databases) {
+      std::vector<Id> users = heap.objects("com.acme.User", 5);
+      for (const Id user : users)
+        heap.set(user, "rights", table_of(heap.objects("com.acme.Right", 3)));
+      heap.set(database, "users", table_of(users));
+    }
+    heap.chain({"com.acme.App.databases"}, table_of(databases));
+  });
+  ASSERT_EQ(pins.size(), 1U);
+  EXPECT_EQ(pins[0].suspect, "com.acme.App.databases");
+  EXPECT_EQ(pins[0].culprit, "com.acme.Database");
+  EXPECT_EQ(pins[0].pile.value_or(Pile()).count, 50);
+}
+
 TEST(Routes, OneObjectThatIsAddedAgainAndAgainCounts) {
   EXPECT_EQ(piles_after_growth([](HeapBuilder& heap, size_t size) {
               const Id listener = heap.object("com.acme.Listener");
