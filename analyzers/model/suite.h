@@ -22,8 +22,10 @@ struct SuiteGrowth {
   std::vector<std::string> tests;  // The classes after which it grew, in their order.
   // It grew after some of these, which were measured together.
   std::vector<std::string> possible_tests;
-  int steps = 0;               // The times that it is proven to have grown.
-  int64_t step_bytes = 0;      // What it gained in the third largest of those.
+  int steps = 0;  // The times that it is proven to have grown.
+  // What it gained in the third largest of those. Loaders are weighed only if each wraps one
+  // generated class, since they are then entries of a table like any other.
+  int64_t step_bytes = 0;
   int64_t finished_tests = 0;  // The instances of finished test classes that it holds.
   bool is_in_cache = false;    // A holder with a limit has the same things.
 };

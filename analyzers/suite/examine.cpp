@@ -12,6 +12,7 @@
 #include "analyzers/objects/stock_limits.h"
 #include "analyzers/objects/thread_stocks.h"
 #include "analyzers/objects/weighing.h"
+#include "analyzers/pins/mechanisms.h"
 #include "analyzers/suite/ownership.h"
 #include "analyzers/suite/records.h"
 #include "analyzers/verdict/thresholds.h"
@@ -31,6 +32,19 @@ std::vector<Tally> tallies_among(std::span<const Stock> stocks) {
   std::ranges::transform(stocks, std::back_inserter(tallies), &Stock::tally);
   std::ranges::sort(tallies, {}, &Tally::route);
   return tallies;
+}
+
+// What the loaders of the third most fruitful iteration take, in the heap and in the metaspace.
+int64_t step_bytes_of(const Holding& holding, const Family& family) {
+  constexpr int64_t kMetaspaceOfOneClass = 5 << 10;
+  std::map<int, int64_t> by_iteration;
+  for (const HeldLoader& loader : holding.loaders) ++by_iteration[loader.generation];
+  std::vector<int64_t> counts;
+  for (const auto& [iteration, count] : by_iteration) counts.push_back(count);
+  std::ranges::sort(counts, std::greater());
+  const int64_t each =
+      kMetaspaceOfOneClass + family.freed_bytes / std::max(1, family.freed_loaders);
+  return counts.size() > 2 ? counts[2] * each : 0;
 }
 
 // A holder or a kind of thread, on its way to becoming a pin.
@@ -298,6 +312,17 @@ class Examination {
     return all;
   }
 
+  // A compiler of SQL or of expressions gives each class that it generates a loader of its own.
+  bool has_only_generated_classes(const Holding& holding) const {
+    std::set<std::string_view> names;
+    return pins::is_plain_reference(holding.pin.cause) &&
+           std::ranges::all_of(holding.loaders, [&](const HeldLoader& held) {
+             const auto& classes = graph_.loaders()[static_cast<size_t>(held.index)].classes;
+             return !held.closed && classes.size() == 1 &&
+                    names.insert(graph_.classes()[classes.front()].name).second;
+           });
+  }
+
   std::vector<Family> families() const {
     if (old_loaders_.empty()) return {};
     std::vector<Family> all =
@@ -312,6 +337,7 @@ class Examination {
         });
         SuiteGrowth& growth = holding.pin.suite.emplace(ledger_.growth_in(iterations));
         growth.is_in_cache = 2 * cached > std::ssize(holding.loaders);
+        if (has_only_generated_classes(holding)) growth.step_bytes = step_bytes_of(holding, family);
       }
     }
     return all;

@@ -29,18 +29,22 @@ bool keeps_tests(const Pin& pin, const SuiteGrowth& growth) {
 
 // A server that is a fixture keeps idle connections open, so descriptors count only with a budget.
 bool is_past_allowance(const Pin& pin, const SuiteGrowth& growth, const Policy& policy) {
-  if (!pin.pile) return pin.loaders > policy.tolerance;
+  const bool only_appends = !pin.limit.may_have_fixed_keys || pin.cause == Cause::kShutdownHook;
+  const bool is_heavy =
+      static_cast<double>(growth.step_bytes) >=
+      budget_for(kHeap, policy,
+                 only_appends ? kBytesThatATestClassMayAppend : kBytesThatATestClassMayAdd);
+  if (!pin.pile) {
+    const bool may_be_table = growth.step_bytes > 0 && pin.limit.kind != Limit::Kind::kNeverEmptied;
+    return pin.loaders > policy.tolerance && (is_heavy || !may_be_table);
+  }
   const auto breaks = [&](int64_t count, const Resource& resource, double usual) {
     return count >= kLeastSteps &&
            static_cast<double>(count) > budget_for(resource, policy, usual) * growth.steps;
   };
   const Cost<int64_t>& cost = pin.pile->cost;
-  if (breaks(cost.threads, kThreads, 0) || breaks(cost.descriptors, kDescriptors, HUGE_VAL))
-    return true;
-  const bool only_appends = !pin.limit.may_have_fixed_keys || pin.cause == Cause::kShutdownHook;
-  return static_cast<double>(growth.step_bytes) >=
-         budget_for(kHeap, policy,
-                    only_appends ? kBytesThatATestClassMayAppend : kBytesThatATestClassMayAdd);
+  return is_heavy || breaks(cost.threads, kThreads, 0) ||
+         breaks(cost.descriptors, kDescriptors, HUGE_VAL);
 }
 
 }  // namespace

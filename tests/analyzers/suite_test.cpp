@@ -90,5 +90,16 @@ TEST(TheRuleForTests, SparesFixturesTablesAndCaches) {
             "keeps-tests");
 }
 
+TEST(TheRuleForTests, WeighsLoadersOfGeneratedClassesUnlessNothingRemovesThem) {
+  const auto ruling = [](int64_t step_bytes, const Limit& limit = {}) {
+    return name_of(verdict::rule_on_tests({.loaders = 9, .limit = limit},
+                                          {.steps = 3, .step_bytes = step_bytes}, {}));
+  };
+  EXPECT_EQ(ruling(0), "grows");
+  EXPECT_EQ(ruling(20'000), "within-budget");
+  EXPECT_EQ(ruling(300'000), "grows");
+  EXPECT_EQ(ruling(20'000, {Limit::Kind::kNeverEmptied}), "grows");
+}
+
 }  // namespace
 }  // namespace leakloop::test

@@ -307,6 +307,22 @@ TEST_F(SlowSuites, PassMocksThatOnlyWaitToBeDropped) {
   EXPECT_EQ(tested.code, 0) << tested.log();
 }
 
+// Derby compiles each statement to a class with a loader of its own, and caches a hundred.
+TEST_F(SlowSuites, PassTheStatementsThatDerbyCaches) {
+  const Tested tested = maven({.shop = R"(static int price;
+                  static void ask() throws Exception {
+                    try (java.sql.Connection shop = java.sql.DriverManager.getConnection(
+                             "jdbc:derby:memory:shop;create=true")) {
+                      for (int i = 0; i < 4; i++)
+                        shop.createStatement().executeQuery("values " + price++).close();
+                    }
+                  })",
+                               .tests = Names(8, "Shop.ask(); Thread.sleep(500);"),
+                               .dependencies = {"org.apache.derby:derby:10.16.1.1"}});
+  EXPECT_EQ(tested.code, 0) << tested.log();
+  EXPECT_CONTAINS(tested.out, "class loaders behind");
+}
+
 constexpr const char* kSpringShop = R"(
 @org.springframework.context.annotation.Configuration public static class Beans {
   @org.springframework.context.annotation.Bean byte[] stock() { return new byte[1 << 20]; }
