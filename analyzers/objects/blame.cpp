@@ -56,7 +56,7 @@ const KnownWay* known_way_on(std::span<const Hop> hops) {
        Remedy::kCloseContext,
        {{"org.springframework.boot.SpringApplication.run",
          "org.springframework.boot.builder.SpringApplicationBuilder.run"},
-        "started"},
+        "created"},
        true},
   };
   for (const Hop& hop : hops) {

@@ -38,8 +38,10 @@ enum class Blame : uint8_t {
 
 // The calls that make a pin, by which its line is looked for.
 struct Api {
-  std::vector<std::string_view> calls;   // As globs on "Class.method".
-  std::string_view verb = "registered";  // What they do to the culprit.
+  std::vector<std::string_view> calls;  // As globs on "Class.method".
+  // What they do to the culprit. "started" and "set" are for threads alone, since such calls are
+  // so common that they need a closer tie to the culprit.
+  std::string_view verb = "registered";
 };
 
 // What it takes to tell two pins of one cause and suspect apart.
