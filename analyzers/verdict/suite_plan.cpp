@@ -38,8 +38,11 @@ bool is_dump_due(const Evidence& evidence, const SuiteProgress& suite) {
 
 }  // namespace
 
+// The first classes are measured one by one at any cost, so that the verdict on a short suite does
+// not depend on how busy the machine is.
 bool is_sample_due(const SuiteProgress& suite) {
-  return kForSamples.covers(suite.sampling_seconds, suite);
+  constexpr int kFirstClasses = 8;
+  return suite.classes <= kFirstClasses || kForSamples.covers(suite.sampling_seconds, suite);
 }
 
 Step next_step_in_suite(const Evidence& evidence, const SuiteProgress& suite, bool is_one_of_many) {
