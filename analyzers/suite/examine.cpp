@@ -40,6 +40,7 @@ int64_t step_bytes_of(const Holding& holding, const Family& family) {
   std::map<int, int64_t> by_iteration;
   for (const HeldLoader& loader : holding.loaders) ++by_iteration[loader.generation];
   std::vector<int64_t> counts;
+  counts.reserve(by_iteration.size());
   for (const auto& [iteration, count] : by_iteration) counts.push_back(count);
   std::ranges::sort(counts, std::greater());
   const int64_t each =
