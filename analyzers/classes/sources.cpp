@@ -129,8 +129,12 @@ void Sources::complete(Site& site, const fs::path& origin) {
   std::vector<fs::path> files = files_named(wanted.filename());
   // A copy that lies with the classes, as that of a driver does, tells which file was compiled.
   const std::string copy = origin.empty() ? "" : text_of(origin / wanted.filename());
+  std::set<fs::path> originals;
+  for (const fs::path& file : files) {
+    if (!copy.empty() && text_of(file) == copy) originals.insert(file);
+  }
   std::ranges::stable_sort(files, {}, [&](const fs::path& file) {
-    const bool is_original = !copy.empty() && text_of(file) == copy;
+    const bool is_original = originals.contains(file);
     return std::tuple(output_folders_in(file), !is_original,
                       is_original ? 0 : -folders_shared(file, origin));
   });
